@@ -1,0 +1,32 @@
+"""Evolve readable features for recognizing characters and small images."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pixrex.errors import PixrexError
+    from pixrex.features.estimator import RegexFeaturizer
+    from pixrex.matching.counting import count_matches
+    from pixrex.runs.folder import load_model
+    from pixrex.selection.estimator import GeneticSelector
+
+__all__ = ["GeneticSelector", "PixrexError", "RegexFeaturizer", "count_matches", "load_model"]
+
+# Importing scikit-learn and numba takes over a second, so each name is imported on first use.
+_HOMES = {
+    "GeneticSelector": "pixrex.selection.estimator",
+    "PixrexError": "pixrex.errors",
+    "RegexFeaturizer": "pixrex.features.estimator",
+    "count_matches": "pixrex.matching.counting",
+    "load_model": "pixrex.runs.folder",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pixrex' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

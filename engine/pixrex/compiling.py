@@ -1,0 +1,21 @@
+"""The one way in which kernels are compiled."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a serial function that releases the GIL, and cache it on disk where possible.
+
+    numba's cache misses edits in other files, so kernels that call each other share a file.
+    """
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    # With neither the install nor the home folder writable, each process compiles for itself.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)

@@ -1,0 +1,1 @@
+"""Files and named sets become datasets; datasets become splits."""

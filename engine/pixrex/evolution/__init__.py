@@ -1,0 +1,1 @@
+"""The one generation loop. Regexes, masks and weights are genomes under it."""

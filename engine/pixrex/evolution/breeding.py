@@ -1,0 +1,100 @@
+"""From one island's population to its offspring: choose parents, cross, mutate."""
+
+import math
+import random
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from deap import tools
+
+from pixrex.evolution.problem import Genome, Individual, Problem
+from pixrex.settings.common import RunSettings
+
+
+class _Entrant(NamedTuple):
+    """A place in the population, as DEAP's selection operators want to see it."""
+
+    place: int
+    fitness: Any
+
+
+class _Width(NamedTuple):
+    """A share of the roulette wheel, in the shape of DEAP's Fitness."""
+
+    values: tuple[float]
+
+
+def breed(
+    island: Sequence[Individual[Genome]],
+    standing: Sequence[float],
+    size: int,
+    problem: Problem[Genome],
+    settings: RunSettings,
+) -> list[Individual[Genome]]:
+    """The island's next generation, unscored. Random draws follow DEAP's `eaSimple` exactly."""
+    elite = tools.selBest(island, min(settings.elite, size - 1))
+    chosen = choose_parents(standing, size - len(elite), settings)
+    offspring = [_descendant(island[index], "copy") for index in chosen]
+    for second in range(1, len(offspring), 2):
+        if random.random() < settings.crossover_rate:
+            parents = offspring[second - 1].genome, offspring[second].genome
+            offspring[second - 1 : second + 1] = [
+                Individual(child, origin="crossover", parents=parents)
+                for child in problem.cross(*parents)
+            ]
+    for index, child in enumerate(offspring):
+        if random.random() < settings.mutation_rate:
+            mutant, how = problem.mutate(child.genome)
+            crossed = "crossover, then " if child.origin == "crossover" else ""
+            origin = f"{crossed}mutation: {how}"
+            offspring[index] = Individual(mutant, origin=origin, parents=child.parents)
+    return offspring + [_descendant(member, "elite") for member in elite]
+
+
+def choose_parents(standing: Sequence[float], count: int, settings: RunSettings) -> list[int]:
+    """Draw indexes, favouring those of high standing."""
+    if settings.parents == "tournament":
+        entrants = [_Entrant(place, value) for place, value in enumerate(standing)]
+        chosen = tools.selTournament(entrants, count, settings.tournament)
+    else:
+        chosen = tools.selRoulette(_roulette_slots(standing), count)
+    return [winner.place for winner in chosen]
+
+
+def rank_standing(
+    island: Sequence[Individual[Genome]], problem: Problem[Genome], similarity_penalty: float
+) -> list[float]:
+    """Fitness, less a handicap for behaving like a fitter genome."""
+    fitness = np.array([member.fitness for member in island])
+    usable = np.flatnonzero(np.isfinite(fitness))
+    if similarity_penalty and len(usable) > 1:
+        ranked = usable[np.argsort(-fitness[usable], kind="stable")]
+        vectors = problem.behaviours([island[index].genome for index in ranked])
+        vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        likeness = [(vectors[:rank] @ vectors[rank]).max(initial=0) for rank in range(len(ranked))]
+        fitness[ranked] -= similarity_penalty * np.ptp(fitness[ranked]) * np.square(likeness)
+    return list(fitness.tolist())
+
+
+def migrate(islands: list[list[Individual[Genome]]], count: int) -> None:
+    """Around the ring, copies of each island's best replace the next island's worst."""
+    count = min(count, *(len(island) - 1 for island in islands))
+
+    def emigrants(island: list[Individual[Genome]], size: int) -> list[Individual[Genome]]:
+        return [_descendant(member, "migrant") for member in tools.selBest(island, size)]
+
+    tools.migRing(islands, count, emigrants, replacement=tools.selWorst)
+
+
+def _descendant(parent: Individual[Genome], origin: str) -> Individual[Genome]:
+    return Individual(parent.genome, parent.fitness, origin, (parent.genome,))
+
+
+def _roulette_slots(standing: Sequence[float]) -> list[_Entrant]:
+    """DEAP's wheel needs widths that are not negative and not all zero."""
+    floor = min([0.0, *filter(math.isfinite, standing)])
+    widths = [max(value - floor, 0.0) for value in standing]
+    if not any(widths):
+        widths = [1.0] * len(widths)
+    return [_Entrant(place, _Width((width,))) for place, width in enumerate(widths)]

@@ -1,0 +1,68 @@
+"""The immutable snapshot that a search yields, and the interface of a search."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from pixrex.arrays import Json
+from pixrex.settings.schedule import Change
+
+
+class Member(NamedTuple):
+    """An individual as JSON."""
+
+    genome: Any
+    fitness: float | None  # None where the genome is unusable
+    origin: str
+    parents: list[Any]
+
+
+class Statistics(NamedTuple):
+    """A population in three figures. Unusable genomes count toward none but the last."""
+
+    best: float | None
+    median: float | None
+    diversity: float  # the share of genomes that are distinct
+
+
+@dataclass(frozen=True)
+class Generation:
+    """One scored generation. Number 0 is the random start."""
+
+    number: int
+    planned: int  # the number of the last generation, as things stand
+    evaluations: int  # so far
+    statistics: Statistics
+    island_statistics: tuple[Statistics, ...]
+    islands: tuple[tuple[Member, ...], ...]  # the fittest of each, best first
+    details: Json  # the result so far, which depends on the kind of search
+
+
+class Search(Protocol):
+    """Anything that advances a generation at a time and can be checkpointed."""
+
+    @property
+    def upcoming(self) -> int:
+        """The number of the generation that `step` yields next."""
+
+    @property
+    def stop_reason(self) -> str | None:
+        """Why there is no next generation, if there is none."""
+
+    def step(self) -> Generation:
+        """Advance by one generation, after the changes that are scheduled for it."""
+
+    def reschedule(self, schedule: tuple[Change, ...]) -> None:
+        """Replace the schedule with one that differs only in generations yet to come."""
+
+    def state(self) -> Json:
+        """A checkpoint."""
+
+    def restore(self, state: Json) -> None:
+        """Continue from a checkpoint exactly as if there had been no break."""
+
+
+def generations(search: Search) -> Iterator[Generation]:
+    """Run a search to its end."""
+    while search.stop_reason is None:
+        yield search.step()

@@ -1,0 +1,190 @@
+"""The generation loop."""
+
+import math
+import statistics
+from collections.abc import Callable, Sequence
+from typing import Any, Generic
+
+from deap import tools
+
+from pixrex.arrays import Json
+from pixrex.evolution.breeding import breed, migrate, rank_standing
+from pixrex.evolution.generation import Generation, Member, Statistics
+from pixrex.evolution.problem import Genome, Individual, Landscape, Problem, Scorer
+from pixrex.evolution.randomness import RandomStream
+from pixrex.evolution.stopping import StopRules
+from pixrex.parallel import serial_blas
+from pixrex.settings.common import RunSettings
+from pixrex.settings.schedule import Change
+
+SHOWN_MEMBERS = 128  # of a generation, over all its islands
+
+# (scorer, a batch of genomes for each island, context) -> the fitnesses of each batch
+Evaluator = Callable[[Scorer[Any], Sequence[Sequence[Any]], Any], Sequence[Sequence[float]]]
+
+
+def evaluate_here(
+    scorer: Scorer[Genome], batches: Sequence[Sequence[Genome]], context: Any
+) -> list[Sequence[float]]:
+    """Score each island in this process. The scorer spreads a batch over the cores."""
+    return [scorer(batch, context) for batch in batches]
+
+
+class Evolution(Generic[Genome]):
+    """A genetic search over one problem, advanced a generation at a time."""
+
+    def __init__(
+        self, problem: Problem[Genome], settings: RunSettings, evaluate: Evaluator = evaluate_here
+    ) -> None:
+        self.problem = problem
+        self.settings = settings  # as now in force
+        self.islands: list[list[Individual[Genome]]] = []
+        self.upcoming = 0
+        self.evaluations = 0
+        self._evaluate = evaluate
+        self._stop_rules = StopRules(settings)
+        self._random = RandomStream(settings.seed)
+        self._landscape = Landscape.NEW
+
+    @property
+    def stop_reason(self) -> str | None:
+        return self._stop_rules.reason(self.upcoming, self.problem.planned_generations)
+
+    def step(self) -> Generation:
+        """Breed, score and record one generation."""
+        with serial_blas():
+            injected = self._apply_changes()
+            offspring = self._spawn() if self._landscape is Landscape.NEW else self._breed()
+            offspring[0][: len(injected)] = injected
+            self.islands = self._score(offspring)
+            self._landscape = self.problem.observe(self.population, self.upcoming)
+        self._stop_rules.note(self.problem.progress, self.upcoming)
+        self.upcoming += 1
+        return self._snapshot()
+
+    @property
+    def population(self) -> list[Individual[Genome]]:
+        """The members of all islands."""
+        return [member for island in self.islands for member in island]
+
+    def reschedule(self, schedule: tuple[Change, ...]) -> None:
+        self._stop_rules.reschedule(schedule)
+
+    def state(self) -> Json:
+        return {
+            "upcoming": self.upcoming,
+            "evaluations": self.evaluations,
+            "landscape": self._landscape.name,
+            "islands": [[self._encode(member) for member in island] for island in self.islands],
+            "random": self._random.state(),
+            "stopping": self._stop_rules.state(),
+            "problem": self.problem.state(),
+        }
+
+    def restore(self, state: Json) -> None:
+        self.upcoming = state["upcoming"]
+        self.evaluations = state["evaluations"]
+        self.settings = self._stop_rules.plan.at(self.upcoming - 1)
+        self.islands = [[self._decode(*member) for member in island] for island in state["islands"]]
+        self._landscape = Landscape[state["landscape"]]
+        self._random.restore(state["random"])
+        self._stop_rules.restore(state["stopping"])
+        with serial_blas():
+            self.problem.restore(state["problem"], self.settings)
+
+    def _apply_changes(self) -> list[Individual[Genome]]:
+        """Apply the changes that are due, and return the genomes that they inject."""
+        injected: list[Genome] = []
+        for change in self._stop_rules.plan.schedule:
+            if change.generation == self.upcoming:
+                self.settings = self.settings.after(change)
+                injected += self.problem.apply(change, self.settings)
+                if self._landscape is Landscape.SAME:
+                    self._landscape = Landscape.CHANGED
+        return [Individual(genome, origin="injected") for genome in injected]
+
+    def _island_sizes(self) -> list[int]:
+        size, extra = divmod(self.settings.population, self.settings.islands)
+        return [size + (island < extra) for island in range(self.settings.islands)]
+
+    def _spawn(self) -> list[list[Individual[Genome]]]:
+        with self._random.installed():
+            return [
+                [Individual(self.problem.spawn()) for _ in range(size)]
+                for size in self._island_sizes()
+            ]
+
+    def _breed(self) -> list[list[Individual[Genome]]]:
+        settings = self.settings
+        islands = [list(island) for island in self.islands]
+        if len(islands) > 1 and self.upcoming % settings.migration_interval == 0:
+            migrate(islands, settings.migrants)
+        standings = [
+            rank_standing(island, self.problem, settings.similarity_penalty) for island in islands
+        ]
+        with self._random.installed():
+            return [
+                breed(island, standing, size, self.problem, settings)
+                for island, standing, size in zip(
+                    islands, standings, self._island_sizes(), strict=True
+                )
+            ]
+
+    def _score(self, islands: list[list[Individual[Genome]]]) -> list[list[Individual[Genome]]]:
+        """Give every member its fitness, scoring each genome that is new just once."""
+        known: dict[Genome, float] = {}
+        if self._landscape is Landscape.SAME:
+            known = {member.genome: member.fitness for member in self.population}
+        batches = []
+        for island in islands:
+            fresh = {member.genome: math.nan for member in island if member.genome not in known}
+            known |= fresh
+            if fresh:
+                batches.append(list(fresh))
+        scores = self._evaluate(self.problem.scorer, batches, self.problem.context)
+        for batch, fitnesses in zip(batches, scores, strict=True):
+            known.update(zip(batch, map(float, fitnesses), strict=True))
+            self.evaluations += len(batch)
+        return [
+            [Individual(new.genome, known[new.genome], new.origin, new.parents) for new in island]
+            for island in islands
+        ]
+
+    def _snapshot(self) -> Generation:
+        shown = SHOWN_MEMBERS // len(self.islands)
+        return Generation(
+            number=self.upcoming - 1,
+            planned=self._stop_rules.last_generation(
+                self.upcoming, self.problem.planned_generations
+            ),
+            evaluations=self.evaluations,
+            statistics=_summarize(self.population),
+            island_statistics=tuple(map(_summarize, self.islands)),
+            islands=tuple(
+                tuple(map(self._encode, tools.selBest(island, shown))) for island in self.islands
+            ),
+            details=self.problem.details(),
+        )
+
+    def _encode(self, member: Individual[Genome]) -> Member:
+        fitness = member.fitness if math.isfinite(member.fitness) else None
+        parents = [self.problem.encode(parent) for parent in member.parents]
+        return Member(self.problem.encode(member.genome), fitness, member.origin, parents)
+
+    def _decode(
+        self, genome: Any, fitness: float | None, origin: str, parents: list[Any]
+    ) -> Individual[Genome]:
+        return Individual(
+            self.problem.decode(genome),
+            -math.inf if fitness is None else fitness,
+            origin,
+            tuple(map(self.problem.decode, parents)),
+        )
+
+
+def _summarize(members: Sequence[Individual[Genome]]) -> Statistics:
+    usable = [member.fitness for member in members if math.isfinite(member.fitness)]
+    diversity = len({member.genome for member in members}) / len(members)
+    if not usable:
+        return Statistics(None, None, diversity)
+    return Statistics(max(usable), statistics.median(usable), diversity)

@@ -1,0 +1,88 @@
+"""What the loop needs to know about a kind of genome."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Generic, Protocol, TypeVar
+
+from pixrex.arrays import Floats, Json
+from pixrex.settings.common import RunSettings
+from pixrex.settings.schedule import Change
+
+Genome = TypeVar("Genome", bound=Hashable)
+
+# (genomes, context) -> a fitness each, higher being better and minus infinity unusable. A scorer
+# is pure and can be pickled. It holds the data, which a cluster's workers are sent once; all that
+# changes in the course of a run is in the context.
+Scorer = Callable[[Sequence[Genome], Any], Sequence[float]]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Individual(Generic[Genome]):
+    """A genome, its fitness, and how it came about."""
+
+    genome: Genome
+    fitness: float = float("nan")
+    origin: str = "random"
+    parents: tuple[Genome, ...] = ()
+
+
+class Landscape(Enum):
+    """What became of fitness after a generation was observed."""
+
+    SAME = auto()
+    CHANGED = auto()  # old scores no longer hold
+    NEW = auto()  # the next generation starts from random genomes
+
+
+class Problem(Protocol[Genome]):
+    """Genomes, their operators and their fitness. Operators draw from the global `random`."""
+
+    @property
+    def scorer(self) -> Scorer[Genome]:
+        """The fitness function."""
+
+    @property
+    def context(self) -> Any:
+        """The scorer's second argument, as it now stands."""
+
+    @property
+    def planned_generations(self) -> int:
+        """How many generations to breed if the settings do not say."""
+
+    @property
+    def progress(self) -> float:
+        """A score of the result so far. The search stagnates while this does not rise."""
+
+    def spawn(self) -> Genome:
+        """A random genome."""
+
+    def cross(self, mother: Genome, father: Genome) -> tuple[Genome, Genome]:
+        """Two offspring."""
+
+    def mutate(self, genome: Genome) -> tuple[Genome, str]:
+        """A mutant, and a few words on what changed."""
+
+    def behaviours(self, genomes: Sequence[Genome]) -> Floats:
+        """A vector for each genome, such that those that behave alike point the same way."""
+
+    def observe(self, population: Sequence[Individual[Genome]], generation: int) -> Landscape:
+        """Learn from a scored generation."""
+
+    def apply(self, change: Change, settings: RunSettings) -> Sequence[Genome]:
+        """Take a change and the settings that it leads to; return genomes to inject, if any."""
+
+    def details(self) -> Json:
+        """The result so far, for the history."""
+
+    def encode(self, genome: Genome) -> Any:
+        """A genome as JSON."""
+
+    def decode(self, encoded: Any) -> Genome:
+        """The inverse of `encode`."""
+
+    def state(self) -> Json:
+        """All that `observe` and `apply` have learnt, as JSON."""
+
+    def restore(self, state: Json, settings: RunSettings) -> None:
+        """Return to a state, under the settings that were then in force."""

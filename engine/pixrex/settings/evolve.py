@@ -1,0 +1,132 @@
+"""The settings of the regex search, and the post's experiments as presets."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from pixrex.errors import SettingsError
+from pixrex.settings.common import RunSettings
+from pixrex.settings.declaration import about
+from pixrex.settings.schedule import ADOPT, FINISH, INJECT
+
+ScanName = Literal["rows", "columns", "diagonals", "antidiagonals", "flat"]
+
+_BLOG: dict[str, Any] = {
+    "stratify": False,
+    "validation_share": 0,
+    "population": 512,
+    "generations": 10,
+    "elite": 0,
+    "crossover_rate": 0.25,
+    "mutation_rate": 0.1,
+    "patterns": 64,
+    "thresholds": [8],
+    "scans": ["flat"],
+    "regions": "image",
+    "square_root": False,
+    "genome": "tokens",
+    "fitness": "entropy",
+    "bank": "hall-of-fame",
+    "distortions": 0,
+    "gamma": "auto",
+}
+_BLOG_ROWS = _BLOG | {
+    "scans": ["rows"],
+    "tokens": 3,
+    "patterns": 64,
+    "row_generations": 10,
+    "generations": None,
+}
+
+
+class EvolveSettings(RunSettings):
+    """The settings of `pixrex evolve`."""
+
+    kind: ClassVar[str] = "evolve"
+    presets: ClassVar[dict[str, dict[str, Any]]] = {
+        "default": {},
+        "blog": _BLOG,
+        "blog-rows": _BLOG_ROWS,
+    }
+    actions: ClassVar[tuple[str, ...]] = (INJECT, ADOPT, FINISH)
+
+    patterns: Annotated[
+        int | None,
+        about("Features", "Patterns in the bank. Unset: by the size of the data.", ge=1, le=256),
+    ] = None
+    thresholds: Annotated[
+        tuple[float, ...],
+        about(
+            "Features",
+            "Ink is a value above the threshold. Unset: five, spread over the training values.",
+            flag="threshold",
+        ),
+    ] = ()
+    scans: Annotated[
+        tuple[ScanName, ...],
+        about("Features", "How images are read into lines; flat is one line.", flag="scan"),
+    ] = ("rows", "columns", "diagonals", "antidiagonals")
+    regions: Annotated[
+        Literal["grid", "rows", "image"],
+        about("Features", "Where matches are counted: in a soft grid, by row, or over the image."),
+    ] = "grid"
+    grid: Annotated[
+        int | None,
+        about("Features", "Regions along the grid's longer side. Unset: by size.", ge=1, le=8),
+    ] = None
+    square_root: Annotated[bool, about("Features", "Take the square root of each count.")] = True
+    genome: Annotated[
+        Literal["pieces", "tokens"],
+        about("Search", "Well-formed pieces of any number, or the post's fixed row of tokens."),
+    ] = "pieces"
+    tokens: Annotated[int, about("Search", "Length of a token genome.", ge=2, le=64)] = 12
+    gene_rate: Annotated[
+        float, about("Search", "Chance that a mutation redraws a token.", live=True, ge=0, le=1)
+    ] = 0.1
+    fitness: Annotated[
+        Literal["residual", "entropy"],
+        about("Search", "What a pattern adds to the bank, or how unevenly it matches the classes."),
+    ] = "residual"
+    length_penalty: Annotated[
+        float,
+        about("Search", "Share of residual fitness lost per character.", live=True, ge=0, le=0.1),
+    ] = 0.005
+    bank: Annotated[
+        Literal["diverse", "hall-of-fame"],
+        about("Search", "Admit one unlike pattern at a time, or keep the fittest ever seen."),
+    ] = "diverse"
+    admit_interval: Annotated[
+        int | None,
+        about("Search", "Generations for each admission. Unset: by the bank's size.", ge=1),
+    ] = None
+    row_generations: Annotated[
+        int | None,
+        about("Search", "Search each image row in turn, for this many generations.", ge=0),
+    ] = None
+    sample: Annotated[
+        int, about("Search", "Most images that fitness is measured on.", ge=16, le=10**5)
+    ] = 6144
+    classifier: Annotated[
+        Literal["svm", "linear", "knn"], about("Model", "The classifier over the features.")
+    ] = "svm"
+    gamma: Annotated[
+        Literal["scale", "auto"], about("Model", "The SVM's kernel width, as in scikit-learn.")
+    ] = "scale"
+    distortions: Annotated[
+        int | None,
+        about("Model", "Distorted copies of each training image. Unset: by size.", ge=0, le=32),
+    ] = None
+    baselines: Annotated[
+        bool | None,
+        about("Model", "Also score raw pixels and random patterns. Unset: on small data only."),
+    ] = None
+
+    @model_validator(mode="after")
+    def _check_search(self) -> Self:
+        if not self.scans:
+            raise SettingsError("scans is empty. Give at least one, such as rows.")
+        if len(self.thresholds) > 16:
+            raise SettingsError(f"There are {len(self.thresholds)} thresholds. The limit is 16.")
+        if self.row_generations is not None and self.bank != "hall-of-fame":
+            raise SettingsError("row_generations works only with bank = hall-of-fame.")
+        return self
