@@ -40,3 +40,24 @@ def stratified_sample(labels: Array, size: int, seed: int) -> Integers:
     quantile = np.empty(len(labels))
     quantile[by_class] = rank_in_class / np.repeat(counts, counts)
     return np.sort(order[np.argsort(quantile, kind="stable")[:size]])
+
+
+def hold_out(
+    labels: Array, groups: Array | None, share: float, stratify: bool, seed: int
+) -> tuple[Integers, Integers]:
+    """The training rows and the test rows."""
+    from sklearn.model_selection import train_test_split
+
+    rows = np.arange(len(labels))
+    train, test = train_test_split(
+        rows, test_size=share, random_state=seed, stratify=labels if stratify else None
+    )
+    return train, test
+
+
+def choose_validation(labels: Array, groups: Array | None, share: float, seed: int) -> Bools:
+    """Mark the training rows that the search does not fit on."""
+    validation = np.zeros(len(labels), bool)
+    if share * len(labels) >= 30:
+        validation[stratified_sample(labels, round(share * len(labels)), seed)] = True
+    return validation
