@@ -1,21 +1,70 @@
 """Rows of numbers with their labels, whatever they were read from."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Self
+from math import isqrt
+from typing import Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from pixrex.arrays import Array
+from pixrex.data.limits import check_size
+from pixrex.data.wording import sized
 from pixrex.errors import DataError
 
+Size = tuple[int, int]  # height, width
+Role = Literal["label", "id", "groups", "unused"]
 
-class Reading(BaseModel):
-    """How data became rows. A model keeps this, to read new inputs in the same way."""
 
+class _Stored(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+
+class SideColumn(_Stored):
+    """A column of a table that is not a feature."""
+
+    position: int  # from 0, among the columns that are not empty
+    name: str
+    role: Role
+
+
+class Placement(_Stored):
+    """Where ink lies in training images that came aligned, in pixels."""
+
+    drift: float  # the furthest that its centre is from the image's
+    smallest: float  # the range of its size, as a share of the box
+    largest: float
+
+
+class Glyphs(_Stored):
+    """How a glyph on a plain background is cropped, scaled and centred."""
+
+    box: Size  # the ink is scaled to fit this
+    stroke: float  # much thinner strokes are widened to this many pixels
+    centre: Literal["box", "mass"] = "box"
+    dark_ink: bool | None = None  # assumed of an image file that leaves it in doubt
+    placement: Placement | None = None  # a file of the right size that is placed so is not moved
+
+
+class Framing(_Stored):
+    """How an image file becomes a row like the training rows."""
+
+    paper: float = 0  # the value of the background; of black, without glyphs
+    ink: float = 255  # the value of full ink; of white, without glyphs
+    whole: bool = True  # whether values are whole numbers
+    glyphs: Glyphs | None = None  # None: pictures, which are kept whole
+
+
+class Reading(_Stored):
+    """How data became rows. A model keeps this, to read new inputs in the same way."""
+
     columns: tuple[str, ...]  # a name for each feature
-    shape: tuple[int, int] | None = None  # how a row folds into an image, if it is one
+    shape: Size | None = None  # how a row folds into an image, if it is one
+    header: bool = False  # whether the names are the data's own, so that tables align by them
+    side_columns: tuple[SideColumn, ...] = ()
+    text_labels: bool = False
+    framing: Framing | None = None
 
 
 @dataclass(frozen=True)
@@ -56,3 +105,98 @@ class Dataset:
             ids=self.ids[rows],
             groups=None if self.groups is None else self.groups[rows],
         )
+
+
+def from_array(name: str, array: Array, labels: Array | None, shape: Size | None) -> Dataset:
+    """Flat rows or a stack of images as a dataset, with its rows and features numbered."""
+    array = as_numbers(name, array)
+    if array.ndim == 4:
+        array = without_channels(array)
+    if array.ndim not in (2, 3) or not array.size:
+        raise DataError(
+            f"{name} holds an array of shape {array.shape}. "
+            "It must hold rows (n, features) or images (n, height, width)."
+        )
+    values = array.reshape(len(array), -1)
+    check_size(name, *values.shape)
+    check_finite(name, values)
+    if labels is not None and len(labels) != len(values):
+        raise DataError(f"{name} has {len(values):,} rows but {len(labels):,} labels.")
+    if array.ndim == 3:
+        if shape not in (None, array.shape[1:]):
+            raise DataError(
+                f"{name} holds images of {sized(array.shape[1:])}, not {sized(shape or ())}. "
+                "Only image files are resized."
+            )
+        shape = (array.shape[1], array.shape[2])
+        columns = pixel_names(shape)
+    else:
+        shape = _folding(name, values.shape[1], shape)
+        columns = tuple(f"x{number}" for number in range(1, values.shape[1] + 1))
+    ids = np.arange(1, len(values) + 1).astype(f"U{len(str(len(values)))}")
+    labels = np.empty(0, np.int64) if labels is None else labels
+    return Dataset(name, compact(values), labels, ids, Reading(columns=columns, shape=shape))
+
+
+def pixel_names(shape: Size) -> tuple[str, ...]:
+    """A name for each pixel, by its row and column from 0."""
+    return tuple(f"pixel_{row}_{column}" for row, column in np.ndindex(shape))
+
+
+def square_shape(features: int) -> Size | None:
+    """The square image of so many pixels, if there is one of at least 4x4."""
+    side = isqrt(max(features, 0))
+    return (side, side) if side >= 4 and side * side == features else None
+
+
+def compact(values: Array) -> Array:
+    """The same values in bytes where they fit, or else in float64."""
+    if values.size and values.min() >= 0 and values.max() <= 255:
+        small = values.astype(np.uint8, order="C", copy=False)
+        if small is values or np.array_equal(small, values):
+            return small
+    return values.astype(np.float64, order="C", copy=False)
+
+
+def as_numbers(name: str, array: Array) -> Array:
+    """The array itself if it holds real numbers, or else its conversion to them."""
+    if array.dtype.kind in "iuf":
+        return array
+    if array.dtype.kind == "b":
+        return array.view(np.uint8)
+    if array.dtype.kind in "OUS":
+        with suppress(TypeError, ValueError):
+            return array.astype(np.float64)
+    raise DataError(f"{name} holds values that are not real numbers.")
+
+
+def without_channels(stack: Array) -> Array:
+    """A stack with a colour axis, last or first, in grey. Any other stack stays as it is."""
+    for axis in (3, 1):
+        channels = np.moveaxis(stack, axis, 0)
+        if len(channels) == 1:
+            return np.asarray(channels[0])
+        if len(channels) == 3:
+            grey = (299.0 * channels[0] + 587.0 * channels[1] + 114.0 * channels[2]) / 1000
+            return np.asarray(grey if stack.dtype.kind == "f" else grey.round().astype(stack.dtype))
+    return stack
+
+
+def check_finite(name: str, values: Array) -> None:
+    """Refuse NaN and infinity."""
+    if values.dtype.kind == "f" and not np.isfinite([values.min(), values.max()]).all():
+        row, column = np.argwhere(~np.isfinite(values))[0]
+        value = "NaN" if np.isnan(values[row, column]) else "infinity"
+        raise DataError(
+            f"{name} has {value} in row {row + 1}, column {column + 1}. "
+            "Fill it in or remove the row."
+        )
+
+
+def _folding(name: str, features: int, shape: Size | None) -> Size | None:
+    if shape is not None and shape[0] * shape[1] != features:
+        raise DataError(
+            f"{name} has {features:,} values a row, but an image of {sized(shape)} has "
+            f"{shape[0] * shape[1]:,}. Check the shape, and which columns are pixels."
+        )
+    return shape or square_shape(features)

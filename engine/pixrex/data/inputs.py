@@ -1,17 +1,103 @@
 """Whatever a caller passes to a model in Python becomes checked rows."""
 
+import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pixrex.arrays import Array
-from pixrex.data.dataset import Reading
+from pixrex.data.dataset import Reading, as_numbers, check_finite, without_channels
+from pixrex.data.wording import listed, sized
 from pixrex.errors import DataError
+
+_NAME = "The input"
 
 
 def rows_from(inputs: Any, reading: Reading) -> Array:
-    """Images or rows, one or many, as an array of (rows, features)."""
-    values = np.asarray(inputs)
-    if values.size % len(reading.columns):
-        raise DataError(f"The model takes {len(reading.columns)} values a row.")
-    return values.reshape(-1, len(reading.columns))
+    """An array of (rows, features), which shares the input's memory where it can.
+
+    Takes one or many of: images or flat rows as numbers, which are used as they are; PIL images
+    or paths of image files, which are framed as the training images were. Also takes a DataFrame,
+    or the path of anything that `load_inputs` reads.
+    """
+    if isinstance(inputs, str | os.PathLike):
+        from pixrex.data.loading import load_inputs
+
+        return load_inputs(os.fspath(inputs), reading).values
+    if hasattr(inputs, "columns"):
+        inputs = _feature_columns(inputs, reading)
+    elif pictures := _pictures(inputs):
+        from pixrex.data.framing import frame_pictures
+
+        return frame_pictures(_NAME, pictures, reading)
+    try:
+        array = np.asarray(inputs.toarray() if hasattr(inputs, "toarray") else inputs)
+    except ValueError as error:
+        raise DataError(f"The input's rows differ in size. {_takes(reading)}") from error
+    if not array.size:
+        raise DataError(f"The input is empty. {_takes(reading)}")
+    rows = _as_rows(as_numbers(_NAME, array), reading)
+    check_finite(_NAME, rows)
+    return rows
+
+
+def find_columns(source: str, names: Sequence[str], reading: Reading) -> list[int]:
+    """Where each of the training data's features is among a table's column names."""
+    positions = {name.casefold(): position for position, name in enumerate(names)}
+    positions |= {name: position for position, name in enumerate(names)}
+    found = [positions.get(name, positions.get(name.casefold())) for name in reading.columns]
+    missing = [name for name, place in zip(reading.columns, found, strict=True) if place is None]
+    if missing:
+        raise DataError(
+            f"{source} lacks columns that the training data has: {listed(missing)}. "
+            f"It has {listed(names)}."
+        )
+    return [place for place in found if place is not None]
+
+
+def _feature_columns(frame: Any, reading: Reading) -> Any:
+    """A DataFrame's features: by name if it and the training data have names, else by position."""
+    names = [str(name).strip() for name in frame.columns]
+    numbered = names == [str(number) for number in range(len(names))]
+    if set(reading.columns) <= set(names) or (reading.header and not numbered):
+        columns = find_columns("The DataFrame", names, reading)
+        return frame if columns == list(range(len(names))) else frame.iloc[:, columns]
+    return frame
+
+
+def _pictures(inputs: Any) -> list[Any]:
+    """The inputs as a list of paths and PIL images, if that is what they are."""
+    if _is_pil_image(inputs):
+        return [inputs]
+    if getattr(inputs, "ndim", 1) != 1 or not hasattr(inputs, "__len__"):
+        return []
+    items = list(inputs)
+    if not all(isinstance(item, str | os.PathLike) or _is_pil_image(item) for item in items):
+        return []
+    return [item if _is_pil_image(item) else Path(item) for item in items]
+
+
+def _is_pil_image(item: Any) -> bool:
+    return hasattr(item, "getbands")
+
+
+def _as_rows(array: Array, reading: Reading) -> Array:
+    features = len(reading.columns)
+    given = array.shape
+    if array.ndim == 3 and given[:2] == reading.shape and given[1:] != reading.shape:
+        array = array[None]  # one image, with channels
+    if array.ndim == 4:
+        array = without_channels(array)
+    is_one = array.shape in ((features,), reading.shape)
+    if is_one or array.shape[1:] in ((features,), reading.shape):
+        return array.reshape(-1, features)
+    raise DataError(f"The input has shape {given}. {_takes(reading)}")
+
+
+def _takes(reading: Reading) -> str:
+    rows = f"The model takes rows of {len(reading.columns)} values"
+    if reading.shape is None:
+        return f"{rows}."
+    return f"{rows} or arrays of {sized(reading.shape)}; PIL images and files may have any size."

@@ -1,75 +1,197 @@
 """Data for a run, and inputs for its model."""
 
-import gzip
-from math import isqrt
-from pathlib import Path
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from pixrex.arrays import Array
-from pixrex.data.dataset import Dataset, Reading
+from pixrex.data.dataset import Dataset, Reading, Size, compact, pixel_names
+from pixrex.data.framing import frame_pictures
+from pixrex.data.labels import as_text, labels_like, typed_labels
+from pixrex.data.limits import check_size
+from pixrex.data.readers import read_source
+from pixrex.data.source import ImageFiles, Request, Rows, Source
 from pixrex.data.splits import Split, choose_validation, hold_out, stratified_sample
+from pixrex.data.survey import survey_files, survey_images
+from pixrex.data.wording import counted, listed, sized
 from pixrex.errors import DataError
 from pixrex.settings.common import DataSettings
 
 
 def load_dataset(settings: DataSettings) -> Dataset:
     """All labelled rows of the data; of a source with its own split, the training part."""
-    return _read(settings.data, settings.shape)[0]
+    return _learn_reading(_read_labelled(settings).rows, settings.shape)
 
 
 def load_split(settings: DataSettings) -> Split:
-    """The training, validation and test rows of a run."""
-    train, test = _read(settings.data, settings.shape)
-    if settings.test is not None:
-        test = load_inputs(settings.test, train.reading)
-    if test is None:
+    """The training, validation and test rows of a run.
+
+    The split is made first, and how to read images is learnt from the training rows alone.
+    """
+    source = _read_labelled(settings)
+    _check_classes(source.rows)
+    notes = list(source.notes)
+    train_rows, test_rows = source.rows, source.test
+    if settings.test is None and test_rows is not None and not len(test_rows.labels):
+        notes.append(f"The test part of {settings.data} has no labels, so it was not used.")
+        test_rows = None
+    if settings.test is None and test_rows is None:
         kept, held = hold_out(
-            train.labels, None, settings.test_share, settings.stratify, settings.seed
+            train_rows.labels,
+            train_rows.groups,
+            settings.test_share,
+            settings.stratify,
+            settings.seed,
         )
-        train, test = train.take(kept), train.take(held)
-    if settings.limit is not None:
-        train = train.take(stratified_sample(train.labels, settings.limit, settings.seed))
-    validation = choose_validation(train.labels, None, settings.validation_share, settings.seed)
-    return Split(train, test, validation)
+        train_rows, test_rows = train_rows.take(kept), train_rows.take(held)
+        _check_classes(train_rows)
+
+    train = _learn_reading(_limited(train_rows, settings), settings.shape)
+    if isinstance(train_rows, ImageFiles):
+        notes.append(_describe_framing(train))
+    if settings.test is not None:
+        test_rows, test_notes = _read_test(settings, settings.test, train.reading)
+        notes.extend(test_notes)
+    assert test_rows is not None
+    test = _apply_reading(test_rows, train.reading)
+    labels, stand_ins = labels_like(test.labels, train.labels)
+    test = replace(test, labels=labels)
+    notes.extend(_unseen_labels(train, test, stand_ins) + _overlap(train, test))
+    validation = choose_validation(
+        train.labels, train.groups, settings.validation_share, settings.seed
+    )
+    return Split(train, test, validation, tuple(dict.fromkeys(notes)))
 
 
 def load_inputs(source: str, reading: Reading) -> Dataset:
-    """Data for a model, read as its training data was."""
-    train, test = _read(source, reading.shape)
-    return train if test is None else test
+    """Data for a model, read as its training data was; of a split source, the test part."""
+    read = read_source(source, Request(like=reading))
+    inputs = _apply_reading(read.test or read.rows, reading)
+    as_trained = as_text if reading.text_labels else typed_labels
+    return replace(inputs, labels=as_trained(inputs.labels))
 
 
-def _read(name: str, shape: tuple[int, int] | None) -> tuple[Dataset, Dataset | None]:
-    path = Path(name)
-    if name == "digits":
-        from sklearn.datasets import load_digits
-
-        return _dataset(name, *load_digits(return_X_y=True), shape), None
-    if path.is_dir():
-        return _idx(path, "train"), _idx(path, "t10k")
-    if not path.exists():
-        raise DataError(f"{name} does not exist.")
-    import pandas as pd
-
-    table = pd.read_csv(path, header=0 if path.suffix == ".csv" else None).to_numpy()
-    return _dataset(name, table[:, :-1], table[:, -1], shape), None
+def _read_labelled(settings: DataSettings) -> Source:
+    if settings.shape is not None:
+        check_size(f"--shape {sized(settings.shape)}", 1, settings.shape[0] * settings.shape[1])
+    source = read_source(settings.data, Request(settings.label, settings.groups, settings.shape))
+    return replace(source, rows=replace(source.rows, labels=typed_labels(source.rows.labels)))
 
 
-def _idx(folder: Path, part: str) -> Dataset:
-    images = gzip.decompress((folder / f"{part}-images-idx3-ubyte.gz").read_bytes())
-    labels = gzip.decompress((folder / f"{part}-labels-idx1-ubyte.gz").read_bytes())
-    values = np.frombuffer(images, np.uint8, offset=16).reshape(-1, 784)
-    return _dataset(str(folder), values, np.frombuffer(labels, np.uint8, offset=8), None)
+def _read_test(settings: DataSettings, name: str, reading: Reading) -> tuple[Rows, tuple[str, ...]]:
+    source = read_source(name, Request(settings.label, settings.groups, like=reading))
+    rows = source.test or source.rows
+    if not len(rows.labels):
+        raise DataError(
+            f"{name} lacks labels, and test data needs one in every row. "
+            "Leave --test out, and label it afterwards with pixrex predict."
+        )
+    return rows, source.notes
 
 
-def _dataset(name: str, values: Array, labels: Array, shape: tuple[int, int] | None) -> Dataset:
-    side = isqrt(values.shape[1])
-    if shape is None and side * side == values.shape[1] and side >= 4:
-        shape = (side, side)
-    small = values.astype(np.uint8)
-    values = small if np.array_equal(small, values) else values.astype(np.float64)
-    columns = tuple(f"x{column + 1}" for column in range(values.shape[1]))
-    ids = np.arange(1, len(values) + 1).astype(str)
-    reading = Reading(columns=columns, shape=shape)
-    return Dataset(name, values, labels.astype(np.int64), ids, reading)
+def _check_classes(rows: Rows) -> None:
+    if (rows.labels == rows.labels[0]).all():
+        way_out = (
+            "Give the folder that holds one subfolder a class."
+            if isinstance(rows, ImageFiles) and not rows.side_columns
+            else "Add rows of another class, or choose the label column with --label."
+        )
+        raise DataError(
+            f"{rows.name} has only one class to train on, {rows.labels[0]}, "
+            f"and it takes two. {way_out}"
+        )
+
+
+def _limited(rows: Rows, settings: DataSettings) -> Rows:
+    if settings.limit is None or settings.limit >= len(rows):
+        return rows
+    classes = len(np.unique(rows.labels))
+    if settings.limit < classes:
+        raise DataError(
+            f"--limit {settings.limit} leaves no row for some of the {classes} classes of "
+            f"{rows.name}. Raise it."
+        )
+    return rows.take(stratified_sample(rows.labels, settings.limit, settings.seed))
+
+
+def _learn_reading(rows: Rows, shape: Size | None) -> Dataset:
+    """Training rows as a dataset, with all that a model must remember about them."""
+    text_labels = rows.labels.dtype.kind == "U"
+    if isinstance(rows, ImageFiles):
+        shape, framing = survey_files(rows.paths, shape)
+        reading = Reading(
+            columns=pixel_names(shape),
+            shape=shape,
+            side_columns=rows.side_columns,
+            text_labels=text_labels,
+            framing=framing,
+        )
+    else:
+        learnt = survey_images(rows.images) if rows.reading.shape else None
+        reading = rows.reading.model_copy(update={"text_labels": text_labels, "framing": learnt})
+    return _apply_reading(rows, reading)
+
+
+def _apply_reading(rows: Rows, reading: Reading) -> Dataset:
+    if isinstance(rows, ImageFiles):
+        values = frame_pictures(rows.name, rows.paths, reading)
+        return Dataset(rows.name, values, rows.labels, rows.ids, reading, rows.groups)
+    own = rows.reading
+    is_stack = own.shape is not None and not own.header and own.columns == pixel_names(own.shape)
+    other_shape = is_stack and reading.shape not in (None, own.shape)
+    if other_shape or len(own.columns) != len(reading.columns):
+        raise DataError(
+            f"{rows.name} has {_describe_row(own)}, but the training data has "
+            f"{_describe_row(reading)}. Only image files are resized."
+        )
+    return replace(rows, values=compact(rows.values), reading=reading)
+
+
+def _describe_row(reading: Reading) -> str:
+    image = f" ({sized(reading.shape)})" if reading.shape else ""
+    return f"{len(reading.columns):,} values a row{image}"
+
+
+def _describe_framing(train: Dataset) -> str:
+    framing = train.reading.framing
+    if framing is None or framing.glyphs is None:
+        how = "whole, as they have no plain background"
+    elif framing.glyphs.placement is None:
+        how = "cropped to the ink and centred"
+    else:
+        how = "with the ink left in place, as it is centred already"
+    return f"Images are brought to {sized(train.shape)} (--shape), {how}."
+
+
+def _unseen_labels(train: Dataset, test: Dataset, stand_ins: dict[str, int]) -> list[str]:
+    unseen = test.labels[~np.isin(test.labels, train.labels)]
+    if not len(unseen):
+        return []
+    written = {number: f"{name} (shown as {number})" for name, number in stand_ins.items()}
+    names = [written.get(label, label) for label in np.unique(unseen).tolist()]
+    return [
+        f"Test labels that training never saw count as errors, in "
+        f"{counted(len(unseen), 'row')}: {listed(names, 10)}."
+    ]
+
+
+def _overlap(train: Dataset, test: Dataset) -> list[str]:
+    notes = []
+    if repeats := _count_repeats(train.values, test.values):
+        notes.append(
+            f"Found {counted(repeats, 'test row')} of {len(test):,} in the training data too. "
+            "Duplicates flatter the test accuracy."
+        )
+    if train.groups is not None and test.groups is not None:
+        shared = np.intersect1d(train.groups, test.groups)
+        if len(shared):
+            notes.append(f"Groups in both the training and the test data: {listed(shared)}.")
+    return notes
+
+
+def _count_repeats(train: Array, test: Array) -> int:
+    """How many test rows equal a training row."""
+    common = np.result_type(train, test)
+    waiting = Counter(row.astype(common, copy=False).tobytes() for row in test)
+    return sum(waiting.pop(row.astype(common, copy=False).tobytes(), 0) for row in train)

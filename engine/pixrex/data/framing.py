@@ -1,0 +1,115 @@
+"""Image files become rows: brought to one size, with glyphs cropped to the ink and centred."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from pixrex.arrays import Array, Floats
+from pixrex.data.dataset import Framing, Glyphs, Reading, Size, compact
+from pixrex.data.ink import (
+    Extent,
+    border_of,
+    centre_of_mass,
+    extent_of,
+    guess_dark_ink,
+    lift_ink,
+    stroke_width,
+)
+from pixrex.data.limits import check_size
+from pixrex.data.pictures import Picture, read_grey
+from pixrex.errors import DataError
+
+THIN = 0.6  # of the training strokes' width: thinner ones are widened
+
+
+def frame_pictures(name: str, pictures: Sequence[Picture] | Array, reading: Reading) -> Array:
+    """A row for each picture, in the size, range and polarity of the training rows."""
+    if reading.shape is None:
+        raise DataError(
+            f"{name} holds images, but the training data is {len(reading.columns)} columns that "
+            "are not an image. Give a table, or train with --shape."
+        )
+    check_size(name, len(pictures), len(reading.columns))
+    framing = reading.framing or Framing()
+    in_bytes = framing.whole and all(0 <= end <= 255 for end in (framing.paper, framing.ink))
+    rows = np.empty((len(pictures), len(reading.columns)), np.uint8 if in_bytes else np.float64)
+    for row, picture in zip(rows, pictures, strict=True):
+        levels = _frame(read_grey(picture), reading.shape, framing).ravel().clip(0, 1)
+        values = framing.paper + levels.astype(np.float64) * (framing.ink - framing.paper)
+        row[:] = values.round() if framing.whole else values
+    return compact(rows)
+
+
+def offset_of(ink: Floats, extent: Extent, centre: str) -> Array:
+    """How far down and right of the image's middle a glyph's centre is."""
+    place = centre_of_mass(ink) if centre == "mass" else extent.middle
+    return np.asarray(place - np.array(ink.shape) / 2)
+
+
+def _frame(grey: Floats, shape: Size, framing: Framing) -> Floats:
+    """An image of the given shape, from 0 for paper to 1 for ink."""
+    glyphs = framing.glyphs
+    if glyphs is None:
+        fitted = _fit(grey, shape)
+        return _paste(fitted, shape, np.array(fitted.shape) / 2, np.median(border_of(fitted)))
+
+    dark_ink, sure = guess_dark_ink(grey)
+    if not sure and glyphs.dark_ink is not None:
+        dark_ink = glyphs.dark_ink
+    ink = lift_ink(grey, dark_ink)
+    extent = extent_of(ink)
+    if extent is None:
+        return np.zeros(shape, np.float32)
+    if ink.shape == shape and _is_placed(ink, extent, glyphs):
+        # A training image that was saved as a file comes back with the values that it had.
+        untouched = 1 - grey if dark_ink else grey
+        return untouched if untouched.min() == 0 and untouched.max() > 0.75 else ink
+
+    glyph = _fit(_widen(ink[extent], glyphs), glyphs.box)
+    glyph = glyph / max(glyph.max(), 1e-6)
+    centre = centre_of_mass(glyph) if glyphs.centre == "mass" else np.array(glyph.shape) / 2
+    return _paste(glyph, shape, centre, 0)
+
+
+def _is_placed(ink: Floats, extent: Extent, glyphs: Glyphs) -> bool:
+    """Whether a glyph lies as the training glyphs do, give or take what a sample misses."""
+    placement = glyphs.placement
+    if placement is None:
+        return False
+    fill = (extent.size / glyphs.box).max()
+    drift = np.abs(offset_of(ink, extent, glyphs.centre)).max()
+    return bool(
+        0.85 * placement.smallest <= fill <= 1.1 * placement.largest
+        and drift <= placement.drift + 0.5
+    )
+
+
+def _widen(glyph: Floats, glyphs: Glyphs) -> Floats:
+    """Thicken a fine pen line, which would fade away when it is scaled down."""
+    wanted = glyphs.stroke * (np.array(glyph.shape) / glyphs.box).max()
+    width = stroke_width(glyph)
+    reach = round((wanted - width) / 2)
+    if width >= THIN * wanted or reach < 1:
+        return glyph
+    return np.asarray(ndimage.maximum_filter(np.pad(glyph, reach), 2 * reach + 1))
+
+
+def _fit(image: Floats, box: Size) -> Floats:
+    """Scale an image to fit a box, keeping its aspect."""
+    scale = min(box[0] / image.shape[0], box[1] / image.shape[1])
+    height, width = (max(1, round(side * scale)) for side in image.shape)
+    method = Image.Resampling.BOX if scale <= 0.5 else Image.Resampling.BILINEAR
+    return np.asarray(Image.fromarray(image).resize((width, height), method))
+
+
+def _paste(image: Floats, shape: Size, centre: Array, backdrop: float) -> Floats:
+    """Put a point of an image as near the middle of a frame as it goes without being cut."""
+    top, left = (
+        min(max(int(side / 2 - place + 0.5), 0), side - length)
+        for side, place, length in zip(shape, centre, image.shape, strict=True)
+    )
+    frame = np.full(shape, backdrop, np.float32)
+    frame[top : top + image.shape[0], left : left + image.shape[1]] = image
+    return frame

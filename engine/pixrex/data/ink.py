@@ -1,0 +1,119 @@
+"""Telling ink from paper in a grey image, and measuring it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from pixrex.arrays import Array, Bools, Floats
+
+INKED = 0.25  # of full ink: fainter pixels do not count towards a glyph's extent
+SPECK = 0.03  # of the largest blot: smaller ones are dust. The dot of an i is over 0.1
+_NEIGHBOURS = np.ones((3, 3), np.bool_)
+
+
+class Extent(NamedTuple):
+    """The rectangle that holds a glyph."""
+
+    rows: slice
+    columns: slice
+
+    @property
+    def size(self) -> Array:
+        """Its height and width."""
+        return np.array([side.stop - side.start for side in self])
+
+    @property
+    def middle(self) -> Array:
+        """Its centre, measured from the image's corner."""
+        return np.array([(side.start + side.stop) / 2 for side in self])
+
+
+def border_of(image: Array) -> Array:
+    """The outermost pixels."""
+    return np.concatenate([image[0], image[-1], image[1:-1, 0], image[1:-1, -1]])
+
+
+def guess_dark_ink(grey: Floats) -> tuple[bool, bool]:
+    """Whether the ink is darker than the paper, and whether that is beyond doubt.
+
+    Paper is what lines the border and covers most of the image. Only a glyph that was cropped
+    tightly can leave doubt.
+    """
+    light = grey > (grey.min() + grey.max()) / 2
+    edge = border_of(light)
+    border = np.count_nonzero(edge) / edge.size - 0.5
+    area = np.count_nonzero(light) / light.size - 0.5
+    if abs(border) >= 0.4:
+        return bool(border > 0), True
+    sure = border * area > 0 and abs(border) >= 0.1 and abs(area) >= 0.05
+    return bool(border + area > 0), bool(sure)
+
+
+def lift_ink(grey: Floats, dark_ink: bool) -> Floats:
+    """The ink alone, from 0 to 1, without the paper's tone, shading and grain."""
+    ink = grey.max() - grey if dark_ink else grey - grey.min()
+    border = border_of(ink)
+    if np.count_nonzero(border == 0) < border.size / 3:
+        ink = ink - _paper(ink)
+        border = border_of(ink)
+        grain = float(np.median(np.abs(border[border <= max(ink.max() / 2, border.min())])))
+        ink = np.maximum(ink - min(4 * grain, float(ink.max()) / 2), 0)
+    peak = ink.max()
+    return np.asarray(ink / peak if peak > 0 else ink, np.float32)
+
+
+def plainness(grey: Floats) -> float:
+    """The share of the border that is bare paper or, if more, of the image that is in two tones."""
+    ink = grey.max() - grey if guess_dark_ink(grey)[0] else grey - grey.min()
+    above_paper = ink - _paper(ink)
+    near = 0.1 * above_paper.max()
+    is_paper, is_ink = np.abs(above_paper) <= near, above_paper >= above_paper.max() - near
+    return float(max(border_of(is_paper).mean(), (is_paper | is_ink).mean()))
+
+
+def extent_of(ink: Floats) -> Extent | None:
+    """Where the glyph is, leaving out specks. None if the image is blank."""
+    blots, count = ndimage.label(ink > INKED, _NEIGHBOURS)
+    if not count:
+        return None
+    if count > 1:
+        areas = np.bincount(blots.ravel())
+        areas[0] = 0
+        blots = (areas >= SPECK * areas.max())[blots]
+    rows, columns = np.flatnonzero(blots.any(axis=1)), np.flatnonzero(blots.any(axis=0))
+    return Extent(slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1))
+
+
+def centre_of_mass(ink: Floats) -> Array:
+    """The ink's centre, measured from the image's corner."""
+    profiles = ink.sum(axis=1), ink.sum(axis=0)
+    return np.array([sums @ (np.arange(len(sums)) + 0.5) / sums.sum() for sums in profiles])
+
+
+def stroke_width(ink: Floats) -> float:
+    """The usual width of a stroke in pixels: twice its area over the length of its outline."""
+    solid: Bools = np.zeros((ink.shape[0] + 2, ink.shape[1] + 2), np.bool_)
+    solid[1:-1, 1:-1] = ink > 0.5
+    steps = np.count_nonzero(solid[1:] != solid[:-1])
+    steps += np.count_nonzero(solid[:, 1:] != solid[:, :-1])
+    outline = steps * np.pi / 4  # a staircase is longer than the slope that it follows
+    return float(2 * np.count_nonzero(solid) / max(outline, 1))
+
+
+def _paper(ink: Floats) -> Floats:
+    """The paper's level at each pixel: a plane through the part of the border that has no ink."""
+    down = np.linspace(-1, 1, ink.shape[0], dtype=np.float32)[:, None]
+    across = np.linspace(-1, 1, ink.shape[1], dtype=np.float32)[None]
+    terms = np.stack(
+        [border_of(np.broadcast_to(term, ink.shape)) for term in (1.0, down, across)], axis=1
+    )
+    border = border_of(ink)
+    pale = border <= max(ink.max() / 2, border.min())
+    terms, border = terms[pale], border[pale]
+    plane = np.array([np.median(border), 0, 0])
+    for _ in range(2):
+        misfit = np.abs(border - terms @ plane)
+        bare = misfit <= 2.5 * np.median(misfit)
+        plane = np.linalg.lstsq(terms[bare], border[bare])[0]
+    return np.asarray(plane[0] + plane[1] * down + plane[2] * across, np.float32)

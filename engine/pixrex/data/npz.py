@@ -1,0 +1,116 @@
+"""NumPy's .npz archives and .npy files. Nothing is unpickled."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from pixrex.arrays import Array
+from pixrex.data.dataset import Dataset, from_array
+from pixrex.data.labels import as_text
+from pixrex.data.limits import MAX_VALUES, check_size
+from pixrex.data.source import Request, Source
+from pixrex.data.wording import listed
+from pixrex.errors import DataError
+
+_VALUES = re.compile(r"xs?|images?|imgs?|data|features|inputs|arr0")
+_LABELS = re.compile(r"ys?|labels?|targets?|class(es)?|arr1")
+_PART = re.compile(r"train(ing)?|test(ing)?")
+
+
+def read_npz(path: Path, request: Request) -> Source:
+    """Values and labels under their usual names, such as X and y, or x_train and y_test."""
+    arrays = _load(path)
+    train = {key: array for key, array in arrays.items() if "train" in key.lower()}
+    test = {key: array for key, array in arrays.items() if "test" in key.lower()}
+    if train and test:
+        rows = _dataset(str(path), train, request)
+        return Source(rows, _dataset(str(path), test, replace(request, like=rows.reading)))
+    return Source(_dataset(str(path), arrays, request))
+
+
+def _load(path: Path) -> dict[str, Array]:
+    try:
+        loaded = np.load(path, mmap_mode="r")
+        if isinstance(loaded, np.ndarray):
+            check_size(str(path), len(loaded), loaded[0].size if loaded.ndim == 2 else 0)
+            return {"x": np.array(loaded)}
+        with loaded:
+            if any(member.file_size > 8 * MAX_VALUES for member in loaded.zip.infolist()):
+                raise DataError(f"{path} has more than the limit of {MAX_VALUES:,} values.")
+            return {key: np.asarray(array) for key, array in loaded.items()}
+    except DataError:
+        raise
+    except (ValueError, TypeError, IndexError) as error:
+        raise DataError(
+            f"{path} is damaged, or holds pickled objects, which pixrex does not load. "
+            "Save arrays of numbers or text: numpy.savez(file, X=images, y=labels)."
+        ) from error
+
+
+def _dataset(name: str, arrays: dict[str, Array], request: Request) -> Dataset:
+    stacks = [key for key, array in arrays.items() if array.ndim >= 2]
+    values_key = _find(stacks, _VALUES) or (stacks[0] if len(stacks) == 1 else None)
+    if values_key is None:
+        raise DataError(
+            f"{name} has no array that is clearly the images or rows (found: {listed(arrays)}). "
+            "Name it X, and the labels y."
+        )
+    values = arrays[values_key]
+    if request.like is not None and values.shape == request.like.shape:
+        values = values[None]
+    beside = {
+        key: array
+        for key, array in arrays.items()
+        if key != values_key and array.shape[:1] == values.shape[:1]
+    }
+    groups_key = _named(name, request.groups, list(beside), request)
+    others = [key for key in beside if key != groups_key]
+    labels_key = (
+        _named(name, request.label, others, request)
+        or _find(others, _LABELS)
+        or _find(list(arrays), _LABELS)
+        or (others[0] if len(others) == 1 and request.like is None else None)
+    )
+    if labels_key is None and request.like is None:
+        raise DataError(
+            f"{name} has no array that is clearly the labels (found: {listed(arrays)}). "
+            "Name it y, or choose it with --label."
+        )
+    labels = None if labels_key is None else _label_vector(name, arrays[labels_key])
+    dataset = from_array(name, values, labels, request.shape)
+    if groups_key is None:
+        return dataset
+    return replace(dataset, groups=as_text(_label_vector(name, arrays[groups_key])))
+
+
+def _find(keys: list[str], pattern: re.Pattern[str]) -> str | None:
+    found = [key for key in keys if pattern.fullmatch(_plain(key))]
+    return found[0] if len(found) == 1 else None
+
+
+def _named(name: str, wanted: str | None, keys: list[str], request: Request) -> str | None:
+    """The array that an option names, in whichever part these keys are."""
+    if wanted is None:
+        return None
+    found = next((key for key in keys if _plain(key) == _plain(wanted)), None)
+    if found is None and request.like is None:
+        raise DataError(f"{name} has no array {wanted} with a value a row. It has {listed(keys)}.")
+    return found
+
+
+def _plain(key: str) -> str:
+    return re.sub(r"[\W_]", "", _PART.sub("", key.lower()))
+
+
+def _label_vector(name: str, labels: Array) -> Array:
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    elif labels.ndim == 2 and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
+        labels = labels.argmax(axis=1)
+    if labels.ndim != 1:
+        raise DataError(f"{name} has labels of shape {labels.shape}. Give one label a row.")
+    if labels.dtype.kind == "f" and not np.isfinite(labels).all():
+        raise DataError(f"{name} has no label in row {np.isfinite(labels).argmin() + 1}.")
+    return labels

@@ -1,0 +1,71 @@
+"""Image files of any mode become upright grey arrays, from 0 for black to 1 for white."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from pixrex.arrays import Floats
+from pixrex.data.limits import MAX_FILE_PIXELS
+from pixrex.errors import DataError
+
+Picture = Path | Image.Image
+
+WORKING_SIDE = 1024  # larger images are reduced to between this and twice this
+_FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "GIF", "WEBP", "PPM")
+
+
+def read_grey(picture: Picture) -> Floats:
+    """An image or an image file in grey, as a viewer would show it."""
+    if isinstance(picture, Image.Image):
+        return _grey(ImageOps.exif_transpose(picture))
+    too_large = (
+        f"{picture} has more than the limit of {MAX_FILE_PIXELS:,} pixels. Crop or shrink it."
+    )
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Image.open(picture, formats=_FORMATS) as image,
+        ):
+            if image.width * image.height <= MAX_FILE_PIXELS:
+                image.draft(None, (WORKING_SIDE, WORKING_SIDE))
+                ImageOps.exif_transpose(image, in_place=True)
+                return _grey(image)
+    except Image.DecompressionBombError as error:
+        raise DataError(too_large) from error
+    except FileNotFoundError as error:
+        raise DataError(f"{picture} does not exist.") from error
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise DataError(
+            f"{picture} cannot be read as an image ({error}). Replace or remove it."
+        ) from error
+    raise DataError(too_large)
+
+
+def _grey(image: Image.Image) -> Floats:
+    deep = image.mode.startswith(("I", "F"))
+    mode = "F" if deep else "LA" if image.has_transparency_data else "L"
+    converted = image.convert(mode) if image.mode != "LAB" else image.getchannel("L")
+    if (factor := max(image.size) // WORKING_SIDE) > 1:
+        converted = converted.reduce(factor)
+    values = np.asarray(converted, np.float32)
+    if deep:
+        # Only 16-bit files say what white is; floats and 32-bit integers follow custom.
+        values = np.nan_to_num(values, posinf=0, neginf=0)
+        peak = float(np.abs(values).max())
+        whites = (65535,) if ";16" in image.mode else (1, 255, 65535)
+        return values / np.float32(next((white for white in whites if peak <= white), peak))
+    values /= 255
+    return _on_backdrop(values[..., 0], values[..., 1]) if mode == "LA" else values
+
+
+def _on_backdrop(grey: Floats, opacity: Floats) -> Floats:
+    """Fill in what is transparent, so that ink of any colour stands out."""
+    visible = grey[opacity > opacity.max() / 2]
+    if not visible.size:
+        return np.ones_like(grey)
+    usual = float(np.median(visible))
+    has_own_paper = visible.size > 0.7 * grey.size and np.ptp(visible) > 0.25
+    backdrop = usual if has_own_paper else float(usual < 0.5)
+    return grey * opacity + backdrop * (1 - opacity)

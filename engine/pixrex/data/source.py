@@ -1,0 +1,76 @@
+"""What every reader is asked, and what it answers."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from pixrex.arrays import Array
+from pixrex.data.dataset import Dataset, Reading, SideColumn, Size
+from pixrex.errors import DataError
+
+IMAGE_SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"),
+    *(".gif", ".webp", ".pbm", ".pgm", ".ppm"),
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    """The user's word on how to read a source."""
+
+    label: str | None = None
+    groups: str | None = None
+    shape: Size | None = None
+    like: Reading | None = None  # set for test data and inputs, which need not have labels
+
+    def refuse_columns(self, name: str) -> None:
+        """Object to options that name a column, for a source that has none."""
+        for flag, column in (("--label", self.label), ("--groups", self.groups)):
+            if column is not None and self.like is None:
+                raise DataError(
+                    f"{flag} names a column, and {name} is not a table. "
+                    f"Leave {flag} out, or give a table."
+                )
+
+
+@dataclass(frozen=True)
+class ImageFiles:
+    """Rows that are still files: how to frame them is learnt after the split."""
+
+    name: str
+    paths: Array  # of Path
+    labels: Array
+    ids: Array
+    groups: Array | None = None
+    side_columns: tuple[SideColumn, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def take(self, rows: Array) -> Self:
+        """Some of the files."""
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(
+            self,
+            paths=self.paths[rows],
+            labels=self.labels[rows],
+            ids=self.ids[rows],
+            groups=groups,
+        )
+
+
+Rows = Dataset | ImageFiles
+
+
+@dataclass(frozen=True)
+class Source:
+    """The rows of a file, a folder or a named set, with their labels as written."""
+
+    rows: Rows
+    test: Rows | None = None  # if the source has its own split; `rows` is then its training part
+    notes: tuple[str, ...] = ()
+
+
+def is_image_name(name: str | Path) -> bool:
+    """Whether a name is that of an image file."""
+    return str(name).lower().endswith(IMAGE_SUFFIXES)

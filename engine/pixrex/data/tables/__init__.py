@@ -1,0 +1,1 @@
+"""Tables as people save them: text or workbook -> cells -> a role for each column -> rows."""

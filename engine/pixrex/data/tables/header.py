@@ -1,0 +1,81 @@
+"""Finding where a table starts: past any title, at its header if it has one."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median_high
+
+from pixrex.data.limits import MAX_COLUMNS, check_size
+from pixrex.data.tables.numbers import is_number
+from pixrex.data.tables.records import is_value
+from pixrex.errors import DataError
+
+_SIDE_COLUMNS = 16  # allowed beside the most features
+
+
+@dataclass(frozen=True)
+class Start:
+    """What a table's first rows tell."""
+
+    first_row: int  # the index of the first data row
+    width: int
+    header: list[str] | None  # as wide as the table
+    titles: int  # rows above the data that are not the header
+
+
+def find_start(name: str, rows: list[list[str]]) -> Start:
+    """Tell titles, header and data apart among a table's first rows."""
+    widest = max(map(len, rows), default=0)
+    if widest > MAX_COLUMNS + _SIDE_COLUMNS:
+        check_size(name, 0, widest)
+    values = [sum(map(is_value, row)) for row in rows]
+    if not any(values):
+        raise DataError(
+            f"{name} has no rows of numbers or of image file names. "
+            "A table has a row an image: its values and its label."
+        )
+    usual = median_high(count for count in values if count)
+    first = next(
+        index
+        for index, (row, count) in enumerate(zip(rows, values, strict=True))
+        if count > usual / 2 or 1 < count == sum(map(bool, row))
+    )
+    if first + 1 < len(rows) and _numbers_columns(rows[first], rows[first + 1 :]):
+        first += 1
+    width = Counter(len(row) for row in rows[first:]).most_common(1)[0][0]
+    filled = max(sum(map(bool, row)) for row in rows[first:])
+    headers = [row for row in rows[:first] if _is_header(row, width, filled)]
+    if not headers:
+        return Start(first, width, None, first)
+    # Of a row of names and a row of units or headings, the names differ most.
+    header = _uncommented(max(reversed(headers), key=lambda row: len(set(row))))
+    if len(header) == width - 1 and rows[first][-1]:
+        header = ["", *header]  # R names every column but that of the row names
+    while len(header) > width and not header[-1]:
+        header = header[:-1]
+    width = max(width, len(header))
+    return Start(first, width, header + [""] * (width - len(header)), first - 1)
+
+
+def _is_header(row: list[str], width: int, filled: int) -> bool:
+    names = sum(map(bool, _uncommented(row)))
+    return names >= max(min(2, filled), 0.7 * filled - 1) and names <= width + 2
+
+
+def _uncommented(row: list[str]) -> list[str]:
+    """A header without the "# " that numpy.savetxt puts before it."""
+    return [row[0].removeprefix("# "), *row[1:]]
+
+
+def _numbers_columns(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a row is a header that counts the columns, as pandas writes: 0, 1, 2, ..., label."""
+    numbers = [cell for cell in row if is_number(cell)]
+    if not numbers or numbers[0] not in ("0", "1"):
+        return False
+    counting = [str(int(numbers[0]) + step) for step in range(len(numbers))]
+    if numbers not in (counting, [*counting[:-1], "0"]):
+        return False
+    word_over_numbers = any(
+        not is_number(cell) and all(is_number(other[place]) for other in below if other[place:])
+        for place, cell in enumerate(row)
+    )
+    return len(numbers) >= 5 or word_over_numbers or "label" in row

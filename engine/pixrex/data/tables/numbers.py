@@ -1,0 +1,61 @@
+"""Numbers as people write them: with decimal commas, thousands marks or a typographic minus."""
+
+import re
+from collections.abc import Iterable
+from math import isfinite, nan
+
+from pixrex.errors import DataError
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "inf", "-inf"})
+
+_PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a thousand, or one and a bit
+_TRUTH = {"true": 1.0, "false": 0.0}
+
+
+def to_number(cell: str, thousands: str = "") -> float:
+    """A cell's finite value, or NaN. `thousands` is the mark that is not a decimal point."""
+    if cell.isdecimal() and len(cell) < 300:
+        return float(cell)
+    cell = cell.replace("−", "-")
+    grouped = _GROUPED.fullmatch(cell)
+    if grouped and (grouped[1] == thousands or not _EITHER_WAY.fullmatch(cell)):
+        cell = cell.replace(grouped[1], "")
+    elif not _PLAIN.fullmatch(cell):
+        return _TRUTH.get(cell.lower(), nan)
+    number = float(cell.replace(",", "."))
+    return number if isfinite(number) else nan
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a finite number."""
+    return isfinite(to_number(cell))
+
+
+def thousands_mark(name: str, columns: Iterable[Iterable[str]], delimiter: str) -> str:
+    """Which of point and comma is not the decimal mark in a table, if its cells tell."""
+    decimal_marks = set()
+    in_doubt = None
+    for column in columns:
+        numbers = [cell for cell in dict.fromkeys(column) if is_number(cell)]
+        either_way = [cell for cell in numbers if _EITHER_WAY.fullmatch(cell)]
+        decimal_marks |= {_decimal_mark(cell) for cell in numbers if cell not in either_way}
+        if either_way and any(cell.isdecimal() and len(cell) == 3 for cell in numbers):
+            in_doubt = either_way[0]
+    decimal_marks.discard("")
+    if len(decimal_marks) == 1:
+        return "," if "." in decimal_marks else "."
+    if delimiter == ",":
+        return ","
+    if in_doubt:
+        raise DataError(
+            f"{name} has numbers such as {in_doubt}, where the mark may be a decimal point or "
+            "separate thousands. Save it without thousands separators."
+        )
+    return ""
+
+
+def _decimal_mark(number: str) -> str:
+    marks = re.findall("[.,]", number)
+    return str(marks[-1]) if marks and marks.count(marks[-1]) == 1 else ""
