@@ -26,6 +26,8 @@ def rows_from(inputs: Any, reading: Reading) -> Array:
         from pixrex.data.loading import load_inputs
 
         return load_inputs(os.fspath(inputs), reading).values
+    if hasattr(inputs, "to_frame") and set(reading.columns) <= set(getattr(inputs, "index", ())):
+        inputs = inputs.to_frame().T  # one row of a DataFrame
     if hasattr(inputs, "columns"):
         inputs = _feature_columns(inputs, reading)
     elif pictures := _pictures(inputs):

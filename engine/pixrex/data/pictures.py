@@ -4,7 +4,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from pixrex.arrays import Floats
 from pixrex.data.limits import MAX_FILE_PIXELS
@@ -26,7 +26,8 @@ def read_grey(picture: Picture) -> Floats:
     try:
         with (
             warnings.catch_warnings(action="ignore"),
-            Image.open(picture, formats=_FORMATS) as image,
+            picture.open("rb") as file,  # given a path, Pillow garbles a rotated, raw TIFF
+            Image.open(file, formats=_FORMATS) as image,
         ):
             if image.width * image.height <= MAX_FILE_PIXELS:
                 image.draft(None, (WORKING_SIDE, WORKING_SIDE))
@@ -36,6 +37,10 @@ def read_grey(picture: Picture) -> Floats:
         raise DataError(too_large) from error
     except FileNotFoundError as error:
         raise DataError(f"{picture} does not exist.") from error
+    except UnidentifiedImageError as error:
+        raise DataError(
+            f"{picture} cannot be read as a PNG, JPEG, BMP or TIFF image. Replace or remove it."
+        ) from error
     except (OSError, SyntaxError, ValueError, EOFError) as error:
         raise DataError(
             f"{picture} cannot be read as an image ({error}). Replace or remove it."

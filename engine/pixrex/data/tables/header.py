@@ -48,6 +48,8 @@ def find_start(name: str, rows: list[list[str]]) -> Start:
         return Start(first, width, None, first)
     # Of a row of names and a row of units or headings, the names differ most.
     header = _uncommented(max(reversed(headers), key=lambda row: len(set(row))))
+    if len(header) == width + 1 and header[0] == "#":
+        header = header[1:]
     if len(header) == width - 1 and rows[first][-1]:
         header = ["", *header]  # R names every column but that of the row names
     while len(header) > width and not header[-1]:

@@ -25,6 +25,8 @@ SPACES = " "  # as a delimiter: any run of white space
 MAX_LINE = 64 * MAX_COLUMNS  # characters
 _DELIMITERS = ("\t", ";", ",", "|", SPACES)
 _SNIFFED_LINES = 40
+_SNIFFED_CELLS = 100
+_SNIFFED_LENGTH = 10_000
 _QUOTED_LINES = 50  # the most that a quoted cell spans
 _WORKBOOKS = (".xlsx", ".xlsm")
 _NOT_READ = (".xls", ".ods", ".numbers", ".parquet", ".json", ".mat", ".pdf", ".pkl", ".h5")
@@ -97,15 +99,15 @@ def _lines(path: Path, file: TextIO) -> Iterator[Record]:
             yield number, line.removesuffix("\n")
 
 
-def _fit(lines: list[str], delimiter: str) -> tuple[float, float]:
+def _fit(lines: list[str], delimiter: str) -> tuple[float, int]:
     """How well a delimiter cuts lines: into values, and into equally many cells."""
-    rows = [split_cells(line[:2000], delimiter) for line in lines]
-    rows = [[cell for cell in row if cell] for row in rows if len(row) > 1]
-    cells = [cell for row in rows for cell in row]
+    rows = [row for line in lines if len(row := split_cells(line[:_SNIFFED_LENGTH], delimiter)) > 1]
+    rows = [row[:_SNIFFED_CELLS] for row in rows]
+    cells = [cell for row in rows for cell in row if cell]
     if not cells:
         return 0, 0
-    values = sum(map(is_value, cells)) / len(cells)
-    return round(values * len(rows) / len(lines), 1), max(Counter(map(len, rows)).values())
+    alike = max(Counter(map(len, rows)).values())
+    return round(sum(map(is_value, cells)) / len(cells) * alike / len(lines), 1), alike
 
 
 def _with_whole_quotes(path: Path, lines: Iterator[Record], delimiter: str) -> Iterator[Record]:

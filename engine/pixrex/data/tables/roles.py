@@ -159,9 +159,11 @@ def _align_by_position(table: Table, request: Request, reading: Reading) -> Role
     if len(roles.features) < wanted:
         roles = Roles(list(table.columns))
 
-    absences = [("id",), ("id", "label")] if roles.sides else [(), ("label",), ("id",)]
-    if layout.count("id") and not roles.sides and not _are_distinct(table, table.columns[0]):
-        absences = [(), ("id",), ("label",)]
+    absences: list[tuple[Role, ...]] = [("id",), ("id", "label")]
+    if "id" in layout and not roles.sides and _are_distinct(table, table.columns[0]):
+        absences = [(), ("label",), *absences]
+    elif "id" in layout and len(layout) == len(roles.features):
+        absences = [()]
     for absent in absences:
         present = [role for role in layout if role not in absent]
         if len(present) == len(roles.features) and not _label_moved(table, roles, present):

@@ -1,0 +1,206 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+from sklearn.neighbors import KNeighborsClassifier
+
+from pixrex.data import pictures
+from pixrex.data.dataset import Reading
+from pixrex.data.inputs import rows_from
+from pixrex.data.loading import load_inputs
+from pixrex.errors import DataError
+from tests.data.samples import dataset_of, digits, glyph, split_of, write_glyphs, write_rows
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    return dataset_of(write_glyphs(tmp_path_factory.mktemp("glyphs")))
+
+
+def transparent(image, colour):
+    coloured = Image.new("RGBA", image.size, colour)
+    coloured.putalpha(ImageOps.invert(image))
+    return coloured
+
+
+def scanned(image):
+    """Grey ink on shaded, grainy paper, with a speck."""
+    shading = np.linspace(170, 230, image.width)
+    grain = np.random.default_rng(0).normal(0, 3, image.size[::-1])
+    values = np.where(np.asarray(image) > 0, shading, 50) + grain
+    values[-5, -5] = 40
+    return Image.fromarray(values.astype(np.uint8))
+
+
+def moved(image):
+    page = Image.new("L", (300, 200), 255)
+    page.paste(image, (190, 20))
+    return page
+
+
+FORMS = {
+    "inverted.png": ImageOps.invert,
+    "colour.bmp": lambda image: ImageOps.colorize(image, "navy", "khaki"),
+    "lossy.JPG": lambda image: image.convert("RGB"),
+    "print.tif": lambda image: image.convert("CMYK"),
+    "one-bit.tiff": lambda image: image.convert("1"),
+    "palette.gif": lambda image: image.convert("P"),
+    "black-on-nothing.png": lambda image: transparent(image, "black"),
+    "white-on-nothing.png": lambda image: transparent(image, "white"),
+    "16-bit.png": lambda image: Image.fromarray(np.asarray(image, np.uint16) * 200 + 3000),
+    "12-bit.tif": lambda image: Image.fromarray(np.asarray(image, np.uint16) * 16),
+    "float.tif": lambda image: Image.fromarray(np.asarray(image, np.float32) / 255),
+    "scan.png": scanned,
+    "moved.png": moved,
+    "large.jpg": lambda image: image.resize((2700, 2100), Image.Resampling.NEAREST),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_forms_of_one_glyph_read_alike(tmp_path, trained, name):
+    FORMS[name](glyph("7")).save(tmp_path / name)
+    read = load_inputs(str(tmp_path / name), trained.reading)
+    clean = rows_from(glyph("7"), trained.reading)
+    assert np.abs(read.values - clean.astype(float)).mean() < 0.2 * clean.mean()
+    assert read.ids.tolist() == [name]
+
+
+@pytest.mark.parametrize("name", ["turned.png", "turned.tif"])
+def test_exif_rotation_is_applied(tmp_path, trained, name):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    glyph("L").rotate(90, expand=True).save(tmp_path / name, exif=exif)
+    upright = rows_from(glyph("L"), trained.reading)
+    np.testing.assert_array_equal(rows_from([tmp_path / name], trained.reading), upright)
+
+
+def test_glyphs_are_cropped_and_centred_with_their_aspect(trained):
+    image = Image.new("L", (200, 90), 255)
+    ImageDraw.Draw(image).rectangle((10, 10, 129, 49), 0)
+    expected = np.zeros((28, 28))
+    expected[10:18, 2:26] = 255
+    np.testing.assert_array_equal(rows_from(image, trained.reading).reshape(28, 28), expected)
+
+
+def test_the_dot_of_an_i_is_kept_and_a_hairline_survives(trained):
+    image = Image.new("L", (300, 300), 255)
+    ImageDraw.Draw(image).line((150, 100, 150, 280), 0, 2)
+    ImageDraw.Draw(image).ellipse((147, 30, 153, 36), 0)
+    inked_rows = (rows_from(image, trained.reading).reshape(28, 28) > 100).any(axis=1)
+    assert inked_rows[2] and not inked_rows[6] and inked_rows[10:26].all()
+
+
+def test_a_blank_image_is_all_paper(trained):
+    assert not rows_from(Image.new("RGB", (9, 40), "white"), trained.reading).any()
+
+
+def test_five_images_a_class_are_enough(tmp_path):
+    write_glyphs(tmp_path)
+    for stray in (".DS_Store", "L/._L0.png", "L/Thumbs.db", "README.txt"):
+        (tmp_path / stray).write_bytes(b"\0")
+    (tmp_path / ".ipynb_checkpoints").mkdir()
+    split = split_of(tmp_path)
+    assert (len(split.train), len(split.test), split.validation.sum()) == (10, 5, 0)
+    neighbours = KNeighborsClassifier(1).fit(split.train.values, split.train.labels)
+    assert neighbours.score(split.test.values, split.test.labels) == 1
+    assert "4 stray files" in split.notes[0] and "28x28" in split.notes[1]
+
+
+def test_a_stored_reading_gives_the_rows_that_were_scored(tmp_path):
+    split = split_of(write_glyphs(tmp_path), shape="20x12")
+    reading = Reading.model_validate_json(split.train.reading.model_dump_json())
+    again = rows_from([tmp_path / name for name in split.test.ids], reading)
+    np.testing.assert_array_equal(again.reshape(-1, 20, 12), split.test.images)
+
+
+def test_train_and_test_folders_and_test_images_teach_nothing(tmp_path):
+    write_glyphs(tmp_path / "train")
+    (tmp_path / "test" / "L").mkdir(parents=True)
+    Image.effect_noise((300, 20), 50).save(tmp_path / "test" / "L" / "noise.png")
+    split = split_of(tmp_path)
+    assert split.test.ids.tolist() == ["L/noise.png"]
+    assert split.train.reading == dataset_of(tmp_path / "train").reading
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "delimiter"),
+    [
+        (["file", "label"], lambda name, label: [f"scans/{label}/{name}", label], ","),
+        (["sign", "scan"], lambda name, label: [label, f"scans\\{label}\\{name}"], ";"),
+        ([], lambda name, label: [name, label], " "),
+        (["id", "file", "kind"], lambda name, label: [name[:2], name, label], "\t"),
+    ],
+)
+def test_a_table_of_file_names(tmp_path, trained, header, row, delimiter):
+    write_glyphs(tmp_path / "scans")
+    rows = [row(*name.split("/")[::-1]) for name in trained.ids]
+    table = write_rows(tmp_path / "labels.csv", [header, *rows], delimiter)
+    for read in (dataset_of(table), dataset_of(tmp_path), load_inputs(str(table), trained.reading)):
+        np.testing.assert_array_equal(read.values, trained.values)
+        np.testing.assert_array_equal(read.labels, trained.labels)
+
+
+def test_a_listed_file_that_is_missing(tmp_path):
+    table = write_rows(tmp_path / "labels.csv", [["gone.png", "a"], ["lost.png", "b"]])
+    with pytest.raises(DataError, match=r"Line 1 .*gone\.png"):
+        dataset_of(table)
+
+
+def test_a_flat_folder_is_input_but_not_training_data(tmp_path, trained):
+    for number in (10, 2):
+        glyph("T").save(tmp_path / f"{number}.png")
+    inputs = load_inputs(str(tmp_path), trained.reading)
+    assert (inputs.ids.tolist(), len(inputs.labels)) == (["2.png", "10.png"], 0)
+    with pytest.raises(DataError, match="one subfolder a class"):
+        dataset_of(tmp_path)
+
+
+def write_stack(folder, images, labels):
+    for number, (image, label) in enumerate(zip(images, labels, strict=True)):
+        (folder / str(label)).mkdir(exist_ok=True)
+        Image.fromarray(image.astype(np.uint8)).save(folder / str(label) / f"{number}.png")
+
+
+def in_written_order(dataset):
+    return dataset.images[np.argsort([int(name[2:-4]) for name in dataset.ids])]
+
+
+def test_small_aligned_images_keep_their_pixels(tmp_path):
+    values, labels = digits()
+    images = (values.reshape(-1, 8, 8) * 15.9).astype(np.uint8)
+    write_stack(tmp_path, 255 - images, labels)
+    np.testing.assert_array_equal(in_written_order(dataset_of(tmp_path)), images)
+
+
+def test_pictures_are_neither_cropped_nor_inverted(tmp_path):
+    images = np.random.default_rng(0).integers(0, 256, (8, 12, 16))
+    write_stack(tmp_path, images, [0, 1] * 4)
+    np.testing.assert_array_equal(in_written_order(dataset_of(tmp_path)), images)
+
+
+@pytest.mark.parametrize(("paper", "ink"), [(0, 16), (255, 0), (-1, 1)])
+def test_files_take_the_range_and_polarity_of_a_pixel_table(tmp_path, paper, ink):
+    values, labels = digits(300)
+    rows = paper + values / 16 * (ink - paper)
+    np.savez(tmp_path / "digits.npz", X=rows, y=labels)
+    reading = dataset_of(tmp_path / "digits.npz").reading
+    small = [Image.fromarray((255 - row.reshape(8, 8) * 15.9).astype(np.uint8)) for row in values]
+    np.testing.assert_allclose(rows_from(small, reading), rows, atol=abs(ink - paper) / 100)
+    large = [moved(image.resize((80, 80), Image.Resampling.BICUBIC)) for image in small[:50]]
+    neighbours = KNeighborsClassifier(1).fit(rows, labels)
+    assert neighbours.score(rows_from(large, reading), labels[:50]) >= 0.9
+
+
+def test_damaged_and_oversized_images_are_named(tmp_path, trained, monkeypatch):
+    whole = io.BytesIO()
+    glyph("L").save(whole, "PNG")
+    for content in (b"", whole.getvalue()[:80]):
+        (tmp_path / "cut.png").write_bytes(content)
+        with pytest.raises(DataError, match=r"cut\.png cannot be read"):
+            load_inputs(str(tmp_path), trained.reading)
+    monkeypatch.setattr(pictures, "MAX_FILE_PIXELS", 1000)
+    with pytest.raises(DataError, match="limit of 1,000 pixels"):
+        load_inputs(str(tmp_path), trained.reading)
+    with pytest.raises(DataError, match="limit"):
+        dataset_of(tmp_path, shape="500x500")

@@ -1,0 +1,76 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from pixrex.data.dataset import Reading
+from pixrex.data.inputs import rows_from
+from pixrex.errors import DataError
+
+ROWS = np.arange(36.0).reshape(3, 12)
+IMAGES = ROWS.reshape(3, 3, 4)
+READING = Reading(columns=tuple("abcdefghijkl"), shape=(3, 4), header=True)
+FRAME = pd.DataFrame(ROWS, columns=READING.columns)
+
+
+@pytest.mark.parametrize("inputs", [ROWS, IMAGES, IMAGES[..., None], ROWS[0], IMAGES[0]])
+def test_arrays_are_not_copied(inputs):
+    rows = rows_from(inputs, READING)
+    np.testing.assert_array_equal(rows, ROWS[: inputs.size // 12])
+    assert np.shares_memory(rows, ROWS)
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        ROWS.tolist(),
+        list(IMAGES),
+        FRAME,
+        FRAME.iloc[:, ::-1].assign(label="x"),
+        pd.DataFrame(ROWS),
+    ],
+)
+def test_lists_and_frames(inputs):
+    np.testing.assert_array_equal(rows_from(inputs, READING), ROWS)
+
+
+def test_a_row_of_a_frame_aligns_by_name():
+    np.testing.assert_array_equal(rows_from(FRAME.iloc[0, ::-1], READING), ROWS[:1])
+
+
+def test_the_path_of_a_table(tmp_path):
+    FRAME.to_csv(tmp_path / "new.csv")
+    np.testing.assert_array_equal(rows_from(tmp_path / "new.csv", READING), ROWS)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [
+        (ROWS[:, :6], r"shape \(3, 6\).*12 values"),
+        (IMAGES[:2].transpose(0, 2, 1), "3x4"),
+        (np.where(ROWS == 14, np.nan, ROWS), "NaN in row 2, column 3"),
+        (np.where(ROWS == 14, -np.inf, ROWS), "infinity"),
+        ([[1, 2], [3]], "differ in size"),
+        ([], "empty"),
+        ([["a"] * 12], "not real numbers"),
+        (FRAME.drop(columns="c"), "lacks columns.*: c"),
+        (["nowhere.png"], "does not exist"),
+    ],
+)
+def test_bad_inputs(inputs, message):
+    with pytest.raises(DataError, match=message):
+        rows_from(inputs, READING)
+
+
+def test_images_need_a_model_of_images():
+    with pytest.raises(DataError, match="not an image"):
+        rows_from(Image.new("L", (9, 9)), Reading(columns=("a", "b")))
+
+
+def test_the_light_modules_import_nothing_heavy():
+    code = "import sys, pixrex.data.inputs, pixrex.data.splits; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "sklearn", "scipy", "PIL"} & set(loaded)

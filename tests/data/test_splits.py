@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import load_digits
+from sklearn.model_selection import train_test_split
+
+from pixrex.data.splits import choose_validation, hold_out
+from pixrex.errors import DataError
+from tests.data.samples import digits, split_of, write_rows
+
+VALUES, LABELS = digits()
+
+
+def write_table(path, labels, values=VALUES):
+    header = [*(f"p{number}" for number in range(64)), "label"]
+    rows = [[*row, label] for row, label in zip(values, labels, strict=False)]
+    return write_rows(path, [header, *rows])
+
+
+@pytest.mark.parametrize("stratify", [True, False])
+def test_the_split_is_scikit_learns(stratify):
+    values, labels = load_digits(return_X_y=True)
+    expected = train_test_split(
+        values, labels, test_size=0.33, random_state=3, stratify=labels if stratify else None
+    )
+    split = split_of("digits", seed=3, stratify=stratify)
+    found = split.train.values, split.test.values, split.train.labels, split.test.labels
+    for ours, theirs in zip(found, expected, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+    assert split.validation.sum() == 180
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(
+    counts=st.lists(st.sampled_from([1, 1, 2, 3, 5, 40, 200]), min_size=1, max_size=8),
+    share=st.sampled_from([0.01, 0.33, 0.5, 0.9]),
+    stratify=st.booleans(),
+    seed=st.integers(0, 9),
+)
+def test_any_class_sizes_can_be_split(counts, share, stratify, seed):
+    counts = np.array([2, *counts])
+    labels = np.repeat(np.arange(len(counts)), counts)
+    train, test = hold_out(labels, None, share, stratify, seed)
+    assert sorted([*train, *test]) == list(range(len(labels)))
+    assert len(train) and len(test)
+    assert (counts[labels[test]] > 1).all()
+    validation = choose_validation(labels, None, min(share, 0.5), seed)
+    assert set(labels[~validation]) == set(labels)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_groups_are_never_split(seed):
+    random = np.random.default_rng(seed)
+    labels, groups = random.integers(0, 5, 600), random.integers(0, 30, 600)
+    labels[groups == 7] = 9
+    train, test = hold_out(labels, groups, 0.33, True, seed)
+    validation = choose_validation(labels[train], groups[train], 0.15, seed)
+    parts = [set(groups[rows]) for rows in (train[~validation], train[validation], test)]
+    assert sum(map(len, parts)) == 30
+    assert 7 in parts[0]
+    assert len(test) == pytest.approx(200, abs=30)
+    assert validation.sum() == pytest.approx(60, abs=20)
+
+
+def test_groups_come_from_a_column(tmp_path):
+    rows = [[*row, LABELS[n], f"w{n // 10}"] for n, row in enumerate(VALUES)]
+    split = split_of(write_rows(tmp_path / "a.csv", rows), groups="66")
+    assert (len(set(split.train.groups)), len(set(split.test.groups))) == (4, 2)
+    assert split.train.shape == (8, 8)
+
+
+def test_groups_that_are_classes_cannot_be_held_out():
+    with pytest.raises(DataError, match="--groups"):
+        hold_out(LABELS, LABELS, 0.33, True, 0)
+
+
+def test_a_limit_samples_training_rows_only():
+    whole, limited = split_of("digits"), split_of("digits", limit=50)
+    assert np.bincount(limited.train.labels).tolist() == [5] * 10
+    assert set(limited.train.ids) <= set(whole.train.ids)
+    np.testing.assert_array_equal(limited.test.ids, whole.test.ids)
+    with pytest.raises(DataError, match="10 classes"):
+        split_of("digits", limit=5)
+
+
+def test_one_class_is_an_error(tmp_path):
+    with pytest.raises(DataError, match="only one class"):
+        split_of(write_table(tmp_path / "a.csv", [7] * 60))
+
+
+def test_test_data_changes_nothing_on_the_training_side(tmp_path):
+    train = write_table(tmp_path / "train.csv", LABELS)
+    usual = split_of(train, write_table(tmp_path / "a.csv", LABELS))
+    odd = split_of(train, write_table(tmp_path / "b.csv", ["X", 1, 11], 100.5 - VALUES))
+    assert odd.train.reading == usual.train.reading
+    np.testing.assert_array_equal(odd.train.labels, usual.train.labels, strict=True)
+    np.testing.assert_array_equal(odd.train.values, usual.train.values, strict=True)
+    assert odd.test.labels.tolist() == [-1, 1, 11]
+    assert "2 rows: X (shown as -1), 11." in odd.notes[-1]
+    assert "60 test rows of 60" in usual.notes[-1]
+
+
+def test_test_labels_are_text_beside_text(tmp_path):
+    train = write_table(tmp_path / "train.csv", ["1", "01", "+"] * 20)
+    split = split_of(train, write_table(tmp_path / "test.csv", [1, 1]))
+    assert (split.test.labels == split.train.labels[0]).all()
+
+
+def test_test_data_needs_labels(tmp_path):
+    with pytest.raises(DataError, match="lacks labels"):
+        split_of("digits", write_rows(tmp_path / "test.csv", VALUES))
