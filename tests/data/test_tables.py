@@ -45,6 +45,7 @@ LAYOUTS = {
     "footnote": [*HEADED, ["Source: our scanner"]],
     "comment": [*HEADED[:9], ["# second batch"], *HEADED[9:]],
     "totals": [*HEADED, [*VALUES.sum(axis=0), "Total"]],
+    "totals without a label": [*numbered(HEADED, ["id", *range(99)]), ["Sum", *VALUES.sum(0)]],
     "trailing delimiter": [[*row, ""] for row in HEADED],
     "row numbers": numbered(LAST, range(1, 99)),
     "row numbers, label first": numbered(FIRST, range(99)),
@@ -214,6 +215,10 @@ def changed(row, column, cell):
         ([*HEADED, LAST[0][:9]], "Line 62 .* 9 cells"),
         ([LAST[0][:9], *LAST], "Line 1 .* 9 cells"),
         ([*HEADED, [*LAST[0], 1]], "Line 62 .* 66 cells"),
+        (changed(9, 64, "#REF!"), "Line 10 .* no label"),
+        ([HEADED[0], *([*row, ""] for row in VALUES)], r"no labels in column 65 \(label\)"),
+        ([["f1", "f2"], *([n % 3, n / 7] for n in range(30))], "--label"),
+        ([["holes", "area", "font"], *([n % 3, n / 7, "ab"[n % 2]] for n in range(30))], "font"),
         ([], "no rows"),
         (HEADED[:1], "no rows"),
         (VALUES, "--label"),
@@ -290,3 +295,15 @@ def test_one_labelled_row_follows_the_training_layout(tmp_path, layout):
     reading = dataset_of(write_rows(tmp_path / "train.csv", LAYOUTS[layout])).reading
     inputs = load_inputs(str(write_rows(tmp_path / "new.csv", LAYOUTS[layout][7:8])), reading)
     assert (inputs.values.tolist(), inputs.labels.tolist()) == ([VALUES[7].tolist()], [7])
+
+
+def test_a_last_row_of_the_class_sum_is_kept(tmp_path):
+    labels = ["int", "prod"] * 5 + ["sum"]
+    path = write_rows(tmp_path / "maths.csv", numbered(VALUES, labels))
+    assert dataset_of(path).labels.tolist() == labels
+
+
+def test_test_labels_that_count_up_are_not_ids(tmp_path):
+    train = write_rows(tmp_path / "train.csv", FIRST)
+    split = split_of(train, write_rows(tmp_path / "test.csv", FIRST[:10]))
+    assert split.test.labels.tolist() == list(range(10))

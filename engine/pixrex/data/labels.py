@@ -8,7 +8,7 @@ import numpy as np
 from pixrex.arrays import Array
 
 # Not 01 or +1, which are text; but 1.0 and 1.000e+00, as programs write whole floats.
-_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,14})([.,]0+)?|-?[0-9]\.[0-9]{6,}e\+0[0-9]")
+_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,14})([.,]0+)?|-?[0-9](\.[0-9]+)?[eE]\+0[0-9]")
 
 
 def typed_labels(labels: Array) -> Array:

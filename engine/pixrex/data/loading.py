@@ -57,7 +57,9 @@ def load_split(settings: DataSettings) -> Split:
     test = _apply_reading(test_rows, train.reading)
     labels, stand_ins = labels_like(test.labels, train.labels)
     test = replace(test, labels=labels)
-    notes.extend(_unseen_labels(train, test, stand_ins) + _overlap(train, test))
+    notes.extend(
+        _lone_classes(train) + _unseen_labels(train, test, stand_ins) + _overlap(train, test)
+    )
     validation = choose_validation(
         train.labels, train.groups, settings.validation_share, settings.seed
     )
@@ -80,7 +82,8 @@ def _read_labelled(settings: DataSettings) -> Source:
 
 
 def _read_test(settings: DataSettings, name: str, reading: Reading) -> tuple[Rows, tuple[str, ...]]:
-    source = read_source(name, Request(settings.label, settings.groups, like=reading))
+    request = Request(settings.label, settings.groups, like=reading, expects_labels=True)
+    source = read_source(name, request)
     rows = source.test or source.rows
     if not len(rows.labels):
         raise DataError(
@@ -162,6 +165,12 @@ def _describe_framing(train: Dataset) -> str:
     else:
         how = "with the ink left in place, as it is centred already"
     return f"Images are brought to {sized(train.shape)} (--shape), {how}."
+
+
+def _lone_classes(train: Dataset) -> list[str]:
+    classes, counts = np.unique(train.labels, return_counts=True)
+    lone = classes[counts == 1]
+    return [f"Classes with one training row: {listed(lone, 10)}."] if len(lone) else []
 
 
 def _unseen_labels(train: Dataset, test: Dataset, stand_ins: dict[str, int]) -> list[str]:

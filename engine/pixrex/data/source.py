@@ -22,6 +22,7 @@ class Request:
     groups: str | None = None
     shape: Size | None = None
     like: Reading | None = None  # set for test data and inputs, which need not have labels
+    expects_labels: bool = False  # settles whether a first column of 0, 1, 2... is an ID
 
     def refuse_columns(self, name: str) -> None:
         """Object to options that name a column, for a source that has none."""

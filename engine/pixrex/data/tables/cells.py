@@ -14,7 +14,7 @@ from pixrex.arrays import Array, Floats
 from pixrex.data.dataset import compact
 from pixrex.data.limits import MAX_COLUMNS, check_size
 from pixrex.data.source import is_image_name
-from pixrex.data.tables.header import Start, find_start
+from pixrex.data.tables.header import Start, find_start, no_rows
 from pixrex.data.tables.numbers import is_number, thousands_mark, to_number
 from pixrex.data.tables.records import SPACES, Record, is_value, open_records, split_cells
 from pixrex.data.wording import counted, listed
@@ -98,12 +98,14 @@ def read_cells(path: Path, keeps_text: KeepsText) -> Table:
         body = chain(head[start.first_row :], records.lines)
         blocks = list(parser.parse(body))
     lines, numbers, cells = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+    if not len(lines):
+        raise no_rows(str(path))
     skipped = parser.skipped
-    while len(lines) > 1 and _is_summary(cells, len(lines) - 1):
+    if _is_summary(cells, numbers):
         skipped.append(int(lines[-1]))
-        lines, numbers = lines[:-1], numbers[:-1]
+        lines, numbers, cells = lines[:-1], numbers[:-1], cells[:-1]
     texts = {
-        column: np.array([cell.strip() for cell in cells[: len(lines), place]], str)
+        column: np.array([cell.strip() for cell in cells[:, place]], str)
         for place, column in enumerate(parser.text_columns)
     }
     columns = [
@@ -224,6 +226,8 @@ class _Parser:
         if self.header is not None and self._padded(row)[: self.width] == self.header:
             return True
         filled = [cell for cell in row if cell]
+        if filled and _SUMMARY.fullmatch(filled[0]) and len(row) < self.width:
+            return True
         if row[0].startswith("#") and len(row) != self.width:
             return row[0] != "#" or not all(map(is_value, filled[1:]))
         if len(filled) > max(1, self.width // 2) or any(map(is_image_name, filled)):
@@ -231,12 +235,16 @@ class _Parser:
         return sum(map(is_number, filled)) <= len(filled) / 2
 
 
-def _is_summary(cells: Array, row: int) -> bool:
-    """Whether a last row holds totals. A class of that name would have other rows."""
-    return any(
-        _SUMMARY.fullmatch(cell.strip()) and np.count_nonzero(cells[:, place] == cell) == 1
-        for place, cell in enumerate(cells[row])
-    )
+def _is_summary(cells: Array, numbers: Array) -> bool:
+    """Whether the last row holds totals, and is not a row of a class such as "sum"."""
+    if len(cells) < 2 or not any(_SUMMARY.fullmatch(cell.strip()) for cell in cells[-1]):
+        return False
+    written = np.vectorize(lambda cell: to_number(cell.strip()), otypes=[float])(cells)
+    last, above = np.r_[written[-1], numbers[-1]], np.c_[written[:-1], numbers[:-1]]
+    telling = np.isfinite(last) & (np.ptp(above, axis=0) > 0)
+    sums = above.sum(axis=0)[telling]
+    agree = [np.isclose(last[telling], total, rtol=0.01) for total in (sums, sums / len(above))]
+    return bool(np.count_nonzero(agree[0] | agree[1]) >= telling.sum() / 2)
 
 
 def _distinct(names: list[str]) -> list[str]:

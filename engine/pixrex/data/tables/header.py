@@ -29,10 +29,7 @@ def find_start(name: str, rows: list[list[str]]) -> Start:
         check_size(name, 0, widest)
     values = [sum(map(is_value, row)) for row in rows]
     if not any(values):
-        raise DataError(
-            f"{name} has no rows of numbers or of image file names. "
-            "A table has a row an image: its values and its label."
-        )
+        raise no_rows(name)
     usual = median_high(count for count in values if count)
     first = next(
         index
@@ -56,6 +53,14 @@ def find_start(name: str, rows: list[list[str]]) -> Start:
         header = header[:-1]
     width = max(width, len(header))
     return Start(first, width, header + [""] * (width - len(header)), first - 1)
+
+
+def no_rows(name: str) -> DataError:
+    """The error for a file without data rows."""
+    return DataError(
+        f"{name} has no rows of numbers or of image file names. "
+        "A table has a row an image: its values and its label."
+    )
 
 
 def _is_header(row: list[str], width: int, filled: int) -> bool:

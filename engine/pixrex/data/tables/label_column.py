@@ -1,6 +1,8 @@
 """Which column holds the labels. Where the table leaves real doubt, the user is asked."""
 
 import re
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -20,14 +22,28 @@ _COMPARED_ROWS = 1000
 _COMPARED_COLUMNS = 100
 
 
-def choose_label(table: Table, columns: list[int]) -> int:
-    """The label column: by its name, as the only one of words, or as the end unlike a feature."""
+def choose_label(table: Table, columns: list[int], rivals: Sequence[int] = ()) -> int:
+    """The label column: by its name, as the only one of words, or as the end unlike a feature.
+
+    `rivals` are columns such as a writer or a font, which are seldom the label but may be.
+    """
     named = [
-        column for column in columns if LABEL_NAMES.fullmatch(plain_name(table.heading(column)))
+        column
+        for column, name in enumerate(table.header or ())
+        if LABEL_NAMES.fullmatch(plain_name(name))
     ]
-    if len(columns) == 1:
-        return columns[0]
-    candidates = named or _by_content(table, columns)
+    candidates = [column for column in named if column in columns]
+    if empty := [column for column in named if column not in table.columns and not candidates]:
+        raise DataError(
+            f"{table.name} has no labels in {table.describe(empty[0])}. "
+            "Fill them in, or name another column with --label."
+        )
+    if not candidates:
+        candidates = columns if len(columns) == 1 else _by_content(table, columns)
+        is_text = partial(holds_words, table)
+        is_guess = 1 < len(columns) <= WIDE and not any(map(is_text, candidates))
+        if candidates and is_guess:
+            candidates = sorted([*candidates, *rivals])
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:
@@ -55,6 +71,12 @@ def holds_words(table: Table, column: int) -> bool:
     return bool(_words(table, column).sum() > np.isfinite(table.values(column)).sum())
 
 
+def has_fractions(table: Table, column: int) -> bool:
+    """Whether a column has numbers that are not whole, as no label or ID has."""
+    values = table.values(column)
+    return bool((values[np.isfinite(values)] % 1).any())
+
+
 def in_series(table: Table, column: int) -> bool:
     """Whether a column is named like its neighbour, as pixel1 is like pixel2."""
     if table.header is None or not re.search(r"\d", table.header[column]):
@@ -80,6 +102,8 @@ def _by_content(table: Table, columns: list[int]) -> list[int]:
 
     inner = numeric[1:-1]
     if len(inner) < WIDE - 1:
+        if ends == numeric[:1] and in_series(table, ends[0]):
+            return words  # f1, f2, f3 and no label, more likely than a label called f1
         return words or [end for end in ends if _words(table, end).sum() > 1] or ends
     distances = {end: _distance_to_nearest(table, end, inner) for end in ends}
     if words:
@@ -104,9 +128,8 @@ def _words(table: Table, column: int) -> Bools:
 
 def _holds_classes(table: Table, column: int) -> bool:
     """Whether a column has whole numbers or text, of several kinds, that repeat."""
-    values = table.values(column)
     kinds = len(np.unique(table.text(column)))
-    return 2 <= kinds <= max(len(table) / 2, 10) and not (values[np.isfinite(values)] % 1).any()
+    return 2 <= kinds <= max(len(table) / 2, 10) and not has_fractions(table, column)
 
 
 def _is_coded(table: Table, column: int) -> bool:

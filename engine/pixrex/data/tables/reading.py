@@ -28,6 +28,7 @@ from pixrex.data.wording import listed
 from pixrex.errors import DataError
 
 LIST_COLUMNS = 15  # beside more numbers than this, file names only name the rows
+_GAPS = ("", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 
 
 def read_table(path: Path, request: Request) -> Source:
@@ -84,12 +85,13 @@ def _filled(table: Table, column: int | None, kind: str, request: Request) -> Ar
     if column is None:
         return None
     cells = table.text(column)
-    if (cells != "").all():
+    is_gap = np.isin(cells, _GAPS)
+    if not is_gap.any():
         return cells
     if request.like is not None:
         return None
     raise DataError(
-        f"Line {table.lines[(cells == '').argmax()]} of {table.name} has no {kind} in "
+        f"Line {table.lines[is_gap.argmax()]} of {table.name} has no {kind} in "
         f"{table.describe(column)}. Fill it in or remove the row."
     )
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 from xml.etree.ElementTree import ParseError
 
 from pixrex.data.limits import MAX_COLUMNS, MAX_ROWS, check_size
@@ -134,20 +134,27 @@ def _close_quote(path: Path, number: int, text: str, lines: Iterator[Record]) ->
 
 @contextmanager
 def _open_workbook(path: Path) -> Generator[Records]:
-    """The sheet with the most cells, since a cover or a page of notes may come first."""
+    """The sheet with the most data, since a cover or a page of notes may come first."""
     from openpyxl import load_workbook
 
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             book = load_workbook(file, read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            sheet = max(sheets, key=lambda sheet: (sheet.max_row or 1) * (sheet.max_column or 1))
+            sheet = max(sheets, key=_data_size)
         except (KeyError, ValueError, ParseError) as error:
             raise DataError(f"{path} is not an Excel workbook, or is damaged.") from error
-        sheet.reset_dimensions()  # some programs state them wrongly
-        note = f"Read the sheet {sheet.title}, the largest in {path.name}."
+        note = f"Read the sheet {sheet.title}, which has the most data in {path.name}."
         lines = _sheet_lines(path, sheet.iter_rows())
         yield Records(lines, ",", (note,) if len(sheets) > 1 else ())
+
+
+def _data_size(sheet: Any) -> tuple[int, int]:
+    """The values in a sheet's first rows, and then its length."""
+    length = sheet.max_row or 0
+    sheet.reset_dimensions()  # some programs state them wrongly
+    rows = islice(sheet.iter_rows(values_only=True), _SNIFFED_LINES)
+    return sum(is_value(str(cell)) for row in rows for cell in row), length
 
 
 def _sheet_lines(path: Path, rows: Iterable[Iterable[object]]) -> Iterator[Record]:

@@ -12,6 +12,7 @@ from pixrex.data.tables.cells import Table
 from pixrex.data.tables.label_column import (
     LABEL_NAMES,
     choose_label,
+    has_fractions,
     holds_words,
     in_series,
     plain_name,
@@ -83,7 +84,8 @@ def infer_roles(table: Table, request: Request, files: int | None) -> Roles:
     if files is None:
         _set_aside_leading_id(table, roles, request.shape, labels=1 if label is None else 0)
     if label is None:
-        roles.assign(choose_label(table, roles.features), "label")
+        rivals = [column for column, role in roles.sides.items() if role == "unused"]
+        roles.assign(choose_label(table, roles.features, rivals), "label")
     _set_aside_named(table, roles, LABEL_NAMES)
     for column in [column for column in roles.features if holds_words(table, column)]:
         roles.assign(column, "unused")
@@ -154,13 +156,19 @@ def _align_by_position(table: Table, request: Request, reading: Reading) -> Role
     layout: list[Role | None] = [None] * (wanted + len(reading.side_columns))
     for side in reading.side_columns:
         layout[side.position] = side.role
-    if "id" not in layout or len(layout) != len(table.columns):
+    room_for_id = len(table.columns) > wanted + request.expects_labels
+    if room_for_id and ("id" not in layout or len(layout) != len(table.columns)):
         _set_aside_ids(table, roles)
     if len(roles.features) < wanted:
         roles = Roles(list(table.columns))
 
     absences: list[tuple[Role, ...]] = [("id",), ("id", "label")]
-    if "id" in layout and not roles.sides and _are_distinct(table, table.columns[0]):
+    if (
+        "id" in layout
+        and room_for_id
+        and not roles.sides
+        and _are_distinct(table, table.columns[0])
+    ):
         absences = [(), ("label",), *absences]
     elif "id" in layout and len(layout) == len(roles.features):
         absences = [()]
@@ -208,7 +216,7 @@ def _set_aside_named(table: Table, roles: Roles, names: re.Pattern[str], keep: i
     named = [
         column
         for column in roles.features
-        if column in table.texts and names.fullmatch(plain_name(table.heading(column)))
+        if names.fullmatch(plain_name(table.heading(column))) and not has_fractions(table, column)
     ]
     if len(roles.features) - len(named) >= keep:
         for column in named:
@@ -231,7 +239,7 @@ def _set_aside_leading_id(table: Table, roles: Roles, shape: Size | None, labels
 
 def _is_id(table: Table, column: int) -> bool:
     name = plain_name(table.heading(column))
-    if LABEL_NAMES.fullmatch(name):
+    if LABEL_NAMES.fullmatch(name) or has_fractions(table, column):
         return False
     if _ID_NAMES.fullmatch(name):
         return True
@@ -239,7 +247,7 @@ def _is_id(table: Table, column: int) -> bool:
         return False
     values = table.values(column)
     if table.header and _COUNTER_NAMES.fullmatch(name):
-        return holds_words(table, column) or bool((values % 1 == 0).all())
+        return True
     if len(table) < MIN_COUNTER_ROWS:
         return False
     is_first = column == table.columns[0]
