@@ -204,3 +204,20 @@ def test_damaged_and_oversized_images_are_named(tmp_path, trained, monkeypatch):
         load_inputs(str(tmp_path), trained.reading)
     with pytest.raises(DataError, match="limit"):
         dataset_of(tmp_path, shape="500x500")
+
+
+def test_bold_glyphs_without_margins_are_not_inverted(tmp_path):
+    thin = np.asarray(ImageOps.invert(glyph("T")).crop(ImageOps.invert(glyph("T")).getbbox()))
+    bold = np.full((40, 30), 255)
+    bold[10:15, 10:], bold[25:30, 10:] = 0, 0
+    write_stack(tmp_path, [255 - thin] * 9 + [255 - bold], ["T"] * 9 + ["E"])
+    letter = dataset_of(tmp_path).images[0]
+    assert letter[3, 14] == 255 and letter[9, 14] == 0
+
+
+def test_flat_train_and_test_folders_are_not_two_classes(tmp_path):
+    for part in ("train", "test"):
+        (tmp_path / part).mkdir()
+        glyph("L").save(tmp_path / part / "1.png")
+    with pytest.raises(DataError, match="no labels"):
+        dataset_of(tmp_path)

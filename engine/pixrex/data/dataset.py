@@ -44,6 +44,7 @@ class Glyphs(_Stored):
     stroke: float  # much thinner strokes are widened to this many pixels
     centre: Literal["box", "mass"] = "box"
     dark_ink: bool | None = None  # assumed of an image file that leaves it in doubt
+    tight: bool = False  # files came without margins, so one without a margin is in doubt
     placement: Placement | None = None  # a file of the right size that is placed so is not moved
 
 

@@ -24,11 +24,11 @@ def read_image_folder(folder: Path, request: Request) -> Source:
     subfolders = {path.name.lower(): path for path in subfolders_of(folder)}
     train = next((subfolders[name] for name in _TRAIN if name in subfolders), None)
     test = next((subfolders[name] for name in _TEST if name in subfolders), None)
-    # Without subfolders of its own, "train" is a class like "car".
-    if train is None or not subfolders_of(train):
+    # Alone and without subfolders of its own, "train" is a class like "car".
+    if train is None or not (test or subfolders_of(train)):
         return _read_classes(folder, request.like is None)
 
-    training = _read_classes(train, True)
+    training = _read_classes(train, request.like is None)
     testing = None if test is None else _read_classes(test, False)
     unused = [path.name for path in subfolders.values() if path not in (train, test)]
     notes = [*training.notes, *(testing.notes if testing else ())]
@@ -40,6 +40,12 @@ def read_image_folder(folder: Path, request: Request) -> Source:
 def read_image_file(path: Path) -> Source:
     """A single image, which has no label."""
     return Source(_image_files(path.parent, [path.name], []))
+
+
+def has_class_folders(folder: Path) -> bool:
+    """Whether a folder's subfolders can be classes: several, and not just train/ and test/."""
+    parts = (*_TRAIN, *_TEST)
+    return sum(path.name.lower() not in parts for path in subfolders_of(folder)) > 1
 
 
 def subfolders_of(folder: Path) -> list[Path]:
@@ -62,13 +68,14 @@ def files_under(folder: Path) -> Iterator[str]:
 
 
 def _read_classes(folder: Path, needs_labels: bool) -> Source:
-    images, strays = [], []
+    images: list[str] = []
+    strays: list[str] = []
     for name in files_under(folder):
         is_image = is_image_name(name) and _is_meant(name.rpartition("/")[2])
         (images if is_image else strays).append(name)
         check_size(str(folder), len(images), 0)
     if not images:
-        found = f" It has {listed(sorted(strays))}." if strays else ""
+        found = f" Name one of its files: {listed(sorted(strays))}." if strays else ""
         raise DataError(f"{folder} has no PNG, JPEG, BMP or TIFF images, and no IDX files.{found}")
     images.sort(key=_natural_order)
 

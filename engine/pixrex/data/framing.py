@@ -22,6 +22,7 @@ from pixrex.data.pictures import Picture, read_grey
 from pixrex.errors import DataError
 
 THIN = 0.6  # of the training strokes' width: thinner ones are widened
+FINE_SIDE = 32
 
 
 def frame_pictures(name: str, pictures: Sequence[Picture] | Array, reading: Reading) -> Array:
@@ -55,7 +56,7 @@ def _frame(grey: Floats, shape: Size, framing: Framing) -> Floats:
         fitted = _fit(grey, shape)
         return _paste(fitted, shape, np.array(fitted.shape) / 2, np.median(border_of(fitted)))
 
-    dark_ink, sure = guess_dark_ink(grey)
+    dark_ink, sure = guess_dark_ink(grey, glyphs.tight)
     if not sure and glyphs.dark_ink is not None:
         dark_ink = glyphs.dark_ink
     ink = lift_ink(grey, dark_ink)
@@ -67,10 +68,13 @@ def _frame(grey: Floats, shape: Size, framing: Framing) -> Floats:
         untouched = 1 - grey if dark_ink else grey
         return untouched if untouched.min() == 0 and untouched.max() > 0.75 else ink
 
-    glyph = _fit(_widen(ink[extent], glyphs), glyphs.box)
-    glyph = glyph / max(glyph.max(), 1e-6)
+    # A small frame is drawn larger first, as half a pixel off centre is much there.
+    zoom = max(1, FINE_SIDE // min(shape))
+    glyph = _fit(_widen(ink[extent], glyphs), (zoom * glyphs.box[0], zoom * glyphs.box[1]))
     centre = centre_of_mass(glyph) if glyphs.centre == "mass" else np.array(glyph.shape) / 2
-    return _paste(glyph, shape, centre, 0)
+    frame = _paste(glyph, (zoom * shape[0], zoom * shape[1]), centre, 0)
+    frame = frame.reshape(shape[0], zoom, shape[1], zoom).mean(axis=(1, 3))
+    return np.asarray(frame / max(frame.max(), 1e-6))
 
 
 def _is_placed(ink: Floats, extent: Extent, glyphs: Glyphs) -> bool:

@@ -34,27 +34,26 @@ def border_of(image: Array) -> Array:
     return np.concatenate([image[0], image[-1], image[1:-1, 0], image[1:-1, -1]])
 
 
-def guess_dark_ink(grey: Floats) -> tuple[bool, bool]:
+def guess_dark_ink(grey: Floats, tight: bool = False) -> tuple[bool, bool]:
     """Whether the ink is darker than the paper, and whether that is beyond doubt.
 
-    Paper is what lines the border and covers most of the image. Only a glyph that was cropped
-    tightly can leave doubt.
+    Paper is what lines the border and covers most of the image. Neither need hold for a bold
+    glyph that was cropped tightly, so among those only an unbroken margin is beyond doubt.
     """
     light = grey > (grey.min() + grey.max()) / 2
     edge = border_of(light)
     border = np.count_nonzero(edge) / edge.size - 0.5
     area = np.count_nonzero(light) / light.size - 0.5
-    if abs(border) >= 0.4:
+    if abs(border) >= (0.5 if tight else 0.4):
         return bool(border > 0), True
-    sure = border * area > 0 and abs(border) >= 0.1 and abs(area) >= 0.05
+    sure = not tight and border * area > 0 and abs(border) >= 0.1 and abs(area) >= 0.05
     return bool(border + area > 0), bool(sure)
 
 
 def lift_ink(grey: Floats, dark_ink: bool) -> Floats:
     """The ink alone, from 0 to 1, without the paper's tone, shading and grain."""
     ink = grey.max() - grey if dark_ink else grey - grey.min()
-    border = border_of(ink)
-    if np.count_nonzero(border == 0) < border.size / 3:
+    if not _has_clean_paper(ink):
         ink = ink - _paper(ink)
         border = border_of(ink)
         grain = float(np.median(np.abs(border[border <= max(ink.max() / 2, border.min())])))
@@ -99,6 +98,14 @@ def stroke_width(ink: Floats) -> float:
     steps += np.count_nonzero(solid[:, 1:] != solid[:, :-1])
     outline = steps * np.pi / 4  # a staircase is longer than the slope that it follows
     return float(2 * np.count_nonzero(solid) / max(outline, 1))
+
+
+def _has_clean_paper(ink: Floats) -> bool:
+    """Whether the paper is all one value: on the border or, if ink covers much of that, inside."""
+    border = border_of(ink)
+    if np.count_nonzero(border == 0) >= border.size / 3:
+        return True
+    return bool(np.mean(border > ink.max() / 2) > 0.1 and np.mean(ink == 0) > 0.1)
 
 
 def _paper(ink: Floats) -> Floats:

@@ -77,7 +77,8 @@ def load_inputs(source: str, reading: Reading) -> Dataset:
 def _read_labelled(settings: DataSettings) -> Source:
     if settings.shape is not None:
         check_size(f"--shape {sized(settings.shape)}", 1, settings.shape[0] * settings.shape[1])
-    source = read_source(settings.data, Request(settings.label, settings.groups, settings.shape))
+    request = Request(settings.label, settings.groups, settings.shape, has_test=bool(settings.test))
+    source = read_source(settings.data, request)
     return replace(source, rows=replace(source.rows, labels=typed_labels(source.rows.labels)))
 
 

@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import replace
+from math import prod
 from pathlib import Path
 
 import numpy as np
+from numpy.lib import format as npy
 
 from pixrex.arrays import Array
 from pixrex.data.dataset import Dataset, from_array
 from pixrex.data.labels import as_text
-from pixrex.data.limits import MAX_VALUES, check_size
+from pixrex.data.limits import check_size
 from pixrex.data.source import Request, Source
 from pixrex.data.wording import listed
 from pixrex.errors import DataError
@@ -34,12 +36,17 @@ def _load(path: Path) -> dict[str, Array]:
     try:
         loaded = np.load(path, mmap_mode="r")
         if isinstance(loaded, np.ndarray):
-            check_size(str(path), len(loaded), loaded[0].size if loaded.ndim == 2 else 0)
+            _check_shape(path, loaded.shape)
             return {"x": np.array(loaded)}
         with loaded:
-            if any(member.file_size > 8 * MAX_VALUES for member in loaded.zip.infolist()):
-                raise DataError(f"{path} has more than the limit of {MAX_VALUES:,} values.")
-            return {key: np.asarray(array) for key, array in loaded.items()}
+            for member in loaded.zip.namelist():
+                with loaded.zip.open(member) as file:
+                    is_first_version = npy.read_magic(file) == (1, 0)
+                    read = (
+                        npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+                    )
+                    _check_shape(path, read(file)[0])
+            return dict(loaded)
     except DataError:
         raise
     except (ValueError, TypeError, IndexError) as error:
@@ -47,6 +54,13 @@ def _load(path: Path) -> dict[str, Array]:
             f"{path} is damaged, or holds pickled objects, which pixrex does not load. "
             "Save arrays of numbers or text: numpy.savez(file, X=images, y=labels)."
         ) from error
+
+
+def _check_shape(path: Path, shape: tuple[int, ...]) -> None:
+    """Refuse an array before it is read. Three colours become one value."""
+    if shape:
+        colours = 3 if len(shape) == 4 and 3 in shape[1:] else 1
+        check_size(str(path), shape[0], prod(shape[1:]) // colours)
 
 
 def _dataset(name: str, arrays: dict[str, Array], request: Request) -> Dataset:

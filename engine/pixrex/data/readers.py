@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from zipfile import BadZipFile
 
-from pixrex.data.folders import read_image_file, read_image_folder, subfolders_of
+from pixrex.data.folders import has_class_folders, read_image_file, read_image_folder
 from pixrex.data.idx import is_idx, read_idx_file, read_idx_folder
 from pixrex.data.named import NAMES, read_named
 from pixrex.data.npz import read_npz
@@ -53,7 +53,7 @@ def _read_folder(folder: Path, request: Request) -> Source:
     if any(map(is_idx, files)):
         return read_idx_folder(folder, request)
     # Images that are not sorted into classes may have their labels in a table beside them.
-    if request.like is None and len(subfolders_of(folder)) < 2:
+    if (request.like is None or request.expects_labels) and not has_class_folders(folder):
         tables = [path for path in files if path.suffix.lower() in _LIST_SUFFIXES]
         if len(lists := [path for path in tables if lists_images(path)]) == 1:
             return read_table(lists[0], request)

@@ -23,10 +23,12 @@ class Request:
     shape: Size | None = None
     like: Reading | None = None  # set for test data and inputs, which need not have labels
     expects_labels: bool = False  # settles whether a first column of 0, 1, 2... is an ID
+    has_test: bool = False  # whether `label` may be meant for a test table
 
     def refuse_columns(self, name: str) -> None:
         """Object to options that name a column, for a source that has none."""
-        for flag, column in (("--label", self.label), ("--groups", self.groups)):
+        label = None if self.has_test else self.label
+        for flag, column in (("--label", label), ("--groups", self.groups)):
             if column is not None and self.like is None:
                 raise DataError(
                     f"{flag} names a column, and {name} is not a table. "

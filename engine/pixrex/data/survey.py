@@ -41,8 +41,9 @@ def survey_files(paths: Array, shape: Size | None) -> tuple[Size, Framing]:
         return shape or _shape_for(shapes), Framing()
 
     dark_ink = _usually_dark(inked, unless_clear=True)
+    tight = _are_tight(inked, dark_ink)
     if shape is not None and uniform and shape == seen[0].shape and _are_aligned(inked):
-        glyphs = _glyphs_like(inked).model_copy(update={"dark_ink": dark_ink})
+        glyphs = _glyphs_like(inked).model_copy(update={"dark_ink": dark_ink, "tight": tight})
         return shape, Framing(glyphs=glyphs)
     if shape is None:
         shape = _shape_for(np.array([sighting.size for sighting in inked]))
@@ -51,7 +52,7 @@ def survey_files(paths: Array, shape: Size | None) -> tuple[Size, Framing]:
     margins = 2 * (min(shape) // 14)
     box = (shape[0] - margins, shape[1] - margins)
     stroke = FINEST_STROKE * min(1, min(shape) / USUAL_SIDE)
-    return shape, Framing(glyphs=Glyphs(box=box, stroke=stroke, dark_ink=dark_ink))
+    return shape, Framing(glyphs=Glyphs(box=box, stroke=stroke, dark_ink=dark_ink, tight=tight))
 
 
 def survey_images(images: Array) -> Framing:
@@ -92,6 +93,15 @@ def _usually_dark(seen: list[_Sighting], unless_clear: bool) -> bool:
     """Whether ink is dark in most images. Those in doubt side with custom."""
     votes = [unless_clear if sighting.dark_ink is None else sighting.dark_ink for sighting in seen]
     return sum(votes) > len(votes) / 2
+
+
+def _are_tight(seen: list[_Sighting], dark_ink: bool) -> bool:
+    """Whether glyphs reach all four edges, and so few seem inverted that those are misjudged."""
+    fill_frame = np.mean(
+        [(sighting.size >= np.array(sighting.shape) - 1).all() for sighting in seen]
+    )
+    inverted = np.mean([sighting.dark_ink is (not dark_ink) for sighting in seen])
+    return bool(fill_frame > 0.5 and inverted < 0.2)
 
 
 def _are_aligned(seen: list[_Sighting]) -> bool:
