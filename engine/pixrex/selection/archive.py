@@ -1,0 +1,109 @@
+"""The best genomes that were measured exactly: the fittest, and the most accurate of each size."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pixrex.arrays import Floats, Json
+from pixrex.selection.genes import Genome
+from pixrex.selection.judges import Measure
+from pixrex.selection.objective import Objective
+from pixrex.selection.packing import pack_weights
+
+
+class Entry(NamedTuple):
+    """A genome with its exact figures."""
+
+    genome: Genome
+    size: int
+    fitness: float
+    accuracy: float
+
+
+class Archive:
+    """What a search has to show."""
+
+    def __init__(self, objective: Objective) -> None:
+        self._objective = objective
+        self._genes = objective.genes
+        self._fittest: dict[int, Entry] = {}
+        self._most_accurate: dict[int, Entry] = {}
+        # The fittest of each size by the search's own exact scores; their accuracy is not known.
+        self.contenders: dict[int, tuple[float, Genome]] = {}
+
+    @property
+    def champion(self) -> Entry:
+        """The fittest genome, and the smallest if several are as fit."""
+        return max(self._fittest.values(), key=lambda entry: (entry.fitness, -entry.size))
+
+    @property
+    def front(self) -> list[Entry]:
+        """By size, each genome that is more accurate than all smaller ones."""
+        front: list[Entry] = []
+        for _, entry in sorted(self._most_accurate.items()):
+            if not front or entry.accuracy > front[-1].accuracy:
+                front.append(entry)
+        return front
+
+    def note(self, scored: Mapping[Genome, float]) -> None:
+        """Take exact fitnesses, and measure the fittest genome so far."""
+        sizes = self._genes.sizes(list(scored)).tolist()
+        for size, (genome, fitness) in zip(sizes, scored.items(), strict=True):
+            record = self.contenders.get(size)
+            if size <= self._genes.largest_size and (not record or fitness > record[0]):
+                self.contenders[size] = fitness, genome
+        if self.contenders:
+            leading = max(self.contenders, key=lambda size: (self.contenders[size][0], -size))
+            self.verify(self.contenders[leading][1])
+
+    def verify(self, genome: Genome) -> None:
+        """Measure a genome, unless it is here already."""
+        if not self.holds(genome):
+            self.add(genome, self._objective.judge.measure(self._genes.weights(genome)))
+
+    def holds(self, genome: Genome) -> bool:
+        """Whether a genome is among the best that were measured."""
+        entries = (*self._fittest.values(), *self._most_accurate.values())
+        return any(entry.genome == genome for entry in entries)
+
+    def add(self, genome: Genome, measure: Measure) -> None:
+        """Take a genome that has been measured."""
+        size = self._genes.size(self._genes.codes(genome))
+        fitness = float(self._objective.fitness(measure.score, size))
+        entry = Entry(genome, size, fitness, measure.accuracy)
+        if size not in self._fittest or fitness > self._fittest[size].fitness:
+            self._fittest[size] = entry
+        if size not in self._most_accurate or entry.accuracy > self._most_accurate[size].accuracy:
+            self._most_accurate[size] = entry
+
+    def details(self, shares: Floats) -> Json:
+        """The result so far, given the share of the generation that selects each gene."""
+        champion = self.champion
+        return {
+            "weights": self._genes.encode(champion.genome),
+            "size": champion.size,
+            "fitness": champion.fitness,
+            "accuracy": champion.accuracy,
+            "frequency": pack_weights(self._genes.spread(shares), 101),
+            "front": [[entry.size, entry.accuracy] for entry in self.front],
+        }
+
+    def state(self) -> Json:
+        encode = self._genes.encode
+        return {
+            "fittest": [[encode(genome), *rest] for genome, *rest in self._fittest.values()],
+            "accurate": [[encode(genome), *rest] for genome, *rest in self._most_accurate.values()],
+            "contenders": [
+                [size, fitness, encode(genome)]
+                for size, (fitness, genome) in self.contenders.items()
+            ],
+        }
+
+    def restore(self, state: Json) -> None:
+        decode = self._genes.decode
+        self._fittest, self._most_accurate = (
+            {size: Entry(decode(genome), size, *rest) for genome, size, *rest in state[name]}
+            for name in ("fittest", "accurate")
+        )
+        self.contenders = {
+            size: (fitness, decode(genome)) for size, fitness, genome in state["contenders"]
+        }

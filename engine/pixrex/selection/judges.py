@@ -1,0 +1,121 @@
+"""Exact scores of one set of column weights, by leave-one-out classification."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pixrex.arrays import Bools, Floats, Integers
+from pixrex.parallel import thread_map
+from pixrex.selection.margins import PLAIN, Margin
+from pixrex.selection.nearest import Points, nearest, nearest_among, vote
+from pixrex.selection.ranking import NOBODY, distances_of
+from pixrex.selection.rows import Rows
+from pixrex.settings.select import SelectSettings
+
+
+class Measure(NamedTuple):
+    """What the search maximizes, before any penalty, and what users are shown."""
+
+    score: float
+    accuracy: float
+
+
+class Judge(ABC):
+    """A way to score weights. Judges are pure and can be pickled."""
+
+    jobs: int | None
+
+    @abstractmethod
+    def measure(self, weights: Floats) -> Measure:
+        """The score and the accuracy."""
+
+    def score(self, weights: Floats) -> float:
+        """The score alone, which may be quicker."""
+        return self.measure(weights).score
+
+    def scores(self, batch: Sequence[Floats]) -> list[float]:
+        """Many scores, spread over the cores."""
+        return thread_map(self.score, batch, self.jobs)
+
+
+class NeighbourJudge(Judge):
+    """k-NN, with each row classified by the rows outside its fold."""
+
+    def __init__(self, rows: Rows, settings: SelectSettings, margin: Margin = PLAIN) -> None:
+        self.rows = rows
+        self.margin = margin
+        self.jobs = settings.jobs
+        self.neighbours = settings.neighbours
+        self.by_margin = settings.criterion == "margin"
+        # Between two classes, k-NN picks the one whose neighbour of the middle rank is nearer.
+        middle = (settings.neighbours + 1) // 2
+        self.ranks = middle + margin.slack, middle  # in a row's own class, and in the others
+        self.depths = max(self.ranks[0], self.neighbours), self.neighbours
+        self._targets_by_number = rows.targets[rows.places]
+
+    def measure(self, weights: Floats) -> Measure:
+        if self.by_margin:
+            return self.read(*self.contrast(weights, *self.depths))
+        accuracy = float(self.correct(weights).mean())
+        return Measure(accuracy, accuracy)
+
+    def correct(self, weights: Floats) -> Bools:
+        """Whether each scored row is classified right."""
+        points = _by_fold(self.rows.points(weights))
+        return self._votes_right(self._nearest(points, self.rows.scored, self.neighbours))
+
+    def contrast(self, weights: Floats, own: int, other: int) -> tuple[Integers, Integers]:
+        """The keys of each scored row's nearest rows in its own class, and in the others."""
+        points, scored = self.rows.points(weights), self.rows.scored
+
+        def within(members: slice) -> Integers:
+            asked = scored[slice(*np.searchsorted(scored, (members.start, members.stop)))]
+            return self._nearest(_by_fold(points.take(members)), asked - members.start, own)
+
+        def side(alike: bool) -> Integers:
+            if alike:
+                return np.concatenate([within(members) for members in self.rows.classes])
+            return self._nearest(points, scored, other)
+
+        # A search among all the rows has one thread, so the two sides can have one each.
+        jobs = self.jobs if _asks_most(scored, points) else 1
+        own_keys, other_keys = thread_map(side, (True, False), jobs)
+        return own_keys, other_keys
+
+    def read(self, own: Integers, other: Integers) -> Measure:
+        """The margin and the accuracy, from a contrast of at least `depths` rows."""
+        keys = np.hstack([own[:, : self.neighbours], other[:, : self.neighbours]])
+        right = self._votes_right(np.sort(keys, axis=1)[:, : self.neighbours])
+        return Measure(float(self.margins(own, other).mean()), float(right.mean()))
+
+    def margins(self, own: Integers, other: Integers) -> Floats:
+        """Each scored row's margin, from a contrast."""
+        return self.margin(_at_rank(own, self.ranks[0]), _at_rank(other, self.ranks[1]))
+
+    def _nearest(self, points: Points, asked: Integers, count: int) -> Integers:
+        if _asks_most(asked, points):
+            return nearest_among(points, count)[asked]
+        return nearest(points.take(asked), points, count, self.jobs)
+
+    def _votes_right(self, keys: Integers) -> Bools:
+        right: Bools = vote(keys, self._targets_by_number) == self.rows.targets[self.rows.scored]
+        return right
+
+
+def _at_rank(keys: Integers, rank: int) -> Floats:
+    """The distance of the neighbour of some rank, or of the last if there are fewer."""
+    reached = keys[..., 0]
+    for place in range(1, rank):
+        reached = np.where(keys[..., place] < NOBODY, keys[..., place], reached)
+    return distances_of(reached)
+
+
+def _asks_most(asked: Integers, points: Points) -> bool:
+    return 2 * len(asked) > len(points.exact)
+
+
+def _by_fold(points: Points) -> Points:
+    """The same points, free to meet their own class."""
+    return points._replace(tags=points.tags[:, :1])

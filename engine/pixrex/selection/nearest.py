@@ -1,0 +1,148 @@
+"""Exact nearest neighbours, in memory that grows with the rows and not with their square.
+
+Tiles of float32 products bound distances from below. The few pairs that they leave open are
+measured in float64 and ranked by the tie rule.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pixrex.arrays import Array, Floats, Integers
+from pixrex.errors import DataError
+from pixrex.parallel import blocks, serial_blas, thread_map
+from pixrex.selection.ranking import MOST_ROWS, NOBODY, TILE, collect, forbid, rows_of
+
+_VARIANCE_KEPT = 0.96
+_BLOCK = 4096
+_NO_BOUNDS = np.full(TILE, -np.inf, np.float32)
+
+
+class Points(NamedTuple):
+    """Rows in the two precisions that the search needs."""
+
+    exact: Floats
+    rough: Floats  # float32, and times the root of 2 so that products come out doubled
+    norms: Floats  # squared, less an allowance for all that float32 can get wrong
+    numbers: Integers  # the row numbers that keys carry
+    tags: Integers  # (rows, kinds): points with an equal tag of any kind are never neighbours
+
+    def take(self, rows: Array | slice) -> "Points":
+        """Some of the points."""
+        return Points(*(part[rows] for part in self))
+
+
+class Space:
+    """Columns times their factors, with a rough view in which no distance is overstated."""
+
+    def __init__(self, values: Array, factors: Floats) -> None:
+        if len(values) > MOST_ROWS:
+            raise DataError(f"k-NN was given {len(values):,} rows. The limit is {MOST_ROWS:,}.")
+        self._columns = np.flatnonzero(factors)
+        sample = values[:: len(values) // max(256, 2 * len(self._columns)) + 1, self._columns]
+        sample = sample * factors[self._columns].astype(np.float64)
+        # A power of 2 changes no ranking, and keeps squares within the range of a float.
+        unit = 2.0 ** -max(int(np.frexp(np.abs(sample).max(initial=0))[1]), -1000)
+        self._factors = factors[self._columns].astype(np.float64) * unit
+        self._centre = (sample * unit).mean(axis=0)
+        self._axes = _principal_axes(sample * unit - self._centre, len(values))
+
+    def place(
+        self, values: Array, numbers: Integers | None = None, tags: Sequence[Integers] = ()
+    ) -> Points:
+        """Prepare rows to be compared."""
+        exact = np.empty((len(values), len(self._columns)))
+        width = exact.shape[1] if self._axes is None else self._axes.shape[1]
+        rough = np.empty((len(values), width), np.float32)
+        for rows in blocks(len(values), _BLOCK):
+            np.multiply(values[rows].take(self._columns, axis=1), self._factors, out=exact[rows])
+            centred = exact[rows] - self._centre
+            view = centred if self._axes is None else centred @ self._axes
+            np.clip(view, -1e15, 1e15, out=rough[rows], casting="same_kind")
+        allowance = (2 * width + 32) * 2.0**-24
+        norms = np.einsum("ij,ij->i", rough, rough) * np.float32(1 - allowance) - np.float32(1e-30)
+        rough *= np.float32(np.sqrt(2))
+        numbers = np.arange(len(values)) if numbers is None else numbers
+        stacked = np.array(tags, np.int32).reshape(len(tags), len(values)).T
+        return Points(exact, rough, norms, numbers.astype(np.int64), stacked)
+
+
+def nearest(queries: Points, references: Points, count: int, jobs: int | None) -> Integers:
+    """The keys of each query's nearest references, nearest first; NOBODY where they run out."""
+    keys, askers = _cut(queries, count)
+    answerers = _cut(references, 0)[1]
+
+    def search(asker: _Block) -> None:
+        for answerer in answerers:
+            asker.meet(answerer, mutual=False)
+
+    with serial_blas():
+        thread_map(search, askers, jobs)
+    return keys
+
+
+def nearest_among(points: Points, count: int) -> Integers:
+    """As `nearest(points, points, count)`, in half the time: each pair is looked at once."""
+    keys, parts = _cut(points, count)
+    with serial_blas():
+        # Where like rows lie together, the tiles near the diagonal set tight bounds for the rest.
+        for gap in range(len(parts)):
+            for first, second in zip(parts, parts[gap:], strict=False):
+                first.meet(second, mutual=gap > 0)
+    return keys
+
+
+def tally(keys: Integers, targets: Integers, classes: int) -> Integers:
+    """(queries, classes): the neighbours' votes. `targets` is indexed by row number."""
+    cells = targets[rows_of(keys)] + classes * np.arange(len(keys))[:, None]
+    return np.bincount(cells[keys < NOBODY], minlength=len(keys) * classes).reshape(-1, classes)
+
+
+def vote(keys: Integers, targets: Integers) -> Integers:
+    """The class with the most votes, the first if several have as many; -1 with no neighbour."""
+    if keys.shape[1] == 1:
+        winners = targets[rows_of(keys[:, 0])]
+    else:
+        classes = int(targets.max()) + 1
+        parts = [tally(keys[rows], targets, classes).argmax(1) for rows in blocks(len(keys), TILE)]
+        winners = np.concatenate(parts)
+    return np.where(keys[:, 0] < NOBODY, winners, -1)
+
+
+class _Block:
+    """The points along one side of a tile, and the neighbours that they have found so far."""
+
+    def __init__(self, points: Points, keys: Integers) -> None:
+        self._rough = points.rough
+        self._tags = [
+            (np.ascontiguousarray(tags), int(tags.min()), int(tags.max())) for tags in points.tags.T
+        ]
+        found = (points.exact, points.norms, points.numbers, keys)
+        self._asking = (*found, np.full(len(keys), np.inf, np.float32))
+        self._answering = (*found, _NO_BOUNDS)
+
+    def meet(self, other: "_Block", mutual: bool) -> None:
+        # numpy sends the product of an array with itself to a slower routine.
+        products = self._rough @ (other._rough.copy() if other is self else other._rough).T
+        for (tags, low, high), (others, other_low, other_high) in zip(
+            self._tags, other._tags, strict=True
+        ):
+            if low <= other_high and other_low <= high:
+                forbid(products, tags, others)
+        collect(products, self._asking, other._asking if mutual else other._answering, mutual)
+
+
+def _cut(points: Points, count: int) -> tuple[Integers, list[_Block]]:
+    keys = np.full((len(points.exact), count), NOBODY, np.int64)
+    return keys, [_Block(points.take(rows), keys[rows]) for rows in blocks(len(keys), TILE)]
+
+
+def _principal_axes(sample: Floats, rows: int) -> Floats | None:
+    """The axes that hold nearly all the variance, if there are enough rows to repay the work."""
+    width = sample.shape[1]
+    if not 40 <= width <= min(2048, rows // 30):
+        return None
+    variances, axes = np.linalg.eigh(sample.T @ sample)
+    dropped = int(np.searchsorted(np.cumsum(variances), (1 - _VARIANCE_KEPT) * variances.sum()))
+    return np.ascontiguousarray(axes[:, dropped:]) if dropped > width // 4 else None

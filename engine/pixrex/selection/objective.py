@@ -1,0 +1,50 @@
+"""Fitness: a judge's score, less a penalty for size. Every method maximizes this."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pixrex.arrays import Array, Floats
+from pixrex.selection.genes import Genes, Genome
+from pixrex.selection.judges import Judge, NeighbourJudge
+from pixrex.selection.shortlist import Shortlist, Shortlister
+from pixrex.settings.select import SelectSettings
+
+_STEEPEST = 100  # past this exponent the penalty grows in a straight line, so as not to overflow
+
+
+def default_size_penalty(rows: int) -> float:
+    """The fewer the rows, the more a feature can seem to earn by luck."""
+    return max(0.002, 0.12 / rows**0.5)
+
+
+class Objective:
+    """The scorer of the search. Its context is a shortlist, or None for exact scores."""
+
+    def __init__(self, genes: Genes, judge: Judge, rows: int, settings: SelectSettings) -> None:
+        self.genes = genes
+        self.judge = judge
+        given = settings.size_penalty
+        self.size_penalty = default_size_penalty(rows) if given is None else given
+        self._error_limit = settings.error_limit
+        self._error_margin = settings.error_margin
+        self.shortlister = None
+        steered = settings.shortlist and settings.method == "ga"
+        if steered and isinstance(judge, NeighbourJudge) and judge.by_margin:
+            self.shortlister = Shortlister(judge, genes)
+
+    def __call__(self, genomes: Sequence[Genome], shortlist: Shortlist | None) -> list[float]:
+        if self.shortlister and shortlist:
+            scores = self.shortlister.margins(genomes, shortlist)
+        else:
+            scores = np.array(self.judge.scores([self.genes.weights(one) for one in genomes]))
+        return list(self.fitness(scores, self.genes.sizes(genomes)).tolist())
+
+    def fitness(self, scores: Array | float, sizes: Array | int) -> Floats:
+        """Trade scores against numbers of features."""
+        if self._error_limit is None:
+            return np.asarray(scores - self.size_penalty * np.log2(sizes))
+        # Siedlecki and Sklansky's penalty: 0 at the limit, and one feature at the margin above it.
+        excess = (1 - scores - self._error_limit) / self._error_margin
+        exponent = np.minimum(excess, _STEEPEST)
+        return np.asarray(-sizes - np.expm1(exponent) * (1 + excess - exponent) / np.expm1(1))

@@ -1,0 +1,172 @@
+"""The tie rule, and the kernels that rank neighbours by it.
+
+A neighbour is one 64-bit key: its squared distance, rounded to 32 significant bits, with its row
+number in the bits that the rounding frees. So the smaller key is the nearer row or, at the same
+distance, the earlier one, and no result hangs on the order of a sum.
+"""
+
+import numpy as np
+
+from pixrex.arrays import Array, Floats, Integers
+from pixrex.compiling import kernel
+
+MOST_ROWS = 1 << 21
+TILE = 256  # the most rows on each side of a tile
+NOBODY = int(np.float64(np.inf).view(np.int64))  # the key of a neighbour that does not exist
+
+_ROW_BITS = MOST_ROWS - 1
+_ROOM = 1 + 2.0**-20  # widens a bound past any rounding
+
+
+def rows_of(keys: Integers) -> Integers:
+    """The row number in each key."""
+    return keys & _ROW_BITS
+
+
+def distances_of(keys: Integers) -> Floats:
+    """The squared distance in each key."""
+    return (keys & ~_ROW_BITS).view(np.float64)
+
+
+@kernel
+def forbid(products: Floats, query_tags: Integers, reference_tags: Integers) -> None:
+    """Spoil the product of each pair with equal tags, so that it passes no bound."""
+    for query in range(len(query_tags)):
+        line, tag = products[query], query_tags[query]
+        for reference in range(len(reference_tags)):
+            line[reference] = (
+                np.float32(np.nan) if reference_tags[reference] == tag else line[reference]
+            )
+
+
+@kernel
+def collect(
+    products: Floats, queries: tuple[Array, ...], references: tuple[Array, ...], mutual: bool
+) -> None:
+    """Update the queries' neighbours from a tile of float32 products; if mutual, both sides'.
+
+    A product gives a lower bound on a distance. Only pairs that it cannot rule out are measured.
+    """
+    points, norms, numbers, keys, bounds = queries
+    other_points, other_norms, other_numbers, other_keys, other_bounds = references
+    for query in range(len(points)):
+        while True:
+            other = _likeliest(
+                products, query, norms[query], bounds[query], other_norms, other_bounds
+            )
+            if other < 0:
+                break
+            products[query, other] = np.nan
+            distance = _squared_distance(points, query, other_points, other)
+            _insert(keys, bounds, query, _key(distance, other_numbers[other]))
+            if mutual:
+                _insert(other_keys, other_bounds, other, _key(distance, numbers[query]))
+
+
+@kernel
+def nearest_in_subsets(squares: Floats, numbers: Integers, low_genes: int, keys: Integers) -> None:
+    """Find one query's nearest rows under every subset of some genes.
+
+    squares[row] holds the squared distance in each gene, then in all that the subsets share.
+    keys[rank, high, low] is for the subset whose first genes are the bits of low, the rest of high.
+    """
+    ranks, highs, lows = keys.shape
+    high_sums, low_sums, sinking = np.empty(highs), np.empty(lows), np.empty(lows)
+    bounds = _subset_bounds(squares, low_genes, ranks, high_sums)
+    keys.fill(NOBODY)
+    least = keys.view(np.float64)  # keys order alike as floats, whose minimum is one instruction
+    for row in range(len(squares)):
+        _subset_sums(squares, row, low_genes, squares[row, -1], high_sums)
+        summed, number = False, numbers[row]
+        for high in range(highs):
+            shared = high_sums[high]
+            if shared > bounds[ranks - 1, high] * _ROOM:
+                continue
+            if not summed:
+                _subset_sums(squares, row, np.int64(0), 0.0, low_sums)
+                summed = True
+            for low in range(lows):
+                new = np.int64(_key(shared + low_sums[low], number)).view(np.float64)
+                least[0, high, low], sinking[low] = _in_order(least[0, high, low], new)
+            for rank in range(1, ranks):
+                for low in range(lows):
+                    held = least[rank, high, low]
+                    least[rank, high, low], sinking[low] = _in_order(held, sinking[low])
+
+
+@kernel
+def _in_order(first: float, second: float) -> tuple[float, float]:
+    return second if second < first else first, first if first > second else second
+
+
+@kernel
+def _subset_bounds(squares: Floats, low_genes: int, ranks: int, sums: Floats) -> Floats:
+    """[rank, high]: the distances with all the low genes added, which no fewer can exceed."""
+    bounds = np.empty((ranks, len(sums)))
+    bounds.fill(np.inf)
+    for row in range(len(squares)):
+        shared = squares[row, -1]
+        for gene in range(low_genes):
+            shared += squares[row, gene]
+        _subset_sums(squares, row, low_genes, shared, sums)
+        for rank in range(ranks):
+            for high in range(len(sums)):
+                bounds[rank, high], sums[high] = _in_order(bounds[rank, high], sums[high])
+    return bounds
+
+
+@kernel
+def _subset_sums(squares: Floats, row: int, gene: int, start: float, sums: Floats) -> None:
+    """Fill in the sum for each subset of the genes from `gene` on, doubling the table each time."""
+    sums[0] = start
+    filled = np.uint64(1)
+    while filled < len(sums):
+        square = squares[row, gene]
+        for subset in range(filled):
+            sums[filled + np.uint64(subset)] = sums[subset] + square
+        filled, gene = filled + filled, gene + 1
+
+
+@kernel
+def _key(distance: float, row: int) -> int:
+    return int(((np.float64(distance).view(np.int64) + MOST_ROWS // 2) & ~_ROW_BITS) | row)
+
+
+@kernel
+def _likeliest(
+    products: Floats, query: int, norm: float, bound: float, norms: Floats, bounds: Floats
+) -> int:
+    """The column with the least lower bound of those not ruled out, or -1.
+
+    A minimum of integers compiles to vector instructions, so the column rides in a float's bits.
+    """
+    none = best = np.int32(2**31 - 1)
+    for other in range(len(norms)):
+        least = norm + norms[other] - products[query, other]
+        tagged = np.int32(np.float32(least).view(np.int32) & -TILE | other)
+        best = min(best, tagged if least <= max(bound, bounds[other]) else none)
+    return -1 if best == none else int(best & (TILE - 1))
+
+
+@kernel
+def _squared_distance(points: Floats, row: int, others: Floats, other: int) -> float:
+    """Two running sums, because each addition must wait for the one before it."""
+    even = odd = 0.0
+    width = points.shape[1]
+    for pair in range(width // 2):
+        even += (points[row, 2 * pair] - others[other, 2 * pair]) ** 2
+        odd += (points[row, 2 * pair + 1] - others[other, 2 * pair + 1]) ** 2
+    if width % 2:
+        even += (points[row, width - 1] - others[other, width - 1]) ** 2
+    return even + odd
+
+
+@kernel
+def _insert(keys: Integers, bounds: Floats, row: int, key: int) -> None:
+    place = keys.shape[1] - 1
+    if key < keys[row, place]:
+        while place and key < keys[row, place - 1]:
+            keys[row, place] = keys[row, place - 1]
+            place -= 1
+        keys[row, place] = key
+        bounds[row] = np.int64(keys[row, -1] & ~_ROW_BITS).view(np.float64) * _ROOM

@@ -1,0 +1,140 @@
+"""A selection from start to end: the rows, the search that the settings ask for, its outcome."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pixrex.arrays import Array, Bools, Floats
+from pixrex.errors import SettingsError
+from pixrex.evolution.generation import Search
+from pixrex.evolution.loop import Evaluator, Evolution, evaluate_here
+from pixrex.parallel import serial_blas
+from pixrex.selection.archive import Archive, Entry
+from pixrex.selection.exhaustive import ExhaustiveSearch, check_exhaustible
+from pixrex.selection.floating import FloatingSearch
+from pixrex.selection.front import measure_contenders, trace_from_champion
+from pixrex.selection.genes import Constraints, Genes
+from pixrex.selection.judges import Judge
+from pixrex.selection.objective import Objective
+from pixrex.selection.preparation import choose_judge, fitting_rows, measure_relevance
+from pixrex.selection.problem import SelectionProblem
+from pixrex.selection.rivals import RandomDraws, RivalSearch, Strategy
+from pixrex.settings.select import SelectSettings
+
+
+class Choice(NamedTuple):
+    """Column weights with their exact figures on the training rows."""
+
+    weights: Floats
+    size: int
+    fitness: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a search found."""
+
+    best: Choice
+    front: tuple[Choice, ...]  # by size: the best, and each that beats all smaller ones
+    frequency: Floats | None  # how often the GA selected each column, over the whole run
+
+
+def at_most(size: int, sizes: Sequence[int]) -> int:
+    """The place on a front of its largest point that has at most `size` features."""
+    if size < sizes[0]:
+        raise SettingsError(f"The front has no size up to {size}. Its smallest is {sizes[0]}.")
+    return bisect_right(sizes, size) - 1
+
+
+class Selection:
+    """A search for column weights. Advance `search` to its end, then ask for the `outcome`."""
+
+    def __init__(
+        self,
+        values: Array,
+        labels: Array,
+        settings: SelectSettings,
+        *,
+        groups: Array | None = None,
+        constraints: Constraints | None = None,
+        judge: Judge | None = None,
+        scales: Floats | None = None,
+        evaluate: Evaluator = evaluate_here,
+    ) -> None:
+        """A `judge` of the caller's replaces leave-one-out, on columns with the given `scales`."""
+        self.settings = settings
+        self._genes = Genes(_varying(values), constraints or Constraints(), settings)
+        self.scored_rows = min(len(values), settings.sample)
+        if settings.method == "exhaustive":
+            check_exhaustible(self._genes, len(values), self.scored_rows)
+        self.scales: Floats = np.ones(values.shape[1]) if scales is None else scales
+        relevance = None
+        if judge is None:
+            with serial_blas():
+                rows = fitting_rows(values, labels, groups, settings)
+                relevance = measure_relevance(rows, self._genes)
+                judge = choose_judge(rows, self._genes, relevance, settings)
+            self.scales, self.scored_rows = rows.scales, len(rows.scored)
+        self.objective = Objective(self._genes, judge, self.scored_rows, settings)
+        self._problem = SelectionProblem(self.objective, relevance, settings)
+        self.search: Search
+        if settings.method == "ga":
+            self.search = Evolution(self._problem, settings, evaluate)
+            self._archive = self._problem.archive
+        else:
+            self.search = rival = RivalSearch(self._strategy(), self.objective, settings)
+            self._archive = rival.archive
+
+    def outcome(self) -> Outcome:
+        """Measure the front and choose the result. The search can go on afterwards, unchanged."""
+        archive = Archive(self.objective)
+        archive.restore(self._archive.state())
+        with serial_blas():
+            self._complete(archive)
+            best = self._choice(archive.champion)
+            frequency = None
+            if self.settings.method == "ga":
+                shares = self._problem.selections / self.search.upcoming
+                frequency = self._genes.spread(shares)
+                if self.settings.weights == "frequency":
+                    best = self._weigh_by_frequency(shares)
+        front = {entry.size: self._choice(entry) for entry in archive.front} | {best.size: best}
+        return Outcome(best, tuple(front[size] for size in sorted(front)), frequency)
+
+    def _strategy(self) -> Strategy:
+        if self.settings.method == "exhaustive":
+            return ExhaustiveSearch(self.objective)
+        if self.settings.method == "random":
+            return RandomDraws(self.objective, self.settings)
+        return FloatingSearch(self.objective, forward=self.settings.method == "sffs")
+
+    def _complete(self, archive: Archive) -> None:
+        count = self.settings.front
+        if (shortlister := self.objective.shortlister) and self._problem.leader is not None:
+            archive.verify(self._problem.leader)
+            if count is None:
+                count = 64 if self.scored_rows <= 2000 else 16
+            trace_from_champion(archive, self.objective, shortlister, count)
+        else:
+            measure_contenders(archive, 64 if count is None else count)
+
+    def _choice(self, entry: Entry) -> Choice:
+        return Choice(self._genes.weights(entry.genome), entry.size, entry.fitness, entry.accuracy)
+
+    def _weigh_by_frequency(self, shares: Floats) -> Choice:
+        genes = self._genes
+        shares = shares / (shares.max(initial=0) or 1)
+        shares[shares < self.settings.threshold] = 0
+        allowed = genes.within_limit(np.argsort(-shares, kind="stable"))
+        shares *= np.isin(np.arange(len(genes)), allowed)
+        weights, size = genes.spread(shares), genes.size(shares)
+        score, accuracy = self.objective.judge.measure(weights)
+        return Choice(weights, size, float(self.objective.fitness(score, size)), accuracy)
+
+
+def _varying(values: Array) -> Bools:
+    return np.asarray(values.max(axis=0) != values.min(axis=0))

@@ -1,0 +1,152 @@
+"""The settings of feature selection and weighting, and the paper's algorithm as a preset."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, model_validator
+
+from pixrex.errors import SettingsError
+from pixrex.settings.common import CrossoverRate, MutationRate, Population, RunSettings
+from pixrex.settings.declaration import about
+
+_NAMED_LEVELS = {"binary": 2, "frequency": 2, "continuous": 2**16}
+
+_PAPER: dict[str, Any] = {
+    "generations": 50,
+    "parents": "roulette",
+    "elite": 1,
+    "crossover_rate": 0.9,
+    "mutation_rate": 1,
+    "operators": "simple",
+    "fitness": "accuracy",
+    "size_penalty": 0,
+    "scaling": "none",
+}
+
+
+def _check_weights(written: str) -> str:
+    if written not in _NAMED_LEVELS and not 2 <= int(written) <= 256:
+        raise ValueError(written)
+    return written
+
+
+def _read_list(written: Any) -> Any:
+    return [written] if isinstance(written, str | int) else written
+
+
+class SelectSettings(RunSettings):
+    """The settings of `pixrex select`."""
+
+    kind: ClassVar[str] = "select"
+    presets: ClassVar[dict[str, dict[str, Any]]] = {"default": {}, "paper": _PAPER}
+
+    validation_share: Annotated[
+        float, about("Data", "Share of the training rows kept from the search.", ge=0, le=0.5)
+    ] = 0.0
+    population: Population = 50
+    crossover_rate: CrossoverRate = 0.8
+    mutation_rate: MutationRate = 0.6
+    max_features: Annotated[
+        int | None,
+        about("Features", "Most features to keep; on a regex run, most patterns.", ge=1),
+    ] = None
+    weights: Annotated[
+        str,
+        AfterValidator(_check_weights),
+        about(
+            "Features",
+            "The weights a feature can take; frequency is how often it was selected.",
+            form="binary, continuous, frequency or a number of levels from 2 to 256",
+        ),
+    ] = "binary"
+    threshold: Annotated[
+        float, about("Features", "Weights under this are forced to 0.", ge=0, le=1)
+    ] = 0.0
+    keep: Annotated[
+        tuple[str, ...],
+        BeforeValidator(_read_list),
+        about("Features", "Columns that are always kept: names, or numbers from 1, with commas."),
+    ] = ()
+    together: Annotated[
+        tuple[str, ...],
+        BeforeValidator(_read_list),
+        about("Features", "Columns that go in or out together, written as for keep."),
+    ] = ()
+    scaling: Annotated[
+        Literal["auto", "none", "range"],
+        about("Features", "Whether columns are divided by their range in the training rows."),
+    ] = "auto"
+    method: Annotated[
+        Literal["ga", "exhaustive", "sffs", "sbfs", "random"],
+        about("Search", "The genetic algorithm, or a rival under the same fitness."),
+    ] = "ga"
+    operators: Annotated[
+        Literal["guided", "simple"],
+        about("Search", "Mutate toward promising features, or blindly as the paper does."),
+    ] = "guided"
+    gene_rate: Annotated[
+        float,
+        about("Search", "Chance that a simple mutation changes a gene.", live=True, ge=0, le=1),
+    ] = 0.02
+    front: Annotated[
+        int | None,
+        about("Search", "Most sizes to measure for the front. Unset: by size.", ge=0, le=1000),
+    ] = None
+    fitness: Annotated[
+        Literal["margin", "accuracy", "divergence"] | None,
+        about("Fitness", "What is maximized. Unset: margin, or accuracy under an error limit."),
+    ] = None
+    slack: Annotated[
+        int | None,
+        about(
+            "Fitness", "Own-class neighbours that the margin skips. Unset: by size.", ge=0, le=32
+        ),
+    ] = None
+    size_penalty: Annotated[
+        float | None,
+        about("Fitness", "What a doubling of the features must earn. Unset: by size.", ge=0, le=1),
+    ] = None
+    error_limit: Annotated[
+        float | None,
+        about("Fitness", "Seek the fewest features with about this error rate.", ge=0, le=1),
+    ] = None
+    error_margin: Annotated[
+        float, about("Fitness", "Error above the limit that costs one feature.", ge=1e-4, le=1)
+    ] = 0.01
+    shortlist: Annotated[
+        bool, about("Fitness", "Steer the GA by margins among each row's likely neighbours.")
+    ] = True
+    refresh: Annotated[
+        int, about("Fitness", "Generations between refreshes of the shortlists.", ge=1)
+    ] = 5
+    sample: Annotated[
+        int, about("Fitness", "Most rows that are scored, each against all the others.", ge=16)
+    ] = 10_000
+    subsample: Annotated[
+        float, about("Fitness", "Share of the training rows that the search sees.", gt=0, le=1)
+    ] = 1.0
+    classifier: Annotated[
+        Literal["knn", "centroid"], about("Model", "Nearest neighbours, or nearest class mean.")
+    ] = "knn"
+    neighbours: Annotated[int, about("Model", "The k of k-NN.", ge=1)] = 1
+
+    @property
+    def levels(self) -> int:
+        """How many evenly spaced weights, from 0 to 1, a gene can take."""
+        return _NAMED_LEVELS.get(self.weights) or int(self.weights)
+
+    @property
+    def criterion(self) -> str:
+        """The fitness in force."""
+        return self.fitness or ("margin" if self.error_limit is None else "accuracy")
+
+    @model_validator(mode="after")
+    def _check_search(self) -> Self:
+        if self.levels > 2 and self.method not in ("ga", "random"):
+            raise SettingsError(f"{self.method} searches subsets. Use weights = binary with it.")
+        if self.weights == "frequency" and self.method != "ga":
+            raise SettingsError("weights = frequency counts in a population. Use method = ga.")
+        if self.levels > 2 and self.criterion == "divergence":
+            raise SettingsError("Weights do not change divergence. Use weights = binary with it.")
+        if self.error_limit is not None and self.criterion != "accuracy":
+            raise SettingsError("error_limit is a limit on accuracy. Use fitness = accuracy.")
+        return self
