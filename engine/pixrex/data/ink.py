@@ -65,7 +65,7 @@ def lift_ink(grey: Floats, dark_ink: bool) -> Floats:
 def plainness(grey: Floats) -> float:
     """The share of the border that is bare paper or, if more, of the image that is in two tones."""
     ink = grey.max() - grey if guess_dark_ink(grey)[0] else grey - grey.min()
-    above_paper = ink - _paper(ink)
+    above_paper = ink if _has_clean_paper(ink) else ink - _paper(ink)
     near = 0.1 * above_paper.max()
     is_paper, is_ink = np.abs(above_paper) <= near, above_paper >= above_paper.max() - near
     return float(max(border_of(is_paper).mean(), (is_paper | is_ink).mean()))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median_high
 
 from pixrex.data.limits import MAX_COLUMNS, check_size
-from pixrex.data.tables.numbers import is_number
+from pixrex.data.tables.numbers import is_number, to_number
 from pixrex.data.tables.records import is_value
 from pixrex.errors import DataError
 
@@ -36,7 +36,7 @@ def find_start(name: str, rows: list[list[str]]) -> Start:
         for index, (row, count) in enumerate(zip(rows, values, strict=True))
         if count > usual / 2 or 1 < count == sum(map(bool, row))
     )
-    if first + 1 < len(rows) and _numbers_columns(rows[first], rows[first + 1 :]):
+    if first + 1 < len(rows) and _is_numeric_header(rows[first], rows[first + 1 :]):
         first += 1
     width = Counter(len(row) for row in rows[first:]).most_common(1)[0][0]
     filled = max(sum(map(bool, row)) for row in rows[first:])
@@ -47,7 +47,7 @@ def find_start(name: str, rows: list[list[str]]) -> Start:
     header = _uncommented(max(reversed(headers), key=lambda row: len(set(row))))
     if len(header) == width + 1 and header[0] == "#":
         header = header[1:]
-    if len(header) == width - 1 and rows[first][-1]:
+    if len(header) == width - 1 and _has_row_names(rows[first:]):
         header = ["", *header]  # R names every column but that of the row names
     while len(header) > width and not header[-1]:
         header = header[:-1]
@@ -73,7 +73,20 @@ def _uncommented(row: list[str]) -> list[str]:
     return [row[0].removeprefix("# "), *row[1:]]
 
 
-def _numbers_columns(row: list[str], below: list[list[str]]) -> bool:
+def _is_numeric_header(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a row of numbers names the columns: it counts them, or says where the label is."""
+    return _counts_columns(row, below) or any(
+        cell.lower() in ("label", "class", "target") and not any(cell in other for other in below)
+        for cell in row
+    )
+
+
+def _has_row_names(rows: list[list[str]]) -> bool:
+    names = {row[0] for row in rows if not to_number(row[0]) % 1 > 0}
+    return len(names) == len(rows) and bool(rows[0][-1])
+
+
+def _counts_columns(row: list[str], below: list[list[str]]) -> bool:
     """Whether a row is a header that counts the columns, as pandas writes: 0, 1, 2, ..., label."""
     numbers = [cell for cell in row if is_number(cell)]
     if not numbers or numbers[0] not in ("0", "1"):
@@ -85,4 +98,4 @@ def _numbers_columns(row: list[str], below: list[list[str]]) -> bool:
         not is_number(cell) and all(is_number(other[place]) for other in below if other[place:])
         for place, cell in enumerate(row)
     )
-    return len(numbers) >= 5 or word_over_numbers or "label" in row
+    return len(numbers) >= 5 or word_over_numbers

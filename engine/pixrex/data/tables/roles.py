@@ -30,6 +30,7 @@ _ABOUT_ROW_NAMES = re.compile(
     r"writer|author|subject|person|user|font|group|fold|split|set|usage|source"
     r"|date|timestamp|comments?|notes?|remarks?"
 )
+_QUANTITY = re.compile(r"[-+]?[$€£]?[\d.,]+\s?(%|°|[$€£]|px|pt|[mcµ]m)?")
 MIN_COUNTER_ROWS = 5  # fewer may count up by chance
 
 
@@ -88,7 +89,9 @@ def infer_roles(table: Table, request: Request, files: int | None) -> Roles:
         roles.assign(choose_label(table, roles.features, rivals), "label")
     _set_aside_named(table, roles, LABEL_NAMES)
     for column in [column for column in roles.features if holds_words(table, column)]:
-        roles.assign(column, "unused")
+        # Numbers with a unit stay, to be refused by line: leaving them out would lose a feature.
+        if not all(map(_QUANTITY.fullmatch, table.text(column)[:20])):
+            roles.assign(column, "unused")
     return roles
 
 
