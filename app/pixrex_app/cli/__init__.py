@@ -1,0 +1,69 @@
+"""The `pixrex` command. Each subcommand has a file, which is imported only when it is called."""
+
+import signal
+from importlib import import_module
+
+import click
+
+from pixrex.errors import PixrexError
+
+COMMANDS = {
+    "explore": "Watch and steer evolution in the terminal.",
+    "evolve": "Evolve regexes that tell images apart.",
+    "select": "Select or weight features, or prune a run's patterns.",
+    "match": "Show where a regex matches.",
+    "predict": "Classify new data with a run's model.",
+    "transform": "Write the features of a run's model as CSV.",
+    "report": "Show a run's curves, mistakes and patterns.",
+    "runs": "List or delete runs.",
+    "resume": "Finish an interrupted run, or extend a finished one.",
+    "stop": "Stop a live run, so that it can be resumed.",
+}
+
+
+class _LazyCommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except PixrexError as error:
+            click.echo(f"error: {error}", err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            ctx.exit(128 + signal.SIGINT)
+
+
+@click.group(
+    "pixrex",
+    cls=_LazyCommands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="pixrex")
+@click.pass_context
+def pixrex(context: click.Context) -> None:
+    """Evolve readable features for recognizing characters and small images.
+
+    With no command, opens the explorer on the built-in digits.
+    """
+    if context.invoked_subcommand is None:
+        explore = import_module(f"{__name__}.explore").command
+        explore.invoke(explore.make_context("explore", [], parent=context))
+
+
+def main() -> None:
+    """The entry point of the `pixrex` script."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    pixrex()

@@ -1,5 +1,7 @@
 """The immutable snapshot that a search yields, and the interface of a search."""
 
+import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -62,7 +64,9 @@ class Search(Protocol):
         """Continue from a checkpoint exactly as if there had been no break."""
 
 
-def generations(search: Search) -> Iterator[Generation]:
-    """Run a search to its end."""
-    while search.stop_reason is None:
+def generations(search: Search, time_limit: float | None = None) -> Iterator[Generation]:
+    """Run a search to its end, or for about so many seconds after its first generation."""
+    deadline = math.inf
+    while search.stop_reason is None and time.monotonic() < deadline:
         yield search.step()
+        deadline = min(deadline, time.monotonic() + (time_limit or math.inf))

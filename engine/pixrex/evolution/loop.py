@@ -55,7 +55,7 @@ class Evolution(Generic[Genome]):
         with serial_blas():
             injected = self._apply_changes()
             offspring = self._spawn() if self._landscape is Landscape.NEW else self._breed()
-            offspring[0][: len(injected)] = injected
+            offspring[0] = [*injected, *offspring[0][len(injected) :]]
             self.islands = self._score(offspring)
             self._landscape = self.problem.observe(self.population, self.upcoming)
         self._stop_rules.note(self.problem.progress, self.upcoming)
@@ -99,7 +99,9 @@ class Evolution(Generic[Genome]):
             if change.generation == self.upcoming:
                 self.settings = self.settings.after(change)
                 injected += self.problem.apply(change, self.settings)
-                if self._landscape is Landscape.SAME:
+                # The loop's own settings, unlike the problem's, have no bearing on fitness.
+                loops_own = change.name in RunSettings.model_fields
+                if self._landscape is Landscape.SAME and not loops_own:
                     self._landscape = Landscape.CHANGED
         return [Individual(genome, origin="injected") for genome in injected]
 

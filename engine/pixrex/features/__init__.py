@@ -1,0 +1,1 @@
+"""The regex search: genomes, their fitness, and the bank of patterns that they join."""

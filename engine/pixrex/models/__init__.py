@@ -1,0 +1,1 @@
+"""What a run leaves behind: features and a classifier, stored as JSON and arrays."""

@@ -1,0 +1,1 @@
+"""A run is a folder, written by one process. Whoever can read it can watch; write, steer."""

@@ -1,0 +1,3 @@
+from pixrex_app.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""pixrex evolve"""
+
+from typing import Any
+
+import click
+
+from pixrex.settings.evolve import EvolveSettings
+from pixrex_app.cli.options import (
+    SettingsCommand,
+    json_option,
+    out_option,
+    run_options,
+    settings_from,
+)
+
+
+@click.command("evolve", cls=SettingsCommand)
+@run_options(EvolveSettings)
+@out_option
+@json_option
+def command(out: str | None, as_json: bool, **flags: Any) -> None:
+    """Evolve regexes that tell the images in DATA apart, and train a model on their matches.
+
+    DATA is a folder with a subfolder of images for each class, a table of pixels, an MNIST folder,
+    an .npz file, or the name of a data set. The default is the built-in digits.
+    """
+    settings = settings_from(EvolveSettings, flags)
+
+    from pixrex.runs.runner import start_run
+    from pixrex_app.cli.progress import run_progress
+    from pixrex_app.cli.summary import print_result
+
+    with run_progress() as progress:
+        result = start_run(settings, out, progress)
+    print_result(result, as_json=as_json)

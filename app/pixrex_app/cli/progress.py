@@ -1,0 +1,72 @@
+"""A run's progress on standard error: a bar on a terminal, plain lines in a pipe."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from pixrex.data.splits import Split
+from pixrex.runs.folder import RunFolder
+from pixrex.runs.history import Record
+from pixrex.runs.status import Status
+
+_LINE_SECONDS = 1.0
+_STATES = {"loading": "loading the data", "compiling": "compiling (slow only the first time)"}
+
+
+class RunProgress:
+    """An observer for the runner."""
+
+    def __init__(self, console: Console, bar: Progress) -> None:
+        self.folder: RunFolder | None = None
+        self._console, self._bar = console, bar
+        self._task = bar.add_task("starting", total=None)
+        self._validation = ""
+        self._last_line = 0.0
+
+    def __call__(self, event: RunFolder | Split | Status | Record) -> None:
+        if isinstance(event, RunFolder):
+            self.folder = event
+        elif isinstance(event, Split):
+            for note in event.notes:
+                self._console.out(f"note: {note}", highlight=False)
+        elif isinstance(event, Record):
+            self._show_generation(event)
+        elif event.message or event.state != "running":
+            self._show(event.message or _STATES.get(event.state, event.state), in_pipe=True)
+
+    def _show_generation(self, record: Record) -> None:
+        if record.validation is not None:
+            self._validation = f", validation {record.validation:.1%}"
+        best = "" if record.best is None else f", best {record.best:.4g}"
+        due = time.monotonic() - self._last_line > _LINE_SECONDS
+        self._bar.update(self._task, completed=record.generation, total=record.planned)
+        self._show(
+            f"generation {record.generation}/{record.planned}{best}{self._validation}",
+            in_pipe=due or record.generation in (0, record.planned),
+        )
+
+    def _show(self, line: str, *, in_pipe: bool) -> None:
+        self._bar.update(self._task, description=line)
+        if in_pipe and self._bar.disable:
+            self._console.out(line, highlight=False)
+            self._last_line = time.monotonic()
+
+
+@contextmanager
+def run_progress() -> Iterator[RunProgress]:
+    """Show progress for the length of a block; if it is interrupted, say how to resume."""
+    console = Console(stderr=True)
+    columns = SpinnerColumn("line"), BarColumn(20), TimeElapsedColumn()
+    text = TextColumn("{task.description}", markup=False)
+    bar = Progress(*columns, text, console=console, transient=True, disable=not console.is_terminal)
+    progress = RunProgress(console, bar)
+    try:
+        with bar:
+            yield progress
+    except KeyboardInterrupt:
+        if progress.folder is not None:
+            console.out(f"Stopped. To go on: pixrex resume {progress.folder.path}", highlight=False)
+        raise

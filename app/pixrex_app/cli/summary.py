@@ -1,0 +1,87 @@
+"""A finished run's result on standard output."""
+
+import json
+
+import click
+from rich.console import Console, Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from pixrex.arrays import Json
+from pixrex.models.evaluation import wilson_interval
+
+SHOWN_PATTERNS = 10
+_BASELINES = {
+    "baseline_accuracy": "raw pixels",
+    "top_half_accuracy": "their top half",
+    "random_accuracy": "as many random patterns",
+}
+
+
+def print_result(result: Json, *, as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps(result, indent=2))
+        return
+    console = Console(highlight=False)
+    console.print(summary(result))
+    console.out(f"\nRun: {result['run']}")
+
+
+def summary(result: Json) -> RenderableType:
+    """The accuracy beside its baselines, and what was found."""
+    headline = (
+        f"{result['generations']:,} generations, {result['evaluations']:,} evaluations, "
+        f"{result['seconds']:.1f} s; {result['n_train']:,} training and {result['n_test']:,} test rows"
+    )
+    if result["stop_reason"] != "generations":
+        headline += f"; ended by: {result['stop_reason']}"
+    found = _patterns(result["patterns"])
+    return Group(Text(headline), "", _accuracies(result), *_by_class(result), "", found)
+
+
+def accuracy_rows(result: Json) -> list[tuple[str, float | None]]:
+    """The run's test accuracy and then its baselines, by name. None stands for skipped."""
+    own = f"{len(result['patterns'])} evolved patterns"
+    baselines = [(name, result[key]) for key, name in _BASELINES.items() if key in result]
+    return [(own, result["test_accuracy"]), *baselines]
+
+
+def plain_table(*headings: str, right: tuple[int, ...] = ()) -> Table:
+    """A table in the style of all the commands, with some columns aligned to the right."""
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for index, heading in enumerate(headings):
+        table.add_column(
+            Text(heading), justify="right" if index in right else "left", overflow="fold"
+        )
+    return table
+
+
+def _accuracies(result: Json) -> Table:
+    table = plain_table("features", "test accuracy", "95% interval", right=(1,))
+    for index, (name, share) in enumerate(accuracy_rows(result)):
+        if share is None:
+            table.add_row(name, "skipped", "add --baselines to score it", style="dim")
+        else:
+            digits = 1 if result["n_test"] < 1000 else 2
+            low, high = wilson_interval(share, result["n_test"])
+            cells = f"{share:.{digits}%}", f"{low:.{digits}%} to {high:.{digits}%}"
+            table.add_row(name, *cells, style="" if index else "bold")
+    return table
+
+
+def _by_class(result: Json) -> list[RenderableType]:
+    """Balanced accuracy and the weakest classes, which plain accuracy can hide."""
+    weakest = sorted(result["per_class"], key=lambda row: row["accuracy"])[:3]
+    named = [
+        f"{r['label']} ({r['accuracy']:.0%} of {r['n_test']})" for r in weakest if r["accuracy"] < 1
+    ]
+    line = f"Balanced accuracy {result['balanced_accuracy']:.1%}."
+    return ["", Text(f"{line} Weakest classes: {', '.join(named)}." if named else line)]
+
+
+def _patterns(patterns: list[Json]) -> RenderableType:
+    table = plain_table("regex", "scan", "fitness", right=(2,))
+    for pattern in patterns[:SHOWN_PATTERNS]:
+        table.add_row(Text(pattern["regex"], "cyan"), pattern["scan"], f"{pattern['fitness']:.3f}")
+    more = len(patterns) - SHOWN_PATTERNS
+    return Group(table, Text(f"and {more} more", "dim")) if more > 0 else table

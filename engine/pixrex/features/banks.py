@@ -1,0 +1,204 @@
+"""The bank: the patterns that a search keeps, and that become the model's features."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from deap import tools
+
+from pixrex.arrays import Floats, Json
+from pixrex.evolution.problem import Landscape
+from pixrex.features.fitness import Sample
+from pixrex.features.genomes import RegexGenome
+from pixrex.features.ridge import RidgeFit
+from pixrex.matching.scans import Pattern
+from pixrex.parallel import thread_map
+
+SHORTLIST = 4  # candidates whose worth to the bank is worked out exactly
+
+
+class Entry(NamedTuple):
+    """A genome, with its fitness when it was last judged."""
+
+    genome: RegexGenome
+    fitness: float
+    pinned: bool = False  # put in by the user, and never replaced
+
+    @property
+    def pattern(self) -> Pattern:
+        return self.genome.pattern
+
+    @classmethod
+    def from_json(cls, stored: Any) -> "Entry":
+        (genes, scan), fitness, pinned = stored
+        return cls(RegexGenome(tuple(genes), scan), fitness, pinned)
+
+
+class Bank(Protocol):
+    """A way of choosing the patterns to keep."""
+
+    entries: list[Entry]
+    residual: Floats  # what new patterns are to explain
+    behaviours: Floats  # what they are not to repeat
+    progress: float
+    planned_generations: int
+
+    def observe(self, candidates: Sequence[Entry], generation: int) -> Landscape:
+        """Consider a generation."""
+
+    def adopt(self, entry: Entry) -> None:
+        """Take in a pattern of the user's."""
+
+    def completed(self, candidates: Sequence[Entry]) -> list[Entry]:
+        """The entries, if the search were to end with these candidates."""
+
+    def state(self) -> Json: ...
+
+    def restore(self, state: Json) -> None: ...
+
+
+class DiverseBank:
+    """Every few generations, admits the pattern that most lowers a ridge fit's error.
+
+    Once the bank is full, its oldest member goes on trial: it is left out of the fit, and has to
+    win its place back from what the population evolves for that gap.
+    """
+
+    def __init__(
+        self, sample: Sample, size: int, interval: int, rounds: int, jobs: int | None
+    ) -> None:
+        self.entries: list[Entry] = []
+        self.planned_generations = size * interval * rounds
+        self._sample, self._size, self._interval, self._jobs = sample, size, interval, jobs
+        self._refit()
+        self.progress = -self._fit.error
+
+    def observe(self, candidates: Sequence[Entry], generation: int) -> Landscape:
+        if generation == 0 or generation % self._interval:
+            return Landscape.SAME
+        defendant = self._on_trial()
+        shortlist = ([defendant] if defendant else []) + self._shortlist(candidates)
+        if not shortlist or (len(self.entries) >= self._size and not defendant):
+            return Landscape.SAME
+        fits = thread_map(self._with, shortlist, self._jobs)
+        errors = [fit.error for fit in fits]
+        winner = errors.index(min(errors))
+        self.progress = -errors[winner]
+        self.entries = [*self._settled(), shortlist[winner]]
+        if self._on_trial():
+            self._refit()
+        else:
+            self._use(fits[winner])
+        return Landscape.CHANGED
+
+    def adopt(self, entry: Entry) -> None:
+        self.entries = [other for other in self.entries if other.pattern != entry.pattern]
+        self.entries = [*self._settled(), entry]
+        self._refit()
+
+    def completed(self, candidates: Sequence[Entry]) -> list[Entry]:
+        entries = list(self.entries)
+        for candidate in _ranked(candidates) if len(entries) < self._size else []:
+            taken = self._sample.behaviours([entry.pattern for entry in entries])
+            if not self._sample.is_redundant([candidate.pattern], taken)[0]:
+                entries.append(candidate)
+            if len(entries) == self._size:
+                break
+        return entries
+
+    def state(self) -> Json:
+        return {"entries": self.entries, "progress": self.progress}
+
+    def restore(self, state: Json) -> None:
+        self.entries = [Entry.from_json(entry) for entry in state["entries"]]
+        self.progress = state["progress"]
+        self._refit()
+
+    def _on_trial(self) -> Entry | None:
+        if len(self.entries) < self._size:
+            return None
+        return next((entry for entry in self.entries if not entry.pinned), None)
+
+    def _settled(self) -> list[Entry]:
+        defendant = self._on_trial()
+        return [entry for entry in self.entries if entry is not defendant]
+
+    def _shortlist(self, candidates: Sequence[Entry]) -> list[Entry]:
+        """The fittest candidates that are like no settled member, nor like each other."""
+        chosen: list[Entry] = []
+        taken = self.behaviours
+        for candidate in _ranked(candidates):
+            if not self._sample.is_redundant([candidate.pattern], taken)[0]:
+                chosen.append(candidate)
+                taken = np.concatenate([taken, self._sample.behaviours([candidate.pattern])])
+            if len(chosen) == SHORTLIST:
+                break
+        return chosen
+
+    def _with(self, entry: Entry) -> RidgeFit:
+        return self._fit.extended(self._sample.features([entry.pattern])[0])
+
+    def _refit(self) -> None:
+        self._fit = RidgeFit.empty(self._sample.targets, self._sample.classes)
+        for entry in self._settled():
+            self._fit = self._with(entry)
+        self._use(self._fit)
+
+    def _use(self, fit: RidgeFit) -> None:
+        self._fit, self.residual = fit, fit.residual
+        self.behaviours = self._sample.behaviours([entry.pattern for entry in self._settled()])
+
+
+class HallOfFame:
+    """The post's bank: the fittest genomes ever seen, whether or not they behave alike.
+
+    With several stages, each has a hall of its own and starts from a new population.
+    """
+
+    def __init__(self, sample: Sample, size: int, stages: int, stage_generations: int) -> None:
+        self.entries: list[Entry] = []
+        self.residual = RidgeFit.empty(sample.targets, sample.classes).residual
+        self.behaviours = sample.behaviours([])
+        self.progress = -math.inf
+        self.planned_generations = stages * (stage_generations + 1) - 1
+        self._stage_length = stage_generations + 1
+        self._kept: list[Entry] = []  # from earlier stages, and from the user
+        self._hall = tools.HallOfFame(max(1, size // stages), lambda a, b: a.genome == b.genome)
+
+    def observe(self, candidates: Sequence[Entry], generation: int) -> Landscape:
+        self._hall.update([entry for entry in candidates if math.isfinite(entry.fitness)])
+        self._gather()
+        if (generation + 1) % self._stage_length or generation >= self.planned_generations:
+            return Landscape.SAME
+        self._kept = self.entries
+        self._hall.clear()
+        return Landscape.NEW
+
+    def adopt(self, entry: Entry) -> None:
+        self._kept = [*self._kept, entry]
+        self._gather()
+
+    def completed(self, candidates: Sequence[Entry]) -> list[Entry]:
+        return self.entries
+
+    def state(self) -> Json:
+        return {"kept": self._kept, "hall": list(self._hall)}
+
+    def restore(self, state: Json) -> None:
+        self._kept = [Entry.from_json(entry) for entry in state["kept"]]
+        self._hall.clear()
+        for entry in reversed(state["hall"]):  # a newcomer goes before its equals
+            self._hall.insert(Entry.from_json(entry))
+        self._gather()
+
+    def _gather(self) -> None:
+        self.entries = [*self._kept, *self._hall]
+        # Any change for the better raises this, be it a fitter entry or one more of them.
+        self.progress = sum(math.exp(entry.fitness) for entry in self.entries)
+
+
+def _ranked(candidates: Sequence[Entry]) -> list[Entry]:
+    """The usable candidates, fittest first, each pattern once."""
+    distinct = {entry.pattern: entry for entry in candidates if math.isfinite(entry.fitness)}
+    return list(tools.selBest(distinct.values(), len(distinct)))

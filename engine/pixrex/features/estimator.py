@@ -1,0 +1,155 @@
+"""The regex search as a scikit-learn transformer."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
+
+from pixrex.arrays import Array, Floats
+from pixrex.data.dataset import square_shape
+from pixrex.errors import DataError
+from pixrex.evolution.generation import generations
+from pixrex.evolution.loop import Evolution
+from pixrex.features.feature_map import FeatureMap
+from pixrex.features.search import RegexProblem, draw_sample
+from pixrex.matching.scans import Pattern
+from pixrex.parallel import count_jobs
+from pixrex.settings.evolve import EvolveSettings
+
+
+class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Evolves regexes that tell classes of images apart, and counts their matches by region.
+
+    Takes a stack of images (n, height, width), or flat rows.
+
+    Parameters
+    ----------
+    n_patterns : int, optional
+        Patterns to evolve. By default, 32 or 64, by the size of the images.
+    patterns : list of str or (regex, scan), optional
+        Fixed patterns such as "10+1" or "10+1@columns"; a bare regex scans rows. Nothing is then
+        evolved, and `fit` needs no labels.
+    shape : (height, width), optional
+        How flat rows fold. By default a square if they make one of at least 4x4, else one line.
+    thresholds : float or list of float, optional
+        Ink is a value above the threshold. By default five, spread over the training values.
+    population, generations : int, optional
+        The size and length of the search. By default it runs until the bank is full.
+    settings : dict, optional
+        Any other setting of `pixrex evolve`, such as {"regions": "rows"}.
+    n_jobs : int, optional
+        Threads; by default $PIXREX_JOBS or all cores. The result does not depend on it.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    patterns_ : list of Pattern
+        Each has a `regex` and a `scan`. Evolved ones come best first.
+    feature_map_ : FeatureMap
+        The shape, thresholds and regions in use.
+    """
+
+    def __init__(
+        self,
+        n_patterns: int | None = None,
+        *,
+        patterns: Sequence[str | tuple[str, str]] | None = None,
+        shape: tuple[int, int] | None = None,
+        thresholds: float | Sequence[float] | None = None,
+        population: int = EvolveSettings.model_fields["population"].default,
+        generations: int | None = None,
+        settings: Mapping[str, Any] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_patterns = n_patterns
+        self.patterns = patterns
+        self.shape = shape
+        self.thresholds = thresholds
+        self.population = population
+        self.generations = generations
+        self.settings = settings
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Choose thresholds and, unless they are given, evolve the patterns."""
+        settings = self._settings()
+        rows, shape = _flatten(X, settings.shape)
+        if self.patterns is None:
+            rows, y = validate_data(self, rows, y)
+        else:
+            rows = validate_data(self, rows)
+        shape = shape or square_shape(rows.shape[1]) or (1, rows.shape[1])
+        if shape[0] * shape[1] != rows.shape[1]:
+            raise DataError(f"X has {rows.shape[1]} features, which do not fold into {shape}.")
+        images = rows.reshape(-1, *shape)
+        self.feature_map_ = FeatureMap.fit(images, settings)
+        if self.patterns is None:
+            self.patterns_ = self._evolve(images, y, settings)
+        else:
+            given = [self.patterns] if isinstance(self.patterns, str) else self.patterns
+            self.patterns_ = [Pattern.read(p) if isinstance(p, str) else Pattern(*p) for p in given]
+            self.feature_map_.transform(self.patterns_, images[:1], 1)  # raises on a bad one
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """A float32 feature for each pattern and region."""
+        check_is_fitted(self)
+        rows = validate_data(self, _flatten(X, self.feature_map_.shape)[0], reset=False)
+        return self.feature_map_.transform(self.patterns_, rows, self.n_jobs)
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
+        """Names such as "10+1@rows:r0c2": regex, scan and region."""
+        check_is_fitted(self)
+        _check_feature_names_in(self, input_features)
+        return np.array(self.feature_map_.names(self.patterns_), dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        tags.target_tags.required = self.patterns is None
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+    def _settings(self) -> EvolveSettings:
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        values = {
+            "patterns": self.n_patterns,
+            "shape": self.shape,
+            "thresholds": [] if self.thresholds is None else np.ravel(self.thresholds).tolist(),
+            "population": self.population,
+            "generations": self.generations,
+            "jobs": count_jobs(self.n_jobs),
+            "seed": seed,
+        }
+        return EvolveSettings.checked(values | dict(self.settings or {}))
+
+    def _evolve(self, images: Array, labels: Any, settings: EvolveSettings) -> list[Pattern]:
+        check_classification_targets(labels)
+        classes, targets = np.unique(labels, return_inverse=True)
+        if len(classes) < 2:
+            raise DataError("y has 1 class. Patterns can only be evolved for two or more.")
+        problem = RegexProblem(draw_sample(self.feature_map_, images, targets, settings), settings)
+        search = Evolution(problem, settings)
+        for _ in generations(search, settings.time_limit):
+            pass
+        return [entry.pattern for entry in problem.result(search.population)]
+
+
+def _flatten(X: Any, shape: tuple[int, int] | None) -> tuple[Any, tuple[int, int] | None]:
+    """Flat rows for scikit-learn to check, and the shape of an image if it is known."""
+    stack = np.asarray(X) if isinstance(X, list | tuple) else X
+    if getattr(stack, "ndim", 2) != 3:
+        return X, shape
+    count, height, width = stack.shape
+    if shape not in (None, (height, width)):
+        raise DataError(f"X holds images of shape {(height, width)}, not {shape}.")
+    return np.reshape(stack, (count, height * width)), (height, width)

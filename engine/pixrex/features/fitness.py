@@ -1,0 +1,139 @@
+"""How good a pattern is: by what it adds to the bank, or by the post's entropy."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pixrex.arrays import Floats, Integers
+from pixrex.errors import RegexError
+from pixrex.features.feature_map import FeatureMap
+from pixrex.features.genomes import RegexGenome
+from pixrex.features.ridge import PENALTY
+from pixrex.matching.counting import count_by_region
+from pixrex.matching.planes import Planes
+from pixrex.matching.regions import Regions
+from pixrex.matching.scans import Pattern
+from pixrex.parallel import blocks, thread_map
+
+ALIKE = 0.95  # the correlation of two patterns' features from which they count as one
+_WITNESSES = 512  # images on which behaviour is compared
+_FEATURES_AT_ONCE = 2**19
+
+
+class Needs(NamedTuple):
+    """What the bank still lacks: the part of fitness that changes in the course of a run."""
+
+    residual: Floats  # [class, image]: what the bank's features leave unexplained
+    behaviours: Floats  # [member, :]: how the bank's patterns behave
+    length_penalty: float
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The images that the search learns from, in random order."""
+
+    feature_map: FeatureMap
+    planes: Planes
+    targets: Integers
+    classes: int
+
+    def features(self, patterns: Sequence[Pattern]) -> Floats:
+        """[pattern, region, image], centred."""
+        features = self.feature_map.measure(patterns, self.planes)
+        features -= features.mean(axis=2, keepdims=True)
+        return features
+
+    def class_counts(self, patterns: Sequence[Pattern]) -> Floats:
+        """[pattern, class]: matches in all images of a class."""
+        counts = count_by_region(patterns, self.planes, Regions(self.feature_map.shape))[:, 0]
+        sums = [np.bincount(self.targets, row, self.classes) for row in counts]
+        return np.reshape(sums, (len(patterns), self.classes))
+
+    def class_means(self, patterns: Sequence[Pattern]) -> Floats:
+        """[pattern, class]: matches in the average image of a class."""
+        sizes = np.bincount(self.targets, minlength=self.classes)
+        means: Floats = self.class_counts(patterns) / np.maximum(sizes, 1)
+        return means
+
+    def behaviours(self, patterns: Sequence[Pattern]) -> Floats:
+        """[pattern, :]: unit vectors whose products are correlations; zero if nothing varies."""
+        witnesses = Planes(
+            self.planes.ink[:1], min(self.planes.count, _WITNESSES), self.planes.levels
+        )
+        features = self.feature_map.measure(patterns, witnesses)
+        features -= features.mean(axis=2, keepdims=True)
+        vectors = features.reshape(len(patterns), features.shape[1] * features.shape[2])
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors / np.where(lengths > 1e-2, lengths, np.inf)
+
+    def is_redundant(self, patterns: Sequence[Pattern], others: Floats) -> list[bool]:
+        """Whether each pattern never varies, or behaves like one of the others."""
+        behaviours = self.behaviours(patterns)
+        likeness = np.abs(behaviours @ others.T).max(axis=1, initial=0)
+        return list((likeness >= ALIKE) | ~behaviours.any(axis=1))
+
+
+@dataclass(frozen=True)
+class PatternScorer:
+    """Scores a batch of genomes, in blocks spread over the cores."""
+
+    sample: Sample
+    measure: str  # "residual" or "entropy"
+    jobs: int | None
+
+    def __call__(self, genomes: Sequence[RegexGenome], needs: Needs) -> list[float]:
+        patterns = [genome.pattern for genome in genomes]
+        balanced = {pattern for pattern in patterns if is_balanced(pattern.regex)}
+        ordered = sorted(balanced, key=lambda pattern: (pattern.scan, pattern.regex))
+        size = self.sample.planes.count * self.sample.feature_map.regions.count
+        batches = [
+            ordered[some] for some in blocks(len(ordered), min(32, 1 + _FEATURES_AT_ONCE // size))
+        ]
+        scores = thread_map(lambda batch: self.score(batch, needs), batches, self.jobs)
+        fitness = dict(zip(ordered, (score for batch in scores for score in batch), strict=True))
+        return [fitness.get(pattern, -math.inf) for pattern in patterns]
+
+    def score(self, patterns: Sequence[Pattern], needs: Needs) -> list[float]:
+        """Each pattern's fitness, on one thread. One that cannot be compiled scores minus infinity."""
+        try:
+            fitness = self._entropy if self.measure == "entropy" else self._explained
+            return list(fitness(patterns, needs).tolist())
+        except RegexError:
+            if len(patterns) == 1:
+                return [-math.inf]
+            return [score for pattern in patterns for score in self.score([pattern], needs)]
+
+    def _explained(self, patterns: Sequence[Pattern], needs: Needs) -> Floats:
+        """The share of the residual that each pattern's own features explain, less its length."""
+        features = self.sample.features(patterns)
+        covariance = (features @ features.transpose(0, 2, 1)).astype(np.float64)
+        covariance += PENALTY * np.eye(features.shape[1])
+        overlap = (features @ needs.residual.T).astype(np.float64)
+        explained = (overlap * np.linalg.solve(covariance, overlap)).sum(axis=(1, 2))
+        lengths = np.array([len(pattern.regex) for pattern in patterns])
+        total = max(float(np.vdot(needs.residual, needs.residual)), 1e-12)
+        fitness: Floats = explained / total * (1 - needs.length_penalty) ** lengths
+        return fitness
+
+    def _entropy(self, patterns: Sequence[Pattern], needs: Needs) -> Floats:
+        """Minus the entropy of the smoothed counts by class; the worst there is, for a repeat."""
+        counts = self.sample.class_counts(patterns) + 1
+        shares = counts / counts.sum(axis=1, keepdims=True)
+        fitness: Floats = (shares * np.log(shares)).sum(axis=1)
+        if len(needs.behaviours):
+            redundant = self.sample.is_redundant(patterns, needs.behaviours)
+            fitness[redundant] = -math.log(self.sample.classes)
+        return fitness
+
+
+def is_balanced(regex: str) -> bool:
+    """A quick way to rule out most rows of tokens, which spares their batch a second try."""
+    depth = 0
+    for character in regex:
+        depth += (character == "(") - (character == ")")
+        if depth < 0:
+            return False
+    return depth == 0

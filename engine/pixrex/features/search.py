@@ -1,0 +1,163 @@
+"""The regex search, as a problem for the generation loop."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+
+from pixrex.arrays import Array, Floats, Integers, Json
+from pixrex.data.splits import stratified_sample
+from pixrex.errors import DataError
+from pixrex.evolution.problem import Individual, Landscape
+from pixrex.evolution.randomness import RandomStream
+from pixrex.features.banks import Bank, DiverseBank, Entry, HallOfFame
+from pixrex.features.feature_map import FeatureMap
+from pixrex.features.fitness import Needs, PatternScorer, Sample, is_balanced
+from pixrex.features.genomes import PieceGenomes, RegexGenome, TokenGenomes
+from pixrex.matching.scans import Pattern, row_scan
+from pixrex.parallel import serial_blas
+from pixrex.settings.common import RunSettings
+from pixrex.settings.evolve import EvolveSettings
+from pixrex.settings.schedule import ADOPT, INJECT, Change
+
+
+def draw_sample(
+    feature_map: FeatureMap, images: Array, targets: Integers, settings: EvolveSettings
+) -> Sample:
+    """The images that fitness is measured on: a stratified sample of those given."""
+    rows = stratified_sample(targets, settings.sample, settings.seed)
+    rows = np.random.default_rng(settings.seed).permutation(rows)
+    planes = feature_map.pack(images[rows], settings.jobs)
+    return Sample(feature_map, planes, targets[rows], int(targets.max()) + 1)
+
+
+class RegexProblem:
+    """Evolves patterns for a sample of images, and gathers a bank of them."""
+
+    def __init__(self, sample: Sample, settings: EvolveSettings) -> None:
+        self.sample = sample
+        self.settings = settings
+        self.scorer = PatternScorer(sample, settings.fitness, settings.jobs)
+        self.bank = _new_bank(sample, settings)
+        self._stage = 0
+        self._class_means: dict[Pattern, list[float]] = {}
+
+    @property
+    def context(self) -> Needs:
+        return Needs(self.bank.residual, self.bank.behaviours, self.settings.length_penalty)
+
+    @property
+    def planned_generations(self) -> int:
+        return self.bank.planned_generations
+
+    @property
+    def progress(self) -> float:
+        return self.bank.progress
+
+    def spawn(self) -> RegexGenome:
+        return self._genomes.spawn(self._scans)
+
+    def cross(self, mother: RegexGenome, father: RegexGenome) -> tuple[RegexGenome, RegexGenome]:
+        return self._genomes.cross(mother, father)
+
+    def mutate(self, genome: RegexGenome) -> tuple[RegexGenome, str]:
+        return self._genomes.mutate(genome, self._scans)
+
+    def behaviours(self, genomes: Sequence[RegexGenome]) -> Floats:
+        return self.sample.behaviours([genome.pattern for genome in genomes])
+
+    def observe(self, population: Sequence[Individual[RegexGenome]], generation: int) -> Landscape:
+        landscape = self.bank.observe(_entries(population), generation)
+        self._stage += landscape is Landscape.NEW
+        return landscape
+
+    def apply(self, change: Change, settings: RunSettings) -> list[RegexGenome]:
+        self.settings = cast(EvolveSettings, settings)
+        if change.name not in (INJECT, ADOPT):
+            return []
+        genome = self._genomes.from_pattern(self.read_pattern(change.value))
+        if change.name == INJECT:
+            return [genome]
+        self.bank.adopt(Entry(genome, self.scorer([genome], self.context)[0], pinned=True))
+        return []
+
+    def read_pattern(self, written: str) -> Pattern:
+        """Read `regex` or `regex@scan`, and raise if it cannot be matched on these images."""
+        pattern = Pattern.read(written, self._scans[0])
+        self.sample.behaviours([pattern])
+        return pattern
+
+    def result(self, population: Sequence[Individual[RegexGenome]]) -> list[Entry]:
+        """The bank, best first. If it is not yet full, the population's best fill it up."""
+        with serial_blas():
+            entries = self.bank.completed(_entries(population))
+        if not entries:
+            raise DataError(
+                "No pattern tells these images apart. Check that they differ once binarized at "
+                f"{', '.join(f'{level:g}' for level in self.sample.feature_map.thresholds)}, "
+                "or raise the population."
+            )
+        return sorted(entries, key=lambda entry: -entry.fitness)
+
+    def random_patterns(self, count: int) -> list[Pattern]:
+        """Distinct patterns drawn as the first generation is, leaving out those that are invalid."""
+        rows = range(self.sample.feature_map.shape[0])
+        scans = self._scans if self.settings.row_generations is None else [*map(row_scan, rows)]
+        with RandomStream(self.settings.seed + 2**32).installed():
+            drawn = [self._genomes.spawn(scans).pattern for _ in range(100 * count)]
+        return [pattern for pattern in dict.fromkeys(drawn) if is_balanced(pattern.regex)][:count]
+
+    def details(self) -> Json:
+        known, entries = self._class_means, self.bank.entries
+        new = [entry.pattern for entry in entries if entry.pattern not in known]
+        known.update(zip(new, self.sample.class_means(new).round(3).tolist(), strict=True))
+        self._class_means = {entry.pattern: known[entry.pattern] for entry in entries}
+        return {"bank": [describe(entry, known[entry.pattern]) for entry in entries]}
+
+    def encode(self, genome: RegexGenome) -> Any:
+        return genome
+
+    def decode(self, encoded: Any) -> RegexGenome:
+        genes, scan = encoded
+        return RegexGenome(tuple(genes), scan)
+
+    def state(self) -> Json:
+        return {"stage": self._stage, "bank": self.bank.state()}
+
+    def restore(self, state: Json, settings: RunSettings) -> None:
+        self.settings = cast(EvolveSettings, settings)
+        self._stage = state["stage"]
+        self.bank.restore(state["bank"])
+
+    @property
+    def _genomes(self) -> TokenGenomes | PieceGenomes:
+        if self.settings.genome == "tokens":
+            return TokenGenomes(self.settings.tokens, self.settings.gene_rate)
+        return PieceGenomes(min(12, max(self.sample.feature_map.shape) // 2))
+
+    @property
+    def _scans(self) -> Sequence[str]:
+        if self.settings.row_generations is None:
+            return self.settings.scans
+        return [row_scan(self._stage)]
+
+
+def describe(entry: Entry, class_means: Sequence[float]) -> Json:
+    """A bank entry as results and snapshots give it."""
+    judged = {"fitness": entry.fitness, "pinned": entry.pinned, "by_class": class_means}
+    return entry.pattern._asdict() | judged
+
+
+def _entries(population: Sequence[Individual[RegexGenome]]) -> list[Entry]:
+    return [Entry(member.genome, member.fitness) for member in population]
+
+
+def _new_bank(sample: Sample, settings: EvolveSettings) -> Bank:
+    height, width = sample.feature_map.shape
+    size = settings.patterns or (32 if height * width <= 100 else 64)
+    if settings.row_generations is not None:
+        return HallOfFame(sample, size, height, settings.row_generations)
+    if settings.bank == "hall-of-fame":
+        return HallOfFame(sample, size, 1, 10)
+    interval = settings.admit_interval or (2 if size > 16 else 4)
+    return DiverseBank(sample, size, interval, max(1, 16 // size), settings.jobs)

@@ -1,0 +1,92 @@
+"""A model on disk: model.json, and the arrays that it names. Loading runs no stored code."""
+
+import dataclasses
+import hashlib
+from importlib import import_module
+from pathlib import Path
+from typing import Any, get_type_hints
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from pixrex.arrays import Array, Json
+from pixrex.data.dataset import Reading
+from pixrex.models.model import Model
+from pixrex.storage import FORMAT, blaming, check_format, read_json, replacing, write_json
+
+MODEL_FILE = "model.json"
+
+# The only classes that a stored model can name. Each is imported when it is needed.
+_PARTS = {
+    "patterns": ("pixrex.models.patterns", "PatternFeatures"),
+    "columns": ("pixrex.models.columns", "ColumnFeatures"),
+    "svm": ("pixrex.models.svm", "Svm"),
+    "linear": ("pixrex.models.linear", "Linear"),
+    "knn": ("pixrex.models.neighbours", "Neighbours"),
+}
+
+
+def save_model(model: Model, folder: Path) -> None:
+    """Write a model. One that is already there stays whole until this one is."""
+    arrays = {"typical": model.typical}
+    description = {
+        "format": FORMAT,
+        "classes": model.classes.tolist(),
+        "features": _describe(model.features, "features", arrays),
+        "classifier": _describe(model.classifier, "classifier", arrays),
+        "reading": model.reading.model_dump(mode="json"),
+    }
+    digest = hashlib.sha256()
+    for array in arrays.values():
+        digest.update(np.ascontiguousarray(array).data)
+    name = f"model-{digest.hexdigest()[:12]}.npz"
+    with replacing(folder / name) as file:
+        np.savez(file, allow_pickle=False, **arrays)
+    write_json(folder / MODEL_FILE, description | {"arrays": name}, indent=1)
+    for earlier in folder.glob("model-*.npz"):
+        if earlier.name != name:
+            earlier.unlink()
+
+
+def read_model(folder: Path) -> Model:
+    """The inverse of `save_model`."""
+    path = folder / MODEL_FILE
+    description = read_json(path)
+    with blaming(path):
+        check_format(path, description)
+        arrays_path = folder / Path(description["arrays"]).name
+        with blaming(arrays_path), np.load(arrays_path, allow_pickle=False) as stored:
+            arrays = dict(stored)
+        return Model(
+            reading=Reading.model_validate(description["reading"]),
+            classes=np.array(description["classes"]),
+            features=_rebuild(description["features"], "features", arrays),
+            classifier=_rebuild(description["classifier"], "classifier", arrays),
+            typical=arrays["typical"],
+        )
+
+
+def _describe(part: Any, role: str, arrays: dict[str, Array]) -> Json:
+    """A part's fields as JSON, but for its arrays, which are added to `arrays`."""
+    description, types = {"kind": part.kind}, get_type_hints(type(part))
+    for field in dataclasses.fields(part):
+        value = getattr(part, field.name)
+        if isinstance(value, np.ndarray):
+            arrays[f"{role}.{field.name}"] = value
+        else:
+            description[field.name] = TypeAdapter(types[field.name]).dump_python(value, mode="json")
+    return description
+
+
+def _rebuild(description: Json, role: str, arrays: dict[str, Array]) -> Any:
+    module, name = _PARTS[description["kind"]]
+    part = getattr(import_module(module), name)
+    types = get_type_hints(part)
+    return part(
+        **{
+            field.name: arrays[f"{role}.{field.name}"]
+            if f"{role}.{field.name}" in arrays
+            else TypeAdapter(types[field.name]).validate_python(description[field.name])
+            for field in dataclasses.fields(part)
+        }
+    )

@@ -1,0 +1,174 @@
+"""The run folder: making one, and reading what is in it. docs/run-format.md describes the files."""
+
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import platformdirs
+
+from pixrex.arrays import Array, Json
+from pixrex.data.splits import Split
+from pixrex.errors import RunError
+from pixrex.runs.history import History
+from pixrex.runs.stored_data import read_split
+from pixrex.settings.common import RunSettings
+from pixrex.settings.kinds import settings_class
+from pixrex.storage import FORMAT, blaming, check_format, read_json, write_json
+
+if TYPE_CHECKING:
+    from pixrex.models.model import Model
+
+MANIFEST = "run.json"
+SETUP = "setup.json"
+CHECKPOINT = "checkpoint.json"
+RESULT = "result.json"
+PREDICTIONS = "predictions.npy"
+
+
+def runs_home() -> Path:
+    """Where runs go unless they are told otherwise."""
+    return Path(os.environ.get("PIXREX_HOME") or platformdirs.user_data_dir("pixrex")) / "runs"
+
+
+def is_run(path: str | Path) -> bool:
+    """Whether a path, or a name under the runs' home, is a run folder."""
+    return (_locate(path) / MANIFEST).is_file()
+
+
+def load_model(run: str | os.PathLike[str]) -> "Model":
+    """The model of a finished run. Loading it runs no stored code."""
+    from pixrex.models.storing import MODEL_FILE, read_model
+
+    path = _locate(run)
+    if not (path / MODEL_FILE).exists():
+        folder = RunFolder.open(path)
+        raise RunError(f"{folder.path} has no model yet. Finish it with: pixrex resume {run}")
+    return read_model(path)
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """A run on disk. Reading needs no lock and no write access."""
+
+    path: Path
+
+    @classmethod
+    def open(cls, run: str | os.PathLike[str]) -> Self:
+        """Open a run by its path, or by its name under the runs' home."""
+        folder = cls(_locate(run).absolute())
+        if not (folder.path / MANIFEST).is_file():
+            cause = f"has no {MANIFEST}" if folder.path.is_dir() else "is not a folder"
+            raise RunError(f"{run} is not a run: it {cause}. To list the runs: pixrex runs")
+        folder.settings()
+        return folder
+
+    @classmethod
+    def create(cls, settings: RunSettings, out: str | os.PathLike[str] | None = None) -> Self:
+        """Make the folder of a new run. Nothing that exists is ever overwritten."""
+        created = datetime.now(UTC)
+        try:
+            path = _claim(Path(out).absolute()) if out else _claim_at_home(settings.kind, created)
+            (path / "commands").mkdir()  # of two processes that claim one folder, one fails here
+            manifest = {"format": FORMAT, "kind": settings.kind, "created": created.isoformat()}
+            folder = cls(path)
+            folder.write_manifest(manifest, _with_absolute_paths(settings))
+        except OSError as error:
+            raise RunError(f"{error.filename or out} cannot be made: {error.strerror}.") from error
+        return folder
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def history(self) -> History:
+        return History(self.path)
+
+    def manifest(self) -> Json:
+        """The format, kind and time of creation, and the settings as JSON."""
+        manifest: Json = read_json(self.path / MANIFEST)
+        with blaming(self.path / MANIFEST):
+            check_format(self.path, manifest)
+        return manifest
+
+    def write_manifest(self, manifest: Json, settings: RunSettings) -> None:
+        content = manifest | {"settings": settings.model_dump(mode="json")}
+        write_json(self.path / MANIFEST, content, indent=1)
+
+    def settings(self) -> RunSettings:
+        """The settings that the run began with, and the schedule of changes so far."""
+        manifest = self.manifest()
+        with blaming(self.path / MANIFEST):
+            return settings_class(manifest["kind"]).checked(manifest["settings"])
+
+    def split(self) -> Split | None:
+        """The run's own copy of its rows, mapped into memory; None until they are loaded."""
+        return read_split(self.path)
+
+    def setup(self) -> Json | None:
+        """What the run worked out from the data before it began, such as thresholds."""
+        return self._optional(SETUP)
+
+    def checkpoint(self) -> Json | None:
+        return self._optional(CHECKPOINT)
+
+    def result(self) -> Json | None:
+        """What `--json` prints; None until the run has finished."""
+        result = self._optional(RESULT)
+        with blaming(self.path / RESULT):
+            return None if result is None else {"run": str(self.path), **result}
+
+    def predictions(self) -> Array:
+        """The label that a finished run's model gave each test row."""
+        with blaming(self.path / PREDICTIONS):
+            labels: Array = np.load(self.path / PREDICTIONS, allow_pickle=False)
+        return labels
+
+    def _optional(self, name: str) -> Json | None:
+        content: Json | None = read_json(self.path / name) if (self.path / name).exists() else None
+        return content
+
+
+def _locate(run: str | os.PathLike[str]) -> Path:
+    path = Path(run)
+    return runs_home() / path if not path.exists() and (runs_home() / path).is_dir() else path
+
+
+def _claim(path: Path) -> Path:
+    if (path / MANIFEST).exists():
+        raise RunError(
+            f"{path} already holds a run. Choose another place, or: pixrex resume {path}"
+        )
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise RunError(f"{path} exists and is not an empty folder. Choose another place.")
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def _claim_at_home(kind: str, created: datetime) -> Path:
+    runs_home().mkdir(parents=True, exist_ok=True)
+    stem = f"{kind}-{created.astimezone():%Y%m%d-%H%M%S}"
+    for attempt in count(1):
+        path = runs_home().absolute() / (stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            path.mkdir()
+            break
+        except FileExistsError:
+            continue
+    return path
+
+
+def _with_absolute_paths(settings: RunSettings) -> RunSettings:
+    """The same settings, such that they mean the same from any working folder."""
+    sources = {"data": settings.data, "test": settings.test}
+    return settings.changed(
+        **{
+            key: str(_locate(name).absolute())
+            for key, name in sources.items()
+            if name and name != "digits" and _locate(name).exists()
+        }
+    )

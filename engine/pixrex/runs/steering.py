@@ -1,0 +1,102 @@
+"""Steering a run from another process: commands, pace, and starting its runner."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from pixrex.errors import RunError
+from pixrex.runs import locks
+from pixrex.runs.folder import RunFolder
+from pixrex.runs.status import Status, become_writer, write_status
+from pixrex.settings.schedule import Change
+from pixrex.storage import read_json, write_json
+
+STOP = "stop"  # end the process; unlike the action "finish", this leaves the run to be resumed
+
+
+class Command(NamedTuple):
+    """A request that waits for the next generation."""
+
+    path: Path
+    name: str
+    value: str
+
+
+class Pace(NamedTuple):
+    """How fast a run may go. It has no bearing on the result."""
+
+    interval: float = 0  # the fewest seconds from one generation to the next
+    hold_at: int | None = None  # pause before this generation; 0 pauses at once
+
+
+class Throttle:
+    """The right to set a run's pace. When its holder closes it or dies, the run goes full speed."""
+
+    def __init__(self, folder: RunFolder, pace: Pace) -> None:
+        self._path = folder.path / "pace.json"
+        try:
+            lock = locks.acquire(folder.path / "pace.lock")
+        except OSError as error:
+            raise RunError(f"{folder.path} cannot be steered: {error.strerror}.") from error
+        if lock is None:
+            raise RunError("Someone else is setting this run's pace.")
+        self._lock = lock
+        self.set(pace)
+
+    def set(self, pace: Pace) -> None:
+        self.pace = pace
+        write_json(self._path, pace._asdict(), durable=False)
+
+    def close(self) -> None:
+        self._lock.close()
+
+
+def read_pace(folder: RunFolder) -> Pace:
+    path = folder.path / "pace.json"
+    is_set = locks.is_held(folder.path / "pace.lock") and path.exists()
+    return Pace(**read_json(path)) if is_set else Pace()
+
+
+def send(folder: RunFolder, name: str, value: str = "") -> None:
+    """Ask for STOP, an action, or a live setting's new value, written as after its flag."""
+    if name != STOP:
+        folder.settings().at(float("inf")).after(Change(1, name, value))
+    try:
+        (folder.path / "commands").mkdir(exist_ok=True)
+        path = folder.path / "commands" / f"{time.time_ns()}-{os.getpid()}.json"
+        write_json(path, {"name": name, "value": value})
+    except OSError as error:
+        raise RunError(f"{folder.path} cannot be steered: {error.strerror}.") from error
+
+
+def pending_commands(folder: RunFolder) -> list[Command]:
+    """The commands that have been sent and not yet taken, oldest first."""
+    paths = sorted((folder.path / "commands").glob("[0-9]*.json"))
+    return [Command(path, **read_json(path)) for path in paths]
+
+
+def drop_stale_stops(folder: RunFolder) -> None:
+    """A stop that was meant for an earlier process must not end the next one."""
+    for command in pending_commands(folder):
+        if command.name == STOP:
+            command.path.unlink()
+
+
+def launch(folder: RunFolder, generations: int | None = None) -> subprocess.Popen[bytes]:
+    """Start, resume or extend a run in a process that outlives this one and its terminal."""
+    with become_writer(folder) as lock, (folder.path / "runner.log").open("ab") as log:
+        drop_stale_stops(folder)
+        write_status(folder, Status("starting"))
+        # The runner inherits the lock, so at no time does the run seem to have no writer.
+        arguments = [folder.path, str(lock.fileno()), *([str(generations)] if generations else [])]
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "pixrex.runs", *map(str, arguments)],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[lock.fileno()],
+            start_new_session=True,
+        )

@@ -1,0 +1,105 @@
+"""A run's own copy of its rows, so that it can be watched and reported on without the source."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pixrex.arrays import Array
+from pixrex.data.dataset import Dataset, Reading
+from pixrex.data.splits import Split
+from pixrex.errors import DataError, RunError
+from pixrex.settings.common import DataSettings
+from pixrex.storage import blaming, read_json, replacing, write_json
+
+_INDEX = "data/split.json"
+
+
+def load_checked(run: Path, settings: DataSettings, load: Callable[[Any], Split]) -> Split:
+    """Read the data and keep a copy; or, if there is a copy, check it against the source.
+
+    A run whose source has gone, or that has moved to another machine, goes on with its copy.
+    """
+    stored = read_split(run)
+    if stored is None:
+        split = load(settings)
+        write_split(run, split)
+        return split
+    with blaming(run / _INDEX):
+        expected = read_json(run / _INDEX)["fingerprint"]
+    if fingerprint(stored) != expected:
+        raise RunError(f"{run} is damaged: its copy of the data has changed.")
+    files = [name for name in (settings.data, settings.test) if name and Path(name).is_absolute()]
+    if files and all(Path(name).exists() for name in files):
+        with suppress(DataError):
+            if fingerprint(load(settings)) == expected:
+                return stored
+        raise RunError(
+            f"The data in {' or '.join(files)} has changed since the run began. Start a new run, "
+            "or move the data away to go on with the run's own copy."
+        )
+    return stored
+
+
+def fingerprint(split: Split) -> str:
+    """A digest that changes with any value, label or assignment of rows."""
+    digest = hashlib.sha256()
+    for name, array in _arrays(split).items():
+        if not name.endswith("ids"):
+            digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
+            digest.update(np.ascontiguousarray(array).view(np.uint8).data)
+    return digest.hexdigest()
+
+
+def write_split(run: Path, split: Split) -> None:
+    (run / "data").mkdir(exist_ok=True)
+    arrays = _arrays(split)
+    for name, array in arrays.items():
+        with replacing(run / "data" / f"{name}.npy") as file:
+            np.save(file, array, allow_pickle=False)
+    index = {
+        "names": {"train": split.train.name, "test": split.test.name},
+        "arrays": list(arrays),
+        "notes": split.notes,
+        "fingerprint": fingerprint(split),
+        "reading": split.train.reading.model_dump(mode="json"),
+    }
+    write_json(run / _INDEX, index)
+
+
+def read_split(run: Path) -> Split | None:
+    if not (run / _INDEX).exists():
+        return None
+    index = read_json(run / _INDEX)
+    with blaming(run / _INDEX):
+        arrays = {name: _map(run / "data" / f"{Path(name).name}.npy") for name in index["arrays"]}
+        reading = Reading.model_validate(index["reading"])
+        train, test = (
+            Dataset(
+                index["names"][part],
+                arrays[f"{part}_values"],
+                arrays[f"{part}_labels"],
+                arrays[f"{part}_ids"],
+                reading,
+                arrays.get(f"{part}_groups"),
+            )
+            for part in ("train", "test")
+        )
+        return Split(train, test, arrays["validation"], tuple(index["notes"]))
+
+
+def _map(path: Path) -> Array:
+    with blaming(path):
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+
+
+def _arrays(split: Split) -> dict[str, Array]:
+    arrays: dict[str, Array] = {"validation": split.validation}
+    for part, rows in (("train", split.train), ("test", split.test)):
+        for field in ("values", "labels", "ids", "groups"):
+            if (array := getattr(rows, field)) is not None:
+                arrays[f"{part}_{field}"] = array
+    return arrays

@@ -1,0 +1,69 @@
+"""Files that are either whole or absent, whenever the process dies."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+from zipfile import BadZipFile
+
+from pixrex.errors import PixrexError, RunError
+
+FORMAT = 1  # of runs and models
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """Write a file under another name, and move it into place once it is complete.
+
+    A durable file also survives a power cut, at the cost of waiting for the disk.
+    """
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_json(
+    path: Path, content: Any, *, durable: bool = True, indent: int | None = None
+) -> None:
+    with replacing(path, durable=durable) as file:
+        file.write(json.dumps(content, indent=indent).encode() + b"\n")
+
+
+def read_json(path: Path) -> Any:
+    with blaming(path):
+        return json.loads(path.read_bytes())
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Report a failure to make sense of a stored file as damage to that file."""
+    try:
+        yield
+    except RunError:
+        raise
+    except FileNotFoundError as error:
+        raise RunError(f"{path.parent} is damaged: {path.name} is missing.") from error
+    except OSError as error:
+        raise RunError(f"{path} cannot be read: {error.strerror or error}.") from error
+    except PixrexError as error:
+        raise RunError(f"{path} is damaged: {error}") from error
+    except (ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile) as error:
+        raise RunError(f"{path} is damaged ({type(error).__name__}: {error}).") from error
+
+
+def check_format(path: Path, content: Any) -> None:
+    """Refuse a file from a later version of pixrex."""
+    if content["format"] > FORMAT:
+        raise RunError(
+            f"{path} has format {content['format']}, from a newer pixrex; this one reads format "
+            f"{FORMAT}. Upgrade pixrex to open it."
+        )
