@@ -9,6 +9,7 @@ import numpy as np
 
 from pixrex.arrays import Array, Floats
 from pixrex.data.thresholds import spread_thresholds
+from pixrex.features.warping import paper_value, straighten
 from pixrex.matching.counting import count_by_region
 from pixrex.matching.lanes import BLOCK
 from pixrex.matching.planes import Planes, pack
@@ -27,6 +28,8 @@ class FeatureMap:
     layout: Literal["grid", "rows", "image"]
     grid: int
     square_root: bool
+    paper: float = 0.0  # the background's value
+    straighten: bool = False
 
     @classmethod
     def fit(cls, images: Array, settings: EvolveSettings) -> Self:
@@ -38,6 +41,7 @@ class FeatureMap:
             layout=settings.regions,
             grid=settings.grid or (4 if max(height, width) < 12 else 5),
             square_root=settings.square_root,
+            paper=paper_value(images),
         )
 
     @cached_property
@@ -53,8 +57,13 @@ class FeatureMap:
         """A name for each feature: regex@scan:region."""
         return [f"{pattern}:{region}" for pattern in patterns for region in self.regions.names()]
 
+    def prepare(self, images: Array) -> Array:
+        """Flat or stacked images as the stack that is binarized for the regexes."""
+        stack = images.reshape(len(images), *self.shape)
+        return straighten(stack, self.paper) if self.straighten else stack
+
     def pack(self, images: Array, jobs: int | None = 1) -> Planes:
-        return pack(images, self.thresholds, jobs)
+        return pack(self.prepare(images), self.thresholds, jobs)
 
     def measure(self, patterns: Sequence[Pattern], planes: Planes) -> Floats:
         """Features as [pattern, region, image], on one thread."""

@@ -83,7 +83,7 @@ def explain(model: Model, rows: Array) -> Explanation:
 def _erase_cells(bank: PatternFeatures, row: Array) -> tuple[Floats, Floats]:
     """For each cell, the features without the matches that start in it; each pixel's share of those."""
     feature_map, regions = bank.feature_map, bank.feature_map.regions
-    image = row.reshape(feature_map.shape)
+    (image,) = feature_map.prepare(row[None])
     levels = np.stack([image > np.float64(level) for level in feature_map.thresholds])
     origins = np.stack([Matches(p, levels).origins().mean(axis=0).ravel() for p in bank.patterns])
     cells = regions.cell_of_pixels()
