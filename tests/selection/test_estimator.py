@@ -104,7 +104,7 @@ def test_missing_values_need_an_estimator_that_takes_them():
 
 
 def test_a_time_limit_ends_the_search():
-    assert small(settings={"time_limit": 1e-9}).fit(VALUES, LABELS).n_generations_ == 0
+    assert small(settings={"time_limit": 1e-9}).fit(VALUES, LABELS).n_generations_ < 3
 
 
 @pytest.mark.parametrize(

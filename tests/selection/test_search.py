@@ -173,7 +173,7 @@ def test_weights_keep_to_their_levels_and_threshold(operators):
 
 def test_a_few_useful_columns_are_found_among_thousands():
     values, labels = blobs(rows=150, useful=4, noise=3000, classes=4, spread=3)
-    outcome, _ = finish(prepare(values, labels, max_features=4))
+    outcome, _ = finish(prepare(values, labels, max_features=4, population=50, generations=20))
     assert np.flatnonzero(outcome.best.weights).tolist() == [0, 1, 2, 3]
 
 

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from pixrex.arrays import Json
 from pixrex.models.evaluation import wilson_interval
+from pixrex_app.cli.selection_summary import selection_found, selection_rows
 
 SHOWN_PATTERNS = 10
 _BASELINES = {
@@ -33,14 +34,19 @@ def summary(result: Json) -> RenderableType:
         f"{result['generations']:,} generations, {result['evaluations']:,} evaluations, "
         f"{result['seconds']:.1f} s; {result['n_train']:,} training and {result['n_test']:,} test rows"
     )
-    if result["stop_reason"] != "generations":
+    if result["stop_reason"] not in ("generations", "complete"):
         headline += f"; ended by: {result['stop_reason']}"
-    found = _patterns(result["patterns"])
+    is_selection = result["kind"] == "select"
+    found = (
+        selection_found(result, plain_table()) if is_selection else _patterns(result["patterns"])
+    )
     return Group(Text(headline), "", _accuracies(result), *_by_class(result), "", found)
 
 
 def accuracy_rows(result: Json) -> list[tuple[str, float | None]]:
     """The run's test accuracy and then its baselines, by name. None stands for skipped."""
+    if result["kind"] == "select":
+        return selection_rows(result)
     own = f"{len(result['patterns'])} evolved patterns"
     baselines = [(name, result[key]) for key, name in _BASELINES.items() if key in result]
     return [(own, result["test_accuracy"]), *baselines]

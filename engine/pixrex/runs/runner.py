@@ -1,5 +1,6 @@
 """The one process that writes a run. It may be killed at any moment."""
 
+import json
 import os
 import shutil
 import time
@@ -108,12 +109,21 @@ class Runner:
         experiment = kind(self._settings, split, evaluate_here)
         for change in self._settings.schedule:
             experiment.check(change)
-        write_json(self._folder.path / SETUP, experiment.setup())
+        self._record_setup(experiment.setup())
         self._restore(experiment)
         if generations is not None:
             self._extend(experiment, generations)
         self._search(experiment)
         return self._conclude(experiment, split)
+
+    def _record_setup(self, setup: Json) -> None:
+        """A checkpoint holds only for the setup that it was made under, such as a bank to prune."""
+        earlier = self._folder.setup() if (self._folder.path / CHECKPOINT).exists() else None
+        if earlier not in (None, json.loads(json.dumps(setup))):
+            raise RunError(
+                f"{self._settings.data} has changed or gone since the run began. Start a new run."
+            )
+        write_json(self._folder.path / SETUP, setup)
 
     def _restore(self, experiment: Experiment) -> None:
         self._clock.set(0)

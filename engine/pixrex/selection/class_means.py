@@ -77,7 +77,7 @@ class DivergenceJudge(Judge):
         standard -= self._means[rows.targets]
         standard /= np.sqrt(max(1, len(rows) - len(self._means)))
         # Of a tall table, the triangular factor has the same covariance in far fewer rows.
-        self._residuals = np.linalg.qr(standard, mode="r")
+        self._residuals = np.asarray(np.linalg.qr(standard, mode="r"))
 
     def measure(self, weights: Floats) -> Measure:
         return Measure(self.score(weights), self._classifier.measure(weights).accuracy)

@@ -1,7 +1,6 @@
 """Feature selection and weighting as a scikit-learn transformer."""
 
 import copy
-import time
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, Self
@@ -113,7 +112,6 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Search. No row is scored against rows of its own group."""
-        started = time.monotonic()
         settings = self._checked_settings()
         values, labels = validate_data(self, X, y, ensure_min_samples=2, **self._accepted())
         if values.dtype == bool:
@@ -125,10 +123,8 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             check_consistent_length(values, groups)
         selection = self._selection(values, labels, groups, settings)
         self.history_ = []
-        for generation in generations(selection.search):
+        for generation in generations(selection.search, settings.time_limit):
             self.history_.append(generation.statistics)
-            if settings.time_limit and time.monotonic() - started > settings.time_limit:
-                break
         self.n_evaluations_, self.n_generations_ = generation.evaluations, generation.number
         outcome = selection.outcome()
         self.scales_, self.frequency_ = selection.scales, outcome.frequency
@@ -196,7 +192,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         others = dict(self.settings or {})
         for name in others.keys() & {*named, "keep", "together"}:
             raise SettingsError(f"{name} has a parameter of its own. Take it out of settings.")
-        for name in others.keys() & {*DataSettings.model_fields, "scheduler"}:
+        for name in others.keys() & {*DataSettings.model_fields, "scheduler", "size"}:
             raise SettingsError(f"{name} is for runs of pixrex select. Take it out of settings.")
         given = {name: value for name, value in named.items() if value is not None}
         return SelectSettings.checked(SelectSettings.presets[self.preset] | given | others)
@@ -232,7 +228,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         names = {name: index for index, name in enumerate(getattr(self, "feature_names_in_", ()))}
         indexes = []
         for column in _listed(columns):
-            index = names.get(column) if isinstance(column, str) else column
+            index: Any = names.get(column) if isinstance(column, str) else column
             whole = isinstance(index, Integral) and not isinstance(index, bool)
             if not whole or not -self.n_features_in_ <= index < self.n_features_in_:
                 raise SettingsError(

@@ -19,17 +19,15 @@ class Constraints:
 
     keep: Sequence[int] = ()
     together: Sequence[Sequence[int]] = ()
-    count_blocks: bool = False  # whether columns that go together count as one feature
+    stride: int = 1  # consecutive columns that make one feature, such as a pattern's regions
 
 
 class Genes:
     """A gene is a column, or columns that go together. Kept and constant columns have none."""
 
     def __init__(self, varying: Bools, constraints: Constraints, settings: SelectSettings) -> None:
-        blocks = _blocks(len(varying), constraints.together)
-        widths = np.bincount(blocks)
-        if constraints.count_blocks:
-            widths = np.minimum(widths, 1)
+        blocks = _blocks(len(varying), constraints)
+        widths = np.bincount(blocks) // constraints.stride
         kept = np.isin(np.arange(len(widths)), blocks[list(constraints.keep)])
         self.kept_size = int(widths[kept].sum())
         limit = settings.max_features or int(widths.sum())
@@ -97,10 +95,10 @@ class Genes:
         return self.genome(np.rint(weights * (self.levels - 1)))
 
 
-def _blocks(columns: int, together: Sequence[Sequence[int]]) -> Integers:
+def _blocks(columns: int, constraints: Constraints) -> Integers:
     """For each column, the first column of its block. Sets that overlap are one block."""
-    blocks = np.arange(columns)
-    for members in filter(len, together):
+    blocks = np.arange(columns) // constraints.stride * constraints.stride
+    for members in filter(len, constraints.together):
         joined = blocks[list(members)]
         blocks[np.isin(blocks, joined)] = joined.min()
     return blocks

@@ -30,7 +30,7 @@ class Points(NamedTuple):
 
     def take(self, rows: Array | slice) -> "Points":
         """Some of the points."""
-        return Points(*(part[rows] for part in self))
+        return self._make(part[rows] for part in self)
 
 
 class Space:

@@ -83,7 +83,7 @@ def nearest_in_subsets(squares: Floats, numbers: Integers, low_genes: int, keys:
             if shared > bounds[ranks - 1, high] * _ROOM:
                 continue
             if not summed:
-                _subset_sums(squares, row, np.int64(0), 0.0, low_sums)
+                _subset_sums(squares, row, 0, 0.0, low_sums)
                 summed = True
             for low in range(lows):
                 new = np.int64(_key(shared + low_sums[low], number)).view(np.float64)

@@ -33,5 +33,5 @@ def choose_scales(rows: Rows, settings: SelectSettings) -> Floats:
         NeighbourJudge(replace(trial, scales=scales), settings).correct(varying.astype(float))
         for scales in (favourite, rival)
     )
-    wins, losses = np.sum(gained & ~held), np.sum(held & ~gained)
+    wins, losses = np.count_nonzero(gained & ~held), np.count_nonzero(held & ~gained)
     return rival if wins - losses > _CLEAR_LEAD * np.sqrt(wins + losses) else favourite

@@ -84,7 +84,7 @@ class Shortlister:
             return squares
 
         margins = self._mean_margins(shortlist, self._points, self._widths, flipped)
-        return np.where(active, -1, 1) * (margins[:-1] - margins[-1])
+        return np.where(active, margins[-1] - margins[:-1], margins[:-1] - margins[-1])
 
     def _mean_margins(
         self,

@@ -49,6 +49,10 @@ class SelectSettings(RunSettings):
         int | None,
         about("Features", "Most features to keep; on a regex run, most patterns.", ge=1),
     ] = None
+    size: Annotated[
+        int | None,
+        about("Features", "Take the model from the front: its largest size up to this.", ge=1),
+    ] = None
     weights: Annotated[
         str,
         AfterValidator(_check_weights),
