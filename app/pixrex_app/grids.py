@@ -1,0 +1,196 @@
+"""Binary images as character grids, with a pattern's matches marked.
+
+A pixel is two characters wide, so that it looks square. Ink is solid and background is hollow,
+matched or not, and matches take two forms in turn, so that neighbours can be told apart. The
+characters say all this without colour, except in the compact look, which is for colour screens.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+from rich.console import Console
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+
+from pixrex.arrays import Array, Bools, Integers
+
+if TYPE_CHECKING:
+    from pixrex.matching.scans import Pattern
+
+# A pixel's code is the sum of what holds for it.
+INK, ODD_MATCH, EVEN_MATCH, EMPTY_MATCH = 1, 2, 4, 6
+GAP = 2  # columns between images
+
+Pixels = Literal["blocks", "digits", "compact"]
+Line = list[Segment]
+
+_BLOCKS = ("· ", "▒▒", "[]", "██", "()", "▓▓")
+_ASCII_BLOCKS = (". ", "++", "[]", "##", "()", "@@")
+_DIGITS = ("0 ", "1 ", "0=", "1=", "0~", "1~")
+_SHADES = ("· ", "░░", "▒▒", "▓▓", "██")
+_ASCII_SHADES = (". ", "::", "++", "**", "##")
+_SHADE_STEPS = (0.08, 0.3, 0.55, 0.8)
+
+
+class Palette(NamedTuple):
+    """Colours by name. The defaults suit any terminal, light or dark."""
+
+    faint: str = "bright_black"
+    ink: str = "default"
+    matches: tuple[str, str] = ("cyan", "magenta")
+    tints: tuple[str, str] | None = None  # fill matched background; weaker than `matches`
+
+
+@dataclass(frozen=True)
+class Look:
+    """How pixels are drawn. "compact" is half as wide and high, and needs colour and Unicode."""
+
+    pixels: Pixels = "blocks"
+    ascii: bool = False
+    palette: Palette = Palette()
+
+    @classmethod
+    def of(cls, console: Console, pixels: Pixels = "blocks") -> "Look":
+        """The look that a console's encoding allows."""
+        return cls(pixels, console.options.ascii_only)
+
+    def size(self, shape: Sequence[int]) -> tuple[int, int]:
+        """The columns and lines that an image of a shape (height, width) takes."""
+        height, width = shape
+        return (width, (height + 1) // 2) if self.pixels == "compact" else (2 * width, height)
+
+
+def pixel_codes(
+    ink: Bools, numbers: Integers | None = None, empties: Bools | None = None
+) -> Integers:
+    """What to draw at each pixel, from `Matches.numbers` and `Matches.empties`."""
+    codes = ink.astype(np.uint8)
+    if numbers is not None:
+        codes += np.where(numbers % 2, ODD_MATCH, EVEN_MATCH * (numbers > 0)).astype(np.uint8)
+    if empties is not None:
+        codes += np.uint8(EMPTY_MATCH) * empties
+    return codes
+
+
+def mark(pattern: "Pattern", ink: Bools) -> tuple[Integers, Integers]:
+    """Match a pattern on a stack of images: their pixel codes, and their counts of matches."""
+    from pixrex.matching.spans import Matches  # numba is slow to import
+
+    matches = Matches(pattern, ink)
+    return pixel_codes(ink, matches.numbers(), matches.empties()), matches.counts
+
+
+def grid_lines(codes: Integers, look: Look) -> list[Line]:
+    """One image, line by line."""
+    if look.pixels == "compact":
+        rows = np.pad(codes, ((0, len(codes) % 2), (0, 0)))
+        return _draw(rows[::2] * 2 * EMPTY_MATCH + rows[1::2], _half_cells(look.palette))
+    return _draw(codes, _cells(look))
+
+
+def shade_lines(shares: Array, look: Look) -> list[Line]:
+    """A heat map of values from 0 to 1, as large as an image of its shape."""
+    if look.pixels == "compact":
+        height, width = shares.shape
+        padded = np.pad(shares, ((0, height % 2), (0, width % 2)))
+        shares = padded.reshape(len(padded) // 2, 2, -1, 2).max(axis=(1, 3))
+    glyphs = _ASCII_SHADES if look.ascii else _SHADES
+    colours = [look.palette.faint, *[look.palette.matches[0]] * (len(glyphs) - 1)]
+    cells = [Segment(glyph, Style(color=c)) for glyph, c in zip(glyphs, colours, strict=True)]
+    return _draw(np.digitize(shares, _SHADE_STEPS), cells)
+
+
+def grid(codes: Integers, look: Look) -> Text:
+    """One image."""
+    return as_text(grid_lines(codes, look))
+
+
+def gallery(cards: Iterable[tuple[str | Text, Integers]], look: Look, width: int) -> Text:
+    """Images under their captions, as many to a row as fit in a width."""
+    return side_by_side([(caption, grid_lines(codes, look)) for caption, codes in cards], width)
+
+
+def side_by_side(cards: Sequence[tuple[str | Text, list[Line]]], width: int) -> Text:
+    """Drawings of one size under their captions, as many to a row as fit in a width."""
+    if not cards:
+        return Text()
+    card_width = Segment.get_line_length(cards[0][1][0])
+    across = max(1, (width + GAP) // (card_width + GAP))
+    columns = [
+        [_fitted(caption, card_width), *(as_text([line]) for line in lines)]
+        for caption, lines in cards
+    ]
+    rows = [
+        _unwrapped("\n").join(map(Text(" " * GAP).join, zip(*row, strict=True)))
+        for row in (columns[first : first + across] for first in range(0, len(cards), across))
+    ]
+    return _unwrapped("\n\n").join(rows)
+
+
+def legend(look: Look, *, empties: bool = True) -> Text:
+    """What the marks mean, on one line."""
+    meanings = {
+        "ink": [INK],
+        "matched ink": [INK + ODD_MATCH, INK + EVEN_MATCH],
+        "matched background": [ODD_MATCH, EVEN_MATCH],
+    } | ({"empty match": [EMPTY_MATCH]} if empties else {})
+    repeats = (2, 2) if look.pixels == "compact" else (1, 1)
+    return Text("  ").join(
+        Text.assemble(grid(np.kron([codes], np.ones(repeats, int)), look), " ", (meaning, "dim"))
+        for meaning, codes in meanings.items()
+    )
+
+
+def as_text(lines: Iterable[Line]) -> Text:
+    return _unwrapped("\n").join(
+        Text.assemble(*((text, style or "") for text, style, _ in line)) for line in lines
+    )
+
+
+def _unwrapped(text: str) -> Text:
+    return Text(text, no_wrap=True, overflow="crop")
+
+
+def _fitted(caption: str | Text, width: int) -> Text:
+    text = Text.assemble(caption)
+    text.truncate(width, overflow="crop", pad=True)
+    return text
+
+
+def _draw(codes: Integers, cells: Sequence[Segment]) -> list[Line]:
+    return [list(Segment.simplify(cells[code] for code in row)) for row in codes.tolist()]
+
+
+@cache
+def _cells(look: Look) -> list[Segment]:
+    """[code]: a pixel's two characters."""
+    palette, literal = look.palette, look.pixels == "digits"
+    glyphs = _DIGITS if literal else _ASCII_BLOCKS if look.ascii else _BLOCKS
+    styles = [Style(color=palette.faint), Style(color=palette.ink, bold=literal)]
+    for colour, tint in zip(palette.matches, palette.tints or (None, None), strict=True):
+        hollow = Style(color=colour, bgcolor=tint, bold=True)
+        styles += [hollow, Style(color=colour, reverse=literal, bold=literal)]
+    plain = [Segment(*cell) for cell in zip(glyphs, styles, strict=True)]
+    return plain + [Segment(f"|{glyph[0]}", style) for glyph, style, _ in plain]
+
+
+@cache
+def _half_cells(palette: Palette) -> list[Segment]:
+    """[upper code, lower code], flattened: one character for two pixels."""
+    (odd, even), (odd_tint, even_tint) = palette.matches, palette.tints or ("blue", "red")
+    ink = "white" if palette.ink == "default" else palette.ink
+    colours = [None, ink, odd_tint, odd, even_tint, even]
+    colours += ["green", "bright_green", *colours[2:]]  # for empty matches
+
+    def cell(upper: str | None, lower: str | None) -> Segment:
+        if upper is None:
+            return Segment("▄", Style(color=lower)) if lower else Segment(" ", Style())
+        if upper == lower:
+            return Segment("█", Style(color=upper))
+        return Segment("▀", Style(color=upper, bgcolor=lower))
+
+    return [cell(upper, lower) for upper in colours for lower in colours]
