@@ -45,13 +45,16 @@ class Palette(NamedTuple):
     tints: tuple[str, str] | None = None  # fill matched background; weaker than `matches`
 
 
+ANSI = Palette()
+
+
 @dataclass(frozen=True)
 class Look:
     """How pixels are drawn. "compact" is half as wide and high, and needs colour and Unicode."""
 
     pixels: Pixels = "blocks"
     ascii: bool = False
-    palette: Palette = Palette()
+    palette: Palette = ANSI
 
     @classmethod
     def of(cls, console: Console, pixels: Pixels = "blocks") -> "Look":

@@ -161,7 +161,7 @@ class _Canvas:
         ]
 
     def _trace(self, x: Floats, y: Floats, number: int) -> Bools:
-        """[dot row, dot column]. A column shows the mean of its points, joined to the one before."""
+        """[dot row, dot column]. A column shows the mean of its points, joined to the last."""
         height, width = self._dots
         columns, slots = np.unique(_scale(x, self._x_range, width), return_inverse=True)
         means = np.bincount(slots, y) / np.bincount(slots)
