@@ -11,6 +11,7 @@ from zipfile import BadZipFile
 from pixrex.errors import PixrexError, RunError
 
 FORMAT = 1  # of runs and models
+_WAY_OUT = "Restore it from a copy, or start a new run."
 
 
 @contextmanager
@@ -51,13 +52,15 @@ def blaming(path: Path) -> Iterator[None]:
     except RunError:
         raise
     except FileNotFoundError as error:
-        raise RunError(f"{path.parent} is damaged: {path.name} is missing.") from error
+        raise RunError(f"{path.parent} is damaged: {path.name} is missing. {_WAY_OUT}") from error
     except OSError as error:
         raise RunError(f"{path} cannot be read: {error.strerror or error}.") from error
     except PixrexError as error:
         raise RunError(f"{path} is damaged: {error}") from error
     except (ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile) as error:
-        raise RunError(f"{path} is damaged ({type(error).__name__}: {error}).") from error
+        raise RunError(
+            f"{path} is damaged ({type(error).__name__}: {error}). {_WAY_OUT}"
+        ) from error
 
 
 def check_format(path: Path, content: Any) -> None:

@@ -88,7 +88,8 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags that were typed. An empty value unsets a setting."""
     typed = {name: value for name, value in flags.items() if value not in (None, ())}
     return {
-        name: None if value == "" and name != "data" else value for name, value in typed.items()
+        name: None if value in ("", ("",)) and name != "data" else value
+        for name, value in typed.items()
     }
 
 

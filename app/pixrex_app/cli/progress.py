@@ -11,6 +11,7 @@ from pixrex.data.splits import Split
 from pixrex.runs.folder import RunFolder
 from pixrex.runs.history import Record
 from pixrex.runs.status import Status
+from pixrex.runs.watchdog import Watchdog
 
 _LINE_SECONDS = 1.0
 _STATES = {"loading": "loading the data", "compiling": "compiling (slow only the first time)"}
@@ -20,7 +21,7 @@ class RunProgress:
     """An observer for the runner."""
 
     def __init__(self, console: Console, bar: Progress) -> None:
-        self.folder: RunFolder | None = None
+        self.watchdog = Watchdog(farewell=self.say_how_to_resume)
         self._console, self._bar = console, bar
         self._task = bar.add_task("starting", total=None)
         self._validation = ""
@@ -28,7 +29,7 @@ class RunProgress:
 
     def __call__(self, event: RunFolder | Split | Status | Record) -> None:
         if isinstance(event, RunFolder):
-            self.folder = event
+            self.watchdog.folder = event
         elif isinstance(event, Split):
             for note in event.notes:
                 self._console.out(f"note: {note}", highlight=False)
@@ -36,6 +37,11 @@ class RunProgress:
             self._show_generation(event)
         elif event.message or event.state != "running":
             self._show(event.message or _STATES.get(event.state, event.state), in_pipe=True)
+
+    def say_how_to_resume(self) -> None:
+        self._bar.live.stop()
+        if folder := self.watchdog.folder:
+            self._console.out(f"Stopped. To go on: {folder.command('resume')}", highlight=False)
 
     def _show_generation(self, record: Record) -> None:
         if record.validation is not None:
@@ -64,9 +70,8 @@ def run_progress() -> Iterator[RunProgress]:
     bar = Progress(*columns, text, console=console, transient=True, disable=not console.is_terminal)
     progress = RunProgress(console, bar)
     try:
-        with bar:
+        with bar, progress.watchdog:
             yield progress
     except KeyboardInterrupt:
-        if progress.folder is not None:
-            console.out(f"Stopped. To go on: pixrex resume {progress.folder.path}", highlight=False)
+        progress.say_how_to_resume()
         raise

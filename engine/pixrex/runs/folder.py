@@ -1,6 +1,9 @@
 """The run folder: making one, and reading what is in it. docs/run-format.md describes the files."""
 
+import json
 import os
+import shlex
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
@@ -13,6 +16,7 @@ import platformdirs
 from pixrex.arrays import Array, Json
 from pixrex.data.splits import Split
 from pixrex.errors import RunError
+from pixrex.runs import locks
 from pixrex.runs.history import History
 from pixrex.runs.stored_data import read_split
 from pixrex.settings.common import RunSettings
@@ -27,6 +31,22 @@ SETUP = "setup.json"
 CHECKPOINT = "checkpoint.json"
 RESULT = "result.json"
 PREDICTIONS = "predictions.npy"
+WRITER_LOCK = "writer.lock"
+
+# All that pixrex writes in a run. What marks the folder as a run is last, to be deleted last.
+_OWN_FILES = (
+    *(RESULT, PREDICTIONS, "model.json", "model-*.npz", CHECKPOINT, SETUP, "history.jsonl"),
+    *("generations/[0-9]*.json", "commands/[0-9]*.json", "data/split.json", "data/validation.npy"),
+    *("data/train_*.npy", "data/test_*.npy", "status.json", "pace.json", "pace.lock", "runner.log"),
+    *(".*.partial", "*/.*.partial", MANIFEST, WRITER_LOCK),
+)
+_OWN_FOLDERS = ("generations", "data", "commands")
+_BEFORE_MANIFEST = {WRITER_LOCK, f".{MANIFEST}.partial"}  # what a start that was killed can leave
+
+_RESULT_KEYS = (
+    *("kind", "n_train", "n_test", "generations", "stop_reason", "evaluations", "seconds"),
+    *("test_accuracy", "balanced_accuracy", "per_class", "baseline_accuracy"),
+)
 
 
 def runs_home() -> Path:
@@ -36,17 +56,22 @@ def runs_home() -> Path:
 
 def is_run(path: str | Path) -> bool:
     """Whether a path, or a name under the runs' home, is a run folder."""
-    return (_locate(path) / MANIFEST).is_file()
+    return (locate(path) / MANIFEST).is_file()
 
 
 def load_model(run: str | os.PathLike[str]) -> "Model":
     """The model of a finished run. Loading it runs no stored code."""
     from pixrex.models.storing import MODEL_FILE, read_model
 
-    path = _locate(run)
+    path = locate(run)
     if not (path / MODEL_FILE).exists():
         folder = RunFolder.open(path)
-        raise RunError(f"{folder.path} has no model yet. Finish it with: pixrex resume {run}")
+        if (path / RESULT).exists():
+            raise RunError(
+                f"{folder.path} is damaged: {MODEL_FILE} is missing. To make it again, delete "
+                f"{RESULT}, then: {folder.command('resume')}"
+            )
+        raise RunError(f"{folder.path} has no model yet. Finish it: {folder.command('resume')}")
     return read_model(path)
 
 
@@ -59,7 +84,7 @@ class RunFolder:
     @classmethod
     def open(cls, run: str | os.PathLike[str]) -> Self:
         """Open a run by its path, or by its name under the runs' home."""
-        folder = cls(_locate(run).absolute())
+        folder = cls(locate(run).absolute())
         if not (folder.path / MANIFEST).is_file():
             cause = f"has no {MANIFEST}" if folder.path.is_dir() else "is not a folder"
             raise RunError(f"{run} is not a run: it {cause}. To list the runs: pixrex runs")
@@ -72,12 +97,20 @@ class RunFolder:
         created = datetime.now(UTC)
         try:
             path = _claim(Path(out).absolute()) if out else _claim_at_home(settings.kind, created)
-            (path / "commands").mkdir()  # of two processes that claim one folder, one fails here
             manifest = {"format": FORMAT, "kind": settings.kind, "created": created.isoformat()}
             folder = cls(path)
-            folder.write_manifest(manifest, _with_absolute_paths(settings))
+            # Of two processes that claim one folder, one finds the lock taken or the manifest there.
+            if (lock := locks.acquire(path / WRITER_LOCK)) is None:
+                raise RunError(f"{path} is being written by another process. Choose another place.")
+            with lock:
+                _claim(path)
+                folder.write_manifest(manifest, _with_absolute_paths(settings))
+            (path / "commands").mkdir(exist_ok=True)
         except OSError as error:
-            raise RunError(f"{error.filename or out} cannot be made: {error.strerror}.") from error
+            raise RunError(
+                f"No run can be made in {out or runs_home()}: {error.strerror}. "
+                "Choose another place with --out."
+            ) from error
         return folder
 
     @property
@@ -87,6 +120,10 @@ class RunFolder:
     @property
     def history(self) -> History:
         return History(self.path)
+
+    def command(self, verb: str) -> str:
+        """A shell command on this run, for messages."""
+        return shlex.join(["pixrex", verb, str(self.path)])
 
     def manifest(self) -> Json:
         """The format, kind and time of creation, and the settings as JSON."""
@@ -118,9 +155,8 @@ class RunFolder:
 
     def result(self) -> Json | None:
         """What `--json` prints; None until the run has finished."""
-        result = self._optional(RESULT)
-        with blaming(self.path / RESULT):
-            return None if result is None else {"run": str(self.path), **result}
+        result = self._optional(RESULT, *_RESULT_KEYS)
+        return None if result is None else {"run": str(self.path), **result}
 
     def predictions(self) -> Array:
         """The label that a finished run's model gave each test row."""
@@ -128,22 +164,42 @@ class RunFolder:
             labels: Array = np.load(self.path / PREDICTIONS, allow_pickle=False)
         return labels
 
-    def _optional(self, name: str) -> Json | None:
-        content: Json | None = read_json(self.path / name) if (self.path / name).exists() else None
+    def erase(self, *, keep_folder: bool = False) -> list[Path]:
+        """Delete all that pixrex wrote, and return what else is there. The caller is the writer."""
+        for pattern in _OWN_FILES:
+            for path in list(self.path.glob(pattern)):
+                path.unlink()
+        for name in _OWN_FOLDERS:
+            with suppress(OSError):  # absent, or not empty
+                (self.path / name).rmdir()
+        others = sorted(self.path.iterdir())
+        if not (others or keep_folder):
+            self.path.rmdir()
+        return others
+
+    def _optional(self, name: str, *required: str) -> Json | None:
+        with blaming(self.path / name):
+            try:
+                content: Json = json.loads((self.path / name).read_bytes())
+            except FileNotFoundError:
+                return None
+            if missing := set(required) - content.keys():
+                raise KeyError(min(missing))
         return content
 
 
-def _locate(run: str | os.PathLike[str]) -> Path:
-    path = Path(run)
-    return runs_home() / path if not path.exists() and (runs_home() / path).is_dir() else path
+def locate(run: str | os.PathLike[str]) -> Path:
+    """A path as it is, or else the folder of that name under the runs' home."""
+    path, at_home = Path(run), runs_home() / run
+    return at_home if not os.path.lexists(path) and os.path.lexists(at_home) else path
 
 
 def _claim(path: Path) -> Path:
     if (path / MANIFEST).exists():
-        raise RunError(
-            f"{path} already holds a run. Choose another place, or: pixrex resume {path}"
-        )
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        resume = RunFolder(path).command("resume")
+        raise RunError(f"{path} already holds a run. Choose another place, or: {resume}")
+    is_empty = path.is_dir() and all(each.name in _BEFORE_MANIFEST for each in path.iterdir())
+    if path.exists() and not is_empty:
         raise RunError(f"{path} exists and is not an empty folder. Choose another place.")
     path.mkdir(parents=True, exist_ok=True)
     return path
@@ -167,8 +223,8 @@ def _with_absolute_paths(settings: RunSettings) -> RunSettings:
     sources = {"data": settings.data, "test": settings.test}
     return settings.changed(
         **{
-            key: str(_locate(name).absolute())
+            key: str(locate(name).absolute())
             for key, name in sources.items()
-            if name and name != "digits" and _locate(name).exists()
+            if name and name != "digits" and locate(name).exists()
         }
     )

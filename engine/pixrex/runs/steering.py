@@ -1,20 +1,26 @@
 """Steering a run from another process: commands, pace, and starting its runner."""
 
+import json
 import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pixrex.errors import RunError
 from pixrex.runs import locks
 from pixrex.runs.folder import RunFolder
-from pixrex.runs.status import Status, become_writer, write_status
+from pixrex.runs.status import Status, become_writer, is_being_written, write_status
 from pixrex.settings.schedule import Change
-from pixrex.storage import read_json, write_json
+from pixrex.storage import blaming, read_json, write_json
 
 STOP = "stop"  # end the process; unlike the action "finish", this leaves the run to be resumed
+
+
+class Stopped(KeyboardInterrupt):
+    """The run was told to stop. It can be resumed."""
 
 
 class Command(NamedTuple):
@@ -74,8 +80,26 @@ def send(folder: RunFolder, name: str, value: str = "") -> None:
 
 def pending_commands(folder: RunFolder) -> list[Command]:
     """The commands that have been sent and not yet taken, oldest first."""
-    paths = sorted((folder.path / "commands").glob("[0-9]*.json"))
-    return [Command(path, **read_json(path)) for path in paths]
+    commands = []
+    for path in sorted((folder.path / "commands").glob("[0-9]*.json")):
+        with blaming(path), suppress(FileNotFoundError):  # it was taken in the meantime
+            commands.append(Command(path, **json.loads(path.read_bytes())))
+    return commands
+
+
+def is_told_to_stop(folder: RunFolder) -> bool:
+    return any(command.name == STOP for command in pending_commands(folder))
+
+
+def stop_run(folder: RunFolder, patience: float) -> bool:
+    """Ask the writer to stop, and wait so many seconds. Returns whether it has gone."""
+    send(folder, STOP)
+    deadline = time.monotonic() + patience
+    while is_being_written(folder):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
 
 
 def drop_stale_stops(folder: RunFolder) -> None:

@@ -26,11 +26,24 @@ def settings_class(kind: str) -> type[RunSettings]:
 
 def with_preset(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
     """Settings from values, on top of the preset that `values["preset"]` may name."""
-    own = dict(values)
+    own = _by_declared_name(kind, values)
     preset = own.pop("preset", "default")
     if not isinstance(preset, str) or preset not in kind.presets:
         raise SettingsError(f"preset cannot be {preset!r}. Use {', '.join(kind.presets)}.")
     return kind.checked(kind.presets[preset] | own)
+
+
+def _by_declared_name(kind: type[RunSettings], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Let a setting go by the name of its flag, and one value stand for a list of one."""
+    settings = kind.declarations()
+    by_flag = {each.flag[2:].replace("-", "_"): name for name, each in settings.items()}
+    own = {}
+    for written, value in values.items():
+        name = by_flag.get(written, written)
+        if name in settings and settings[name].repeated and not isinstance(value, list | tuple):
+            value = [] if value is None else [value]
+        own[name] = value
+    return own
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -49,6 +62,12 @@ def read_toml(path: Path) -> dict[str, Any]:
         if isinstance(name, str) and name != "digits" and (path.parent / name).exists():
             values[key] = str(path.parent / name)
     return values
+
+
+def untimed(settings: Settings) -> Settings:
+    """The settings without a time limit. One that fell is in the schedule, as a finish."""
+    schedule = [change for change in settings.schedule if change.name != "time_limit"]
+    return settings.changed(time_limit=None, schedule=schedule)
 
 
 def as_toml(settings: RunSettings) -> str:
