@@ -6,6 +6,7 @@ Each part can be run alone: python -m tests.benchmarks.selection DATA [PART ...]
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -17,8 +18,10 @@ from threadpoolctl import threadpool_limits
 from pixrex import GeneticSelector
 from pixrex.data.loading import load_split
 from pixrex.parallel import count_jobs
+from pixrex.runs.runner import start_run
 from pixrex.selection.nearest import Space, nearest, vote
 from pixrex.selection.search import Selection
+from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings
 from tests.selection.oracles import leave_one_out
 
@@ -73,9 +76,7 @@ def fit_seeds(name, splits, **parameters):
 
 def accuracy(data):
     split = load(data, "optdigits.tra", "optdigits.tes")
-    print(
-        f"optdigits, means of seeds 0 to 2; all features {held_out_accuracy(split, np.ones(64)):.2%}"
-    )
+    print(f"optdigits, seeds 0 to 2; all features {held_out_accuracy(split, np.ones(64)):.2%}")
     GeneticSelector(generations=1).fit(split[0][:100], split[1][:100])
     fit_seeds("default", [split] * 3)
     fit_seeds("at most 32", [split] * 3, max_features=32)
@@ -101,7 +102,7 @@ def evaluation(data):
             ]
         ours, theirs = np.min(rounds, axis=0) * 1e3
         print(
-            f"  {size} features {ours:6.1f} ms, cross_val_score {theirs:6.1f} ms {theirs / ours:5.1f}x"
+            f"  {size} features {ours:.1f} ms, cross_val_score {theirs:.1f} ms {theirs / ours:5.1f}x"
         )
 
 
@@ -133,9 +134,23 @@ def mnist(data):
     kept = held_out_accuracy(split, factors_of(selector))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"MNIST, {len(split[0]):,} rows: {seconds:.0f} s, {peak:.2f} GB at the peak")
-    print(
-        f"  {selector.support_.sum()} pixels {kept:.2%}, all 784 {held_out_accuracy(split, np.ones(784)):.2%}"
-    )
+    whole = held_out_accuracy(split, np.ones(784))
+    print(f"  {selector.support_.sum()} pixels {kept:.2%}, all 784 {whole:.2%}")
+
+
+def pruning(data):
+    print("digits, a regex run and its pruned bank")
+    losses = []
+    with tempfile.TemporaryDirectory() as home:
+        for seed in range(5):
+            whole = start_run(EvolveSettings(seed=seed, baselines=False), f"{home}/bank{seed}")
+            pruned = start_run(SelectSettings(data=whole["run"], seed=seed), f"{home}/{seed}")
+            losses.append(whole["test_accuracy"] - pruned["test_accuracy"])
+            print(
+                f"  seed {seed}: {len(whole['patterns'])} patterns {whole['test_accuracy']:.2%}, "
+                f"{len(pruned['patterns'])} patterns {pruned['test_accuracy']:.2%}"
+            )
+    print(f"  mean loss {100 * np.mean(losses):.2f} points")
 
 
 def genetic_opt(data):
@@ -156,13 +171,15 @@ def genetic_opt(data):
     )
     seconds = timed(peer.fit, split[0].astype(float), split[1])[1]
     print(
-        f"  {'sklearn-genetic-opt':22} {seconds:7.2f} s {len(peer.cv_results_['features']):6} "
+        f"  {'sklearn-genetic-opt':22} {seconds:7.2f} s {len(peer.fitness_cache):6} "
         f"evaluations {peer.support_.sum():5} features "
         f"{held_out_accuracy(split, peer.support_ * 1.0):.2%}; {seconds / ours:.0f}x as long"
     )
 
 
-PARTS = {part.__name__: part for part in (accuracy, evaluation, exhaustive, mnist, genetic_opt)}
+PARTS = {
+    part.__name__: part for part in (accuracy, evaluation, exhaustive, pruning, mnist, genetic_opt)
+}
 
 
 def run(data: Path) -> None:

@@ -14,7 +14,7 @@ from pixrex.errors import DataError
 from pixrex.parallel import blocks, serial_blas, thread_map
 from pixrex.selection.ranking import MOST_ROWS, NOBODY, TILE, collect, forbid, rows_of
 
-_VARIANCE_KEPT = 0.96
+_VARIANCE_KEPT = 0.98
 _BLOCK = 4096
 _NO_BOUNDS = np.full(TILE, -np.inf, np.float32)
 

@@ -10,6 +10,7 @@ from pixrex.selection.judges import Judge, NeighbourJudge
 from pixrex.selection.shortlist import Shortlist, Shortlister
 from pixrex.settings.select import SelectSettings
 
+_CHEAP_ROWS = 2000
 _STEEPEST = 100  # past this exponent the penalty grows in a straight line, so as not to overflow
 
 
@@ -24,6 +25,7 @@ class Objective:
     def __init__(self, genes: Genes, judge: Judge, rows: int, settings: SelectSettings) -> None:
         self.genes = genes
         self.judge = judge
+        self.is_costly = rows > _CHEAP_ROWS  # whether exact scores are to be rationed
         given = settings.size_penalty
         self.size_penalty = default_size_penalty(rows) if given is None else given
         self._error_limit = settings.error_limit

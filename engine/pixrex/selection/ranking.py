@@ -150,15 +150,17 @@ def _likeliest(
 
 @kernel
 def _squared_distance(points: Floats, row: int, others: Floats, other: int) -> float:
-    """Two running sums, because each addition must wait for the one before it."""
-    even = odd = 0.0
+    """Four running sums, because each addition must wait for the one before it."""
+    first = second = third = fourth = 0.0
     width = points.shape[1]
-    for pair in range(width // 2):
-        even += (points[row, 2 * pair] - others[other, 2 * pair]) ** 2
-        odd += (points[row, 2 * pair + 1] - others[other, 2 * pair + 1]) ** 2
-    if width % 2:
-        even += (points[row, width - 1] - others[other, width - 1]) ** 2
-    return even + odd
+    for quad in range(width // 4):
+        first += (points[row, 4 * quad] - others[other, 4 * quad]) ** 2
+        second += (points[row, 4 * quad + 1] - others[other, 4 * quad + 1]) ** 2
+        third += (points[row, 4 * quad + 2] - others[other, 4 * quad + 2]) ** 2
+        fourth += (points[row, 4 * quad + 3] - others[other, 4 * quad + 3]) ** 2
+    for column in range(width - width % 4, width):
+        first += (points[row, column] - others[other, column]) ** 2
+    return (first + second) + (third + fourth)
 
 
 @kernel

@@ -117,7 +117,7 @@ class Selection:
         if (shortlister := self.objective.shortlister) and self._problem.leader is not None:
             archive.verify(self._problem.leader)
             if count is None:
-                count = 64 if self.scored_rows <= 2000 else 16
+                count = 12 if self.objective.is_costly else 64
             trace_from_champion(archive, self.objective, shortlister, count)
         else:
             measure_contenders(archive, 64 if count is None else count)

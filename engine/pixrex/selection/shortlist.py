@@ -18,7 +18,7 @@ from pixrex.selection.ranking import NOBODY, rows_of
 
 _SPARE_OWN, _SPARE_OTHER = 3, 7  # rows listed beyond those that the margin needs
 _SQUARES_AT_ONCE = 1 << 17  # what stays in a core's cache
-_ROWS_A_TASK = 512
+_ROWS_A_TASK = 256
 _HARD_ROWS, _SAFE_MARGIN, _EASY_STEP = 512, 0.95, 5
 
 

@@ -120,8 +120,8 @@ class SelectSettings(RunSettings):
         bool, about("Fitness", "Steer the GA by margins among each row's likely neighbours.")
     ] = True
     refresh: Annotated[
-        int, about("Fitness", "Generations between refreshes of the shortlists.", ge=1)
-    ] = 5
+        int | None, about("Fitness", "Generations between new shortlists. Unset: by size.", ge=1)
+    ] = None
     sample: Annotated[
         int, about("Fitness", "Most rows that are scored, each against all the others.", ge=16)
     ] = 10_000
