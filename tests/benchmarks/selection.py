@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
@@ -102,7 +103,7 @@ def evaluation(data):
             ]
         ours, theirs = np.min(rounds, axis=0) * 1e3
         print(
-            f"  {size} features {ours:.1f} ms, cross_val_score {theirs:.1f} ms {theirs / ours:5.1f}x"
+            f"  {size} features {ours:.1f} ms, scikit-learn {theirs:.1f} ms {theirs / ours:5.1f}x"
         )
 
 
@@ -112,7 +113,7 @@ def exhaustive(data):
     values, labels = (part[:1000] for part in load(data, "pendigits.tra", "pendigits.tes")[:2])
     jobs = count_jobs(None)
     peer = ExhaustiveFeatureSelector(KNeighborsClassifier(1), 8, 8, False, cv=5, n_jobs=jobs)
-    peer.fit(values[:, :9].astype(float), labels)
+    clone(peer).fit(values[:, :9].astype(float), labels)
     seconds = timed(peer.fit, values[:, :12].astype(float), labels)[1]
     peer_rate = len(peer.subsets_) / seconds
     print(f"pendigits, 1,000 rows, {jobs} jobs; mlxtend on subsets of 8: {peer_rate:.0f} a second")

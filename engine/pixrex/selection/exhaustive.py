@@ -117,10 +117,12 @@ class _Lattice:
     def _score_row(self, row: int, to_genes: Floats) -> Array:
         rows = self._judge.rows
         squares = np.square(self._points - self._points[row]) @ to_genes
-        outside, alike = rows.folds != rows.folds[row], rows.targets == rows.targets[row]
+        order = np.argsort(squares @ np.ones(squares.shape[1]))
+        order = order[rows.folds[order] != rows.folds[row]]
+        alike = rows.targets[order] == rows.targets[row]
         sides = []
         ranks = self._judge.ranks if self._judge.by_margin else (1, 1)
-        for depth, members in zip(ranks, (outside & alike, outside & ~alike), strict=True):
+        for depth, members in zip(ranks, (order[alike], order[~alike]), strict=True):
             keys = np.empty((depth, 2 ** (self.varied - self._low), 2**self._low), np.int64)
             nearest_in_subsets(squares[members], rows.numbers[members], self._low, keys)
             sides.append(keys.reshape(depth, -1).T)

@@ -6,8 +6,8 @@ import numpy as np
 
 from pixrex.arrays import Floats, Integers
 
-EASY_ACCURACY = 0.85
-
+_EASY, _HARD = 0.85, 0.6  # accuracies
+_LEAST_LEVEL = 0.1
 _SHARPNESS = 15
 _MOST_SLACK, _ROWS_A_SLACK = 3, 20
 
@@ -33,15 +33,15 @@ class Margin(NamedTuple):
 PLAIN = Margin()
 
 
-def choose_margin(targets: Integers, easy: bool, slack: int | None) -> Margin:
-    """Fit the margin to a problem.
+def choose_margin(targets: Integers, accuracy: float, slack: int | None) -> Margin:
+    """Fit the margin to a problem, given about how accurate k-NN is on it.
 
     Where nearly every row is right, few say anything about the features; slack makes more of them
     count. Where many are wrong, noise would pay, by making all distances alike; so that is given
     no more than a guess would score.
     """
     counts = np.bincount(targets)
-    chance = float(np.sum(np.square(counts / len(targets))))
+    chance = min(0.5, float(np.sum(np.square(counts / len(targets)))))
     if slack is None:
-        slack = min(_MOST_SLACK, int(np.median(counts)) // _ROWS_A_SLACK) if easy else 0
-    return Margin(slack, min(chance, 0.5), 0.5 if easy else min(chance, 0.5))
+        slack = min(_MOST_SLACK, int(np.median(counts)) // _ROWS_A_SLACK) * (accuracy >= _EASY)
+    return Margin(slack, chance, 0.5 if accuracy >= _HARD else max(chance, _LEAST_LEVEL))

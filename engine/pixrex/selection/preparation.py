@@ -9,7 +9,7 @@ from pixrex.data.splits import stratified_sample
 from pixrex.errors import SettingsError
 from pixrex.selection.genes import Genes
 from pixrex.selection.judges import Judge, NeighbourJudge
-from pixrex.selection.margins import EASY_ACCURACY, PLAIN, choose_margin
+from pixrex.selection.margins import PLAIN, choose_margin
 from pixrex.selection.rows import Rows, gather_rows
 from pixrex.selection.scaling import choose_scales
 from pixrex.settings.select import SelectSettings
@@ -35,10 +35,12 @@ def fitting_rows(
 
 def measure_relevance(rows: Rows, genes: Genes) -> Floats:
     """For each gene, the share of its columns' variance that lies between the classes, summed."""
-    parts = [rows.values[members] for members in rows.classes]
-    shares = np.array([len(part) for part in parts]) / len(rows)
-    means = np.array([part.mean(axis=0, dtype=np.float64) for part in parts])
-    within = shares @ np.array([part.var(axis=0, dtype=np.float64) for part in parts])
+    # Within [-1, 1], no square overflows.
+    reach = np.abs([rows.values.min(axis=0), rows.values.max(axis=0)], dtype=np.float64).max(axis=0)
+    parts = (rows.values[members] / np.where(reach > 0, reach, 1) for members in rows.classes)
+    means, variances = np.stack([(part.mean(axis=0), part.var(axis=0)) for part in parts], axis=1)
+    shares = np.bincount(rows.targets) / len(rows)
+    within = shares @ variances
     between = shares @ np.square(means - shares @ means)
     by_column = between / np.maximum(between + within, np.finfo(float).tiny)
     return np.bincount(genes.of_column, by_column, len(genes))[: len(genes)].astype(np.float64)
@@ -51,7 +53,7 @@ def choose_judge(rows: Rows, genes: Genes, relevance: Floats, settings: SelectSe
         likely = genes.within_limit(np.argsort(-relevance / genes.widths, kind="stable"))
         trial = NeighbourJudge(rows.for_trial(), settings)
         accuracy = trial.correct(genes.weights(genes.subset(likely))).mean()
-        margin = choose_margin(rows.targets, accuracy >= EASY_ACCURACY, settings.slack)
+        margin = choose_margin(rows.targets, accuracy, settings.slack)
     if settings.classifier == "knn" and settings.criterion != "divergence":
         return NeighbourJudge(rows, settings, margin)
     from pixrex.selection.class_means import CentroidJudge, DivergenceJudge  # These need scipy.

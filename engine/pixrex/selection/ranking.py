@@ -69,10 +69,12 @@ def nearest_in_subsets(squares: Floats, numbers: Integers, low_genes: int, keys:
 
     squares[row] holds the squared distance in each gene, then in all that the subsets share.
     keys[rank, high, low] is for the subset whose first genes are the bits of low, the rest of high.
+    Rows may come in any order, but the nearest first is fastest.
     """
     ranks, highs, lows = keys.shape
     high_sums, low_sums, sinking = np.empty(highs), np.empty(lows), np.empty(lows)
-    bounds = _subset_bounds(squares, low_genes, ranks, high_sums)
+    bounds = np.empty(highs)
+    bounds.fill(np.inf)
     keys.fill(NOBODY)
     least = keys.view(np.float64)  # keys order alike as floats, whose minimum is one instruction
     for row in range(len(squares)):
@@ -80,7 +82,7 @@ def nearest_in_subsets(squares: Floats, numbers: Integers, low_genes: int, keys:
         summed, number = False, numbers[row]
         for high in range(highs):
             shared = high_sums[high]
-            if shared > bounds[ranks - 1, high] * _ROOM:
+            if shared > bounds[high]:
                 continue
             if not summed:
                 _subset_sums(squares, row, 0, 0.0, low_sums)
@@ -92,27 +94,13 @@ def nearest_in_subsets(squares: Floats, numbers: Integers, low_genes: int, keys:
                 for low in range(lows):
                     held = least[rank, high, low]
                     least[rank, high, low], sinking[low] = _in_order(held, sinking[low])
+            # No subset's neighbours are farther than those with all the low genes added.
+            bounds[high] = least[ranks - 1, high, lows - 1] * _ROOM
 
 
 @kernel
 def _in_order(first: float, second: float) -> tuple[float, float]:
     return second if second < first else first, first if first > second else second
-
-
-@kernel
-def _subset_bounds(squares: Floats, low_genes: int, ranks: int, sums: Floats) -> Floats:
-    """[rank, high]: the distances with all the low genes added, which no fewer can exceed."""
-    bounds = np.empty((ranks, len(sums)))
-    bounds.fill(np.inf)
-    for row in range(len(squares)):
-        shared = squares[row, -1]
-        for gene in range(low_genes):
-            shared += squares[row, gene]
-        _subset_sums(squares, row, low_genes, shared, sums)
-        for rank in range(ranks):
-            for high in range(len(sums)):
-                bounds[rank, high], sums[high] = _in_order(bounds[rank, high], sums[high])
-    return bounds
 
 
 @kernel
