@@ -3,12 +3,13 @@
 import json
 
 import click
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from pixrex.arrays import Json
 from pixrex.models.evaluation import wilson_interval
+from pixrex_app.cli.output import show
 from pixrex_app.cli.selection_summary import selection_found, selection_rows
 
 SHOWN_PATTERNS = 10
@@ -23,9 +24,8 @@ def print_result(result: Json, *, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(result, indent=2))
         return
-    console = Console(highlight=False)
-    console.print(summary(result))
-    console.out(f"\nRun: {result['run']}")
+    show(summary(result))
+    click.echo(f"\nRun: {result['run']}")
 
 
 def summary(result: Json) -> RenderableType:

@@ -21,6 +21,7 @@ _PARTS = {
     "patterns": ("pixrex.models.patterns", "PatternFeatures"),
     "columns": ("pixrex.models.columns", "ColumnFeatures"),
     "svm": ("pixrex.models.svm", "Svm"),
+    "kernel-ridge": ("pixrex.models.kernel_ridge", "KernelRidge"),
     "linear": ("pixrex.models.linear", "Linear"),
     "knn": ("pixrex.models.neighbours", "Neighbours"),
 }

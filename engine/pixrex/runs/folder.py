@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import platformdirs
+from pydantic import TypeAdapter
 
 from pixrex.arrays import Array, Json
 from pixrex.data.splits import Split
@@ -24,6 +25,7 @@ from pixrex.settings.kinds import settings_class
 from pixrex.storage import FORMAT, blaming, check_format, read_json, write_json
 
 if TYPE_CHECKING:
+    from pixrex.features.feature_map import FeatureMap
     from pixrex.models.model import Model
 
 MANIFEST = "run.json"
@@ -99,7 +101,7 @@ class RunFolder:
             path = _claim(Path(out).absolute()) if out else _claim_at_home(settings.kind, created)
             manifest = {"format": FORMAT, "kind": settings.kind, "created": created.isoformat()}
             folder = cls(path)
-            # Of two processes that claim one folder, one finds the lock taken or the manifest there.
+            # Of two processes that claim a folder, one finds the lock taken or a manifest there.
             if (lock := locks.acquire(path / WRITER_LOCK)) is None:
                 raise RunError(f"{path} is being written by another process. Choose another place.")
             with lock:
@@ -149,6 +151,15 @@ class RunFolder:
     def setup(self) -> Json | None:
         """What the run worked out from the data before it began, such as thresholds."""
         return self._optional(SETUP)
+
+    def feature_map(self) -> "FeatureMap | None":
+        """How the run's regexes see images; None if it has no regexes, or has not begun."""
+        if (stored := (self.setup() or {}).get("feature_map")) is None:
+            return None
+        from pixrex.features.feature_map import FeatureMap
+
+        with blaming(self.path / SETUP):
+            return TypeAdapter(FeatureMap).validate_python(stored)
 
     def checkpoint(self) -> Json | None:
         return self._optional(CHECKPOINT)

@@ -1,8 +1,8 @@
 """Ending a runner's process at once, whatever it is doing.
 
-Python acts on a signal only once compiled code returns, which for a large classifier takes minutes,
-and an exception raised inside a compiler's callback is lost. A run may be killed at any moment, so a
-thread simply ends the process.
+Python acts on a signal only once compiled code returns, which for a large classifier takes
+minutes, and an exception raised inside a compiler's callback is lost. A run may be killed at any
+moment, so a thread simply ends the process.
 """
 
 import os

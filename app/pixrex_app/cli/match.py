@@ -1,0 +1,64 @@
+"""pixrex match"""
+
+import json
+from typing import Any
+
+import click
+
+from pixrex.settings.common import DataSettings
+from pixrex_app.cli.options import given, json_option, setting_options
+
+_DATA_FLAGS = [DataSettings.declarations()[name] for name in ("label", "shape")]
+
+
+@click.command("match")
+@click.argument("regex")
+@click.argument("data", required=False)
+@click.option(
+    "--scan",
+    metavar="NAME",
+    help="How images are read into lines: flat (one line), rows, columns, diagonals, "
+    "antidiagonals, or one row such as row3. [default: flat]",
+)
+@click.option(
+    "--threshold", type=float, help="Ink is a value above this. [default: the middle value]"
+)
+@setting_options(_DATA_FLAGS)
+@click.option("--class", "only", metavar="LABEL", help="Show images of this class alone.")
+@click.option(
+    "--images",
+    type=click.IntRange(0, 10_000),
+    default=10,
+    metavar="N",
+    help="Images to show. [default: 10]",
+)
+@click.option("--digits", is_flag=True, help="Draw pixels as 0 and 1.")
+@json_option
+def command(
+    regex: str,
+    scan: str | None,
+    threshold: float | None,
+    only: str | None,
+    images: int,
+    digits: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Show where REGEX matches in the images of DATA, and count its matches by class.
+
+    REGEX may name its scan, as in '10+1@columns'. DATA is anything that pixrex evolve reads, or a
+    run, whose training images are then shown as its regexes saw them. The default is the built-in
+    digits.
+    """
+    if scan and "@" in regex:
+        raise click.UsageError("Give the scan after @ or with --scan, not both.")
+    settings = DataSettings.checked(given(flags))
+
+    from pixrex.matching.scans import Pattern
+    from pixrex_app.cli.match_survey import Survey, print_survey
+
+    survey = Survey.of(Pattern.read(regex, scan or "flat"), settings, threshold)
+    if as_json:
+        click.echo(json.dumps(survey.as_json(), indent=2))
+    else:
+        print_survey(survey, survey.examples(images, only), "digits" if digits else "blocks")

@@ -1,0 +1,133 @@
+"""One pattern's matches over a data set, for `pixrex match`."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from pixrex.arrays import Array, Bools, Integers, Json
+from pixrex.data.dataset import Dataset
+from pixrex.data.loading import load_dataset
+from pixrex.data.thresholds import spread_thresholds
+from pixrex.data.wording import listed
+from pixrex.errors import DataError, RunError, SettingsError
+from pixrex.matching.automaton import compile_regexes
+from pixrex.matching.counting import count_matches
+from pixrex.matching.scans import Pattern
+from pixrex.runs.folder import RunFolder, is_run
+from pixrex.settings.common import DataSettings
+from pixrex_app.cli.output import show
+from pixrex_app.cli.summary import plain_table
+from pixrex_app.grids import EMPTY_MATCH, Look, Pixels, gallery, legend, mark
+from pixrex_app.plots import bar
+
+SHOWN_CLASSES = 64
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A pattern, and how often it matches in each binarized image."""
+
+    pattern: Pattern
+    threshold: float
+    labels: Array
+    ink: Bools
+    counts: Integers
+
+    @classmethod
+    def of(cls, pattern: Pattern, settings: DataSettings, threshold: float | None) -> Self:
+        if threshold is not None and not math.isfinite(threshold):
+            raise SettingsError(f"threshold cannot be {threshold}. It must be a number.")
+        compile_regexes([pattern.regex])  # a bad regex is refused before the data is read
+        rows, images, middle = _load(settings)
+        threshold = middle if threshold is None else threshold
+        ink = images > np.float64(threshold)
+        counts = count_matches(pattern.regex, ink, scan=pattern.scan)[:, 0]
+        return cls(pattern, threshold, rows.labels, ink, counts)
+
+    @cached_property
+    def by_class(self) -> list[Json]:
+        classes, targets, sizes = np.unique(self.labels, return_inverse=True, return_counts=True)
+        matched, matches = np.bincount(targets, self.counts > 0), np.bincount(targets, self.counts)
+        return [
+            {"label": label, "images": int(size), "matched": int(some), "matches": int(total)}
+            for label, size, some, total in zip(
+                classes.tolist(), sizes, matched, matches, strict=True
+            )
+        ]
+
+    def as_json(self) -> Json:
+        totals = {"images": len(self.counts), "matches": int(self.counts.sum())}
+        return {
+            **self.pattern._asdict(),
+            "threshold": self.threshold,
+            **totals,
+            "by_class": self.by_class,
+        }
+
+    def examples(self, count: int, only: str | None) -> Integers:
+        """Rows to show: of each class in turn, and those with a match before those with none."""
+        names = self.labels.astype(str)
+        rows = np.arange(len(names)) if only is None else np.flatnonzero(names == only)
+        if not len(rows):
+            raise DataError(f"There is no class {only}. There are {listed(np.unique(names), 10)}.")
+        rows = rows[np.lexsort((self.counts[rows] == 0, self.labels[rows]))]
+        turns = np.arange(len(rows)) - np.searchsorted(self.labels[rows], self.labels[rows])
+        chosen = np.lexsort((self.counts[rows] == 0, turns))[:count]
+        return np.asarray(rows[np.sort(chosen)])
+
+
+def print_survey(survey: Survey, examples: Integers, pixels: Pixels) -> None:
+    console = Console()
+    look = Look.of(console, pixels)
+    headline = Text.assemble(
+        (str(survey.pattern), "bold cyan"),
+        f", ink above {survey.threshold:g}: {survey.counts.sum():,} matches in "
+        f"{np.count_nonzero(survey.counts):,} of {len(survey.counts):,} images",
+    )
+    parts: list[RenderableType] = [headline, ""]
+    if len(examples):
+        codes, counts = mark(survey.pattern, survey.ink[examples])
+        captions = map("{}: {}".format, survey.labels[examples], counts)
+        drawn = gallery(zip(captions, codes, strict=True), look, console.width)
+        key = legend(look, empties=bool((codes >= EMPTY_MATCH).any()))
+        parts += [Text("class: matches", "dim"), drawn, "", key, ""]
+    show(*parts, *_class_table(survey.by_class, look))
+
+
+def _class_table(classes: list[Json], look: Look) -> list[RenderableType]:
+    def mean(row: Json) -> float:
+        return float(row["matches"] / row["images"])
+
+    more = len(classes) - SHOWN_CLASSES
+    shown = sorted(classes, key=mean, reverse=True)[:SHOWN_CLASSES] if more > 0 else classes
+    highest = max(map(mean, shown)) or 1
+    table = plain_table("class", "images", "matched", "matches", "mean", "", right=(1, 2, 3, 4))
+    for row in shown:
+        table.add_row(
+            Text(str(row["label"])),
+            *(f"{row[key]:,}" for key in ("images", "matched", "matches")),
+            f"{mean(row):.2f}",
+            Text(bar(mean(row) / highest, 24, ascii=look.ascii), "cyan"),
+        )
+    rest = Text(f"and {more:,} classes with fewer matches; --json gives all", "dim")
+    return [table, rest] if more > 0 else [table]
+
+
+def _load(settings: DataSettings) -> tuple[Dataset, Array, float]:
+    """The rows, their images as regexes see them, and the threshold that suits them."""
+    if settings.data != "digits" and is_run(settings.data):
+        folder = RunFolder.open(settings.data)
+        if (split := folder.split()) is None:
+            raise RunError(f"{folder.path} has no data yet. First: {folder.command('resume')}")
+        rows = split.train
+        if feature_map := folder.feature_map():
+            return rows, feature_map.prepare(rows.values), feature_map.middle_threshold
+    else:
+        rows = load_dataset(settings)
+    levels = spread_thresholds(rows.values)
+    return rows, rows.images, levels[len(levels) // 2]

@@ -1,0 +1,82 @@
+"""pixrex runs"""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pixrex_app.cli.options import json_option
+
+if TYPE_CHECKING:
+    from pixrex.runs.catalog import Listing
+
+_STYLES = {"failed": "red", "damaged": "red", "stopped": "yellow", "interrupted": "yellow"}
+
+
+@click.command("runs")
+@click.argument("paths", nargs=-1, metavar="[FOLDER]...")
+@click.option("--delete", is_flag=True, help="Delete the runs that are named, in place of FOLDER.")
+@json_option
+def command(paths: tuple[str, ...], delete: bool, as_json: bool) -> None:
+    """List the runs at home, or in and below each FOLDER, newest first.
+
+    With --delete, each argument is a run, by its path or its name in the list. A live run is never
+    deleted, and nor is any file that pixrex did not write.
+    """
+    from pixrex.runs.catalog import list_runs
+    from pixrex.runs.folder import runs_home
+
+    if delete:
+        _delete(paths)
+        return
+    listings = [run for path in paths for run in list_runs(path)] if paths else list_runs()
+    if as_json:
+        click.echo(json.dumps([_as_json(run) for run in listings], indent=2))
+    elif listings:
+        _print(listings, Path.cwd() if paths else runs_home().absolute())
+    else:
+        place = ", ".join(paths) or runs_home()
+        click.echo(f"There are no runs in {place}. Start one with: pixrex evolve", err=True)
+
+
+def _delete(runs: tuple[str, ...]) -> None:
+    from pixrex.data.wording import listed
+    from pixrex.runs.catalog import delete_run
+
+    if not runs:
+        raise click.UsageError("Name the runs to delete: pixrex runs --delete RUN...")
+    for run in runs:
+        others = [path.name for path in delete_run(run)]
+        kept = f" Its folder stays, with what pixrex did not write: {listed(others)}."
+        click.echo(f"Deleted {run}.{kept if others else ''}")
+
+
+def _as_json(run: "Listing") -> dict[str, object]:
+    plain = {"run": str(run.path), **run.status._asdict(), "created": run.created.isoformat()}
+    return plain | {key: value for key, value in run._asdict().items() if key in run._fields[3:]}
+
+
+def _print(listings: list["Listing"], base: Path) -> None:
+    """Each run is named as other commands take it: by its name at home, or by its path."""
+    from rich.text import Text
+
+    from pixrex_app.cli.output import show
+    from pixrex_app.cli.summary import plain_table
+
+    table = plain_table("run", "kind", "data", "state", "generation", "test", right=(4, 5))
+    troubles = []
+    for run in listings:
+        name = str(run.path.relative_to(base) if run.path.is_relative_to(base) else run.path)
+        state, message = run.status
+        table.add_row(
+            Text(name),
+            run.kind,
+            Text(Path(run.data).name),
+            Text(state, "green" if run.status.is_live else _STYLES.get(state, "")),
+            "" if run.generation is None else f"{run.generation}/{run.planned}",
+            "" if run.test_accuracy is None else f"{run.test_accuracy:.1%}",
+        )
+        if state in ("failed", "damaged"):
+            troubles.append(Text(f"{name}: {message}", "dim"))
+    show(table, *[""] * bool(troubles), *troubles)

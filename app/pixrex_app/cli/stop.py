@@ -1,0 +1,29 @@
+"""pixrex stop"""
+
+import click
+
+from pixrex.errors import RunError
+
+PATIENCE_SECONDS = 30
+
+
+@click.command("stop")
+@click.argument("run")
+def command(run: str) -> None:
+    """Stop RUN, wherever it was started, and wait until it has stopped. It can be resumed."""
+    from pixrex.runs.folder import RunFolder
+    from pixrex.runs.status import is_being_written, read_status
+    from pixrex.runs.steering import stop_run
+
+    folder = RunFolder.open(run)
+    if not is_being_written(folder):
+        click.echo(f"{run} is not live. Its state is: {read_status(folder).state}.")
+    elif not stop_run(folder, PATIENCE_SECONDS):
+        raise RunError(
+            f"{run} has not stopped in {PATIENCE_SECONDS} s. Its process may be suspended; it will "
+            "stop when it goes on, and it is safe to kill."
+        )
+    elif read_status(folder).state == "finished":
+        click.echo(f"{run} finished before it could be stopped.")
+    else:
+        click.echo(f"Stopped. To go on: {folder.command('resume')}")

@@ -1,0 +1,1 @@
+"""A run told in full: in the terminal, as JSON, or as a web page."""
