@@ -29,8 +29,9 @@ def selection_found(result: Json, table: Table) -> RenderableType:
     more = f", and {len(names) - SHOWN_FEATURES:,} more" if len(names) > SHOWN_FEATURES else ""
     listed = Text.assemble("Selected: ", (", ".join(names[:SHOWN_FEATURES]), "cyan"), more)
     scaled = any(scale != 1 for scale in result["scales"])
+    judge = "that of k-NN, " if "patterns" in result else ""
     note = (
-        f"Training accuracy is leave-one-out, on {result['scored_rows']:,} rows"
+        f"Training accuracy is {judge}leave-one-out, on {result['scored_rows']:,} rows"
         f"{', with columns scaled by their range' * scaled}."
     )
     hint = Text("For the model of another size: pixrex select RUN --size N", "dim")

@@ -19,7 +19,7 @@ class ColumnFeatures:
     factors: Floats  # [column]: its scale times the root of its weight
 
     def names(self, columns: Sequence[str]) -> list[str]:
-        return [columns[index] for index in np.flatnonzero(self.factors)]
+        return [columns[index] for index in np.flatnonzero(self.factors).tolist()]
 
     def transform(self, rows: Array, jobs: int | None) -> Floats:
         return weigh(rows, self.factors).astype(np.float64, copy=False)

@@ -36,7 +36,7 @@ def parent_split(settings: SelectSettings) -> Split:
         raise SettingsError("A pattern is kept or dropped. Use weights = binary on a run.")
     split = parent.split()
     if split is None or parent.result() is None:
-        raise DataError(f"{parent.path} has not finished. First: pixrex resume {parent.path}")
+        raise DataError(f"{parent.path} has not finished. First: {parent.command('resume')}")
     return split
 
 

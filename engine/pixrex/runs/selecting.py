@@ -133,9 +133,9 @@ def resize_run(
     """
     settings, result = folder.settings(), folder.result()
     if not isinstance(settings, SelectSettings):
-        raise RunError(f"{folder.path} has no front. First: pixrex select {folder.path}")
+        raise RunError(f"{folder.path} has no front. First: {folder.command('select')}")
     if result is None:
-        raise RunError(f"{folder.path} has not finished. First: pixrex resume {folder.path}")
+        raise RunError(f"{folder.path} has not finished. First: {folder.command('resume')}")
     at_most(size, [point["size"] for point in result["front"]])
     resized = RunFolder.create(settings.changed(size=size), out)
     try:

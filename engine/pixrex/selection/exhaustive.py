@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import combinations, islice
+from itertools import combinations
 
 import numpy as np
 
@@ -21,7 +21,7 @@ MOST_SUBSETS = 2**20
 _LOW_GENES, _HIGH_GENES = 6, 7  # a step of the fast search takes all subsets of this many genes
 _SUBSETS_A_STEP = 256  # where they are scored one by one
 _ROWS_A_TASK = 32
-_PAIRS_A_SECOND = 2e10  # rows compared in the fast search, on one core; for estimates only
+_PAIRS_A_SECOND = 5e9  # rows compared in the fast search, on one core; for estimates only
 
 
 def check_exhaustible(genes: Genes, rows: int, scored: int) -> None:
@@ -32,8 +32,8 @@ def check_exhaustible(genes: Genes, rows: int, scored: int) -> None:
         units = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
         unit = next((name for name, length in units.items() if seconds > 2 * length), "seconds")
         raise SettingsError(
-            f"Exhaustive search would score {_rounded(Decimal(subsets))} subsets, which takes at "
-            f"least about {_rounded(seconds / units[unit])} {unit} on {rows:,} rows. The limit is "
+            f"Exhaustive search would score {_rounded(Decimal(subsets))} subsets, which takes "
+            f"roughly {_rounded(seconds / units[unit])} {unit} on {rows:,} rows. The limit is "
             f"{MOST_SUBSETS:,} subsets. Lower max_features, or use the method ga or sffs."
         )
 
@@ -46,22 +46,15 @@ class ExhaustiveSearch:
         self._genes = genes = objective.genes
         self._done = 0
         self._lattice = None
-        subsets, judge = _count_subsets(genes), objective.judge
-        dense = 2 ** len(genes) <= 32 * subsets
-        if (
-            dense
-            and isinstance(judge, NeighbourJudge)
-            and (judge.by_margin or judge.neighbours == 1)
-        ):
+        judge = objective.judge
+        if isinstance(judge, NeighbourJudge) and _suits_lattice(judge, genes):
             self._lattice = _Lattice(judge, genes)
-            shared = range(self._lattice.varied, len(genes))
-            self._bases = list(_subsets(genes, shared))
-            self._steps = len(self._bases)
+            self._subsets = list(_subsets(genes, range(self._lattice.varied, len(genes))))
+            self._steps = len(self._subsets)
         else:
-            self._bases = [
-                chosen for chosen in _subsets(genes, range(len(genes))) if chosen or genes.kept_size
-            ]
-            self._steps = math.ceil(len(self._bases) / _SUBSETS_A_STEP)
+            first = 0 if genes.kept_size else 1  # the empty choice comes first
+            self._subsets = list(_subsets(genes, range(len(genes))))[first:]
+            self._steps = math.ceil(len(self._subsets) / _SUBSETS_A_STEP)
 
     @property
     def steps_left(self) -> int:
@@ -70,10 +63,10 @@ class ExhaustiveSearch:
     def advance(self, settings: RunSettings) -> dict[Genome, float]:
         step, self._done = self._done, self._done + 1
         if self._lattice is None:
-            chosen = islice(self._bases, step * _SUBSETS_A_STEP, self._done * _SUBSETS_A_STEP)
+            chosen = self._subsets[step * _SUBSETS_A_STEP : self._done * _SUBSETS_A_STEP]
             genomes = [self._genes.subset(subset) for subset in chosen]
             return dict(zip(genomes, self._objective(genomes, None), strict=True))
-        codes, scores = self._lattice.score(self._bases[step])
+        codes, scores = self._lattice.score(self._subsets[step])
         sizes = self._genes.kept_size + codes @ self._genes.widths
         allowed = (sizes > 0) & (sizes <= self._genes.largest_size)
         fitnesses = self._objective.fitness(scores[allowed], sizes[allowed]).tolist()
@@ -128,6 +121,12 @@ class _Lattice:
             sides.append(keys.reshape(depth, -1).T)
         own, other = sides
         return self._judge.margins(own, other) if self._judge.by_margin else (own < other)[:, 0]
+
+
+def _suits_lattice(judge: NeighbourJudge, genes: Genes) -> bool:
+    """The lattice counts no votes, and wastes its work on subsets above the size limit."""
+    dense = 1 << len(genes) <= 32 * _count_subsets(genes)
+    return dense and (judge.by_margin or judge.neighbours == 1)
 
 
 def _subsets(genes: Genes, among: range) -> Iterator[tuple[int, ...]]:

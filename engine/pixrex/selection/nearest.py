@@ -30,7 +30,8 @@ class Points(NamedTuple):
 
     def take(self, rows: Array | slice) -> "Points":
         """Some of the points."""
-        return self._make(part[rows] for part in self)
+        parts: list[Array] = [part[rows] for part in self]
+        return Points(*parts)
 
 
 class Space:

@@ -19,7 +19,9 @@ from pixrex.selection.ranking import NOBODY, rows_of
 _SPARE_OWN, _SPARE_OTHER = 3, 7  # rows listed beyond those that the margin needs
 _SQUARES_AT_ONCE = 1 << 17  # what stays in a core's cache
 _ROWS_A_TASK = 256
-_HARD_ROWS, _SAFE_MARGIN, _EASY_STEP = 512, 0.95, 5
+_HARD_ROWS = 512  # at least this many rows count as hard, and so do all under the safe margin
+_SAFE_MARGIN = 0.95
+_EASY_STEP = 5
 
 
 class Shortlist(NamedTuple):
@@ -69,7 +71,9 @@ class Shortlister:
         else:
             used = self._widths > 0
         by_gene = np.ascontiguousarray(weights[:, used].T)
-        return self._mean_margins(shortlist, points, self._widths[used], lambda at: at @ by_gene)
+        return self._mean_margins(
+            shortlist, points, self._widths[used], len(genomes), lambda squares: squares @ by_gene
+        )
 
     def worth(self, genome: Genome, shortlist: Shortlist) -> Floats:
         """For each gene, a genome's margin with it less its margin without."""
@@ -83,20 +87,22 @@ class Shortlister:
             _flip_each(squares, squares @ weights, flips)
             return squares
 
-        margins = self._mean_margins(shortlist, self._points, self._widths, flipped)
-        return np.where(active, margins[-1] - margins[:-1], margins[:-1] - margins[-1])
+        margins = self._mean_margins(shortlist, self._points, self._widths, len(flips), flipped)
+        gains = margins[:-1] - margins[-1]
+        return np.where(active, -gains, gains)
 
     def _mean_margins(
         self,
         shortlist: Shortlist,
         points: Floats,
         widths: Integers,
+        candidates: int,
         weigh: Callable[[Floats], Floats],
     ) -> Floats:
         """`weigh` turns (pairs, genes) squared differences into (pairs, candidates) distances."""
         length = shortlist.listed.shape[1]
         ranks = self._judge.ranks
-        step = max(1, _SQUARES_AT_ONCE // (length * max(64, len(widths))))
+        step = max(1, _SQUARES_AT_ONCE // (length * max(candidates, len(widths))))
 
         def total(task: slice) -> Floats:
             asked, listed = shortlist.asked[task], shortlist.listed[task]
