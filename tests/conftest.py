@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 
@@ -9,9 +11,37 @@ def _session_home(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _no_waiting_for_the_disk():
+    """Only a power cut would show the difference, and tests write thousands of files."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda descriptor: None)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def pixrex_home(tmp_path_factory, monkeypatch):
     """An empty home for each test's runs."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("PIXREX_HOME", str(home))
     return home
+
+
+@pytest.fixture(scope="session")
+def strokes_csv(tmp_path_factory):
+    """A small table of labelled images, which no test may change."""
+    from tests.runs.samples import write_strokes
+
+    return write_strokes(tmp_path_factory.mktemp("data") / "strokes.csv")
+
+
+@pytest.fixture(scope="session")
+def tiny_runs(strokes_csv, tmp_path_factory):
+    """The folder of a finished run of each kind, which no test may change."""
+    from pixrex.runs.runner import start_run
+    from tests.runs.samples import TINY, tiny
+
+    folders = {kind: tmp_path_factory.mktemp("runs") / kind for kind in TINY}
+    for kind, folder in folders.items():
+        start_run(tiny(kind, strokes_csv), folder)
+    return folders

@@ -22,7 +22,7 @@ def print_explanations(model: Model, rows: Dataset) -> None:
         why = model.explain(row)
         known = f" Its label is {rows.labels[index]}." if len(rows.labels) else ""
         verdict = f"{name}: {why.label}, ahead of {why.rival} by {why.margin:.3g}.{known}"
-        parts = [Text(verdict, "bold"), "", _evidence(why)]
+        parts: list[RenderableType] = [Text(verdict, "bold"), "", _evidence(why)]
         if why.pixels is not None:
             parts += ["", _maps(_as_seen(model, row), why.pixels, console), *_strongest(why.pixels)]
         show(*[""] * bool(index), *parts)

@@ -67,11 +67,12 @@ def _joined(sources: Sequence[str], parts: Sequence[Dataset]) -> Dataset:
         [source] if is_image_name(Path(source)) else np.strings.add(f"{source}:", part.ids)
         for source, part in zip(sources, parts, strict=True)
     ]
+    labels = np.concatenate([as_text(part.labels) for part in parts])
     is_labelled = all(len(part.labels) for part in parts)
     return replace(
         parts[0],
         values=np.concatenate([part.values for part in parts]),
-        labels=np.concatenate([as_text(part.labels) for part in parts] if is_labelled else [[]]),
+        labels=labels if is_labelled else labels[:0],
         ids=np.concatenate(ids),
         groups=None,
     )

@@ -85,8 +85,8 @@ def _thinned(series: Series) -> tuple[Floats, Floats]:
 
 
 def _round_steps(low: float, high: float, finest: float) -> list[float]:
-    """Two to six round numbers that span a range."""
-    rough = max((high - low) / 4, finest) or 0.01
+    """A few round numbers that span a range."""
+    rough = max((high - low) / 5, finest) or 0.01
     unit = 10 ** math.floor(math.log10(rough))
     step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
     top = math.ceil(round(high / step, 9))

@@ -93,8 +93,10 @@ class Report:
         """Those that have any points."""
         whole = "raw pixels" if self.settings.kind == "evolve" else "all features"
         validation = self._series(validation="result so far", validation_baseline=whole)
+        is_residual = getattr(self.settings, "fitness", None) == "residual"
+        fitness = "Fitness: what a new pattern would add" if is_residual else "Fitness"
         curves = [
-            Curve("Fitness", self._series(best="best", median="median"), ".3g"),
+            Curve(fitness, self._series(best="best", median="median"), ".3g"),
             Curve("Validation accuracy", validation, ".1%"),
             Curve("Diversity", self._series(diversity="share of distinct genomes"), ".0%"),
             Curve("Accuracy by number of features", self._front(), ".1%", "features"),

@@ -47,7 +47,8 @@ class Driver:
             raise SettingsError(
                 f"The run has bred {upcoming - 1} generations already. Ask for a larger total."
             )
-        changes = [Change(upcoming, "generations", str(generations))]
+        is_new = settings.at(upcoming).generations != generations
+        changes = [Change(upcoming, "generations", str(generations))] if is_new else []
         if self._search.stop_reason is not None:
             settings = untimed(settings)
             if settings.at(upcoming).stagnation:

@@ -1,0 +1,28 @@
+"""Make the stored runs that tests open: python -m scripts.make_fixtures
+
+Each format's fixtures are made once, and kept when the format moves on.
+"""
+
+import shutil
+from pathlib import Path
+
+from pixrex.runs.runner import start_run
+from pixrex.storage import FORMAT
+from tests.runs.samples import TINY, tiny, write_strokes
+
+FIXTURES = Path(__file__).absolute().parents[1] / "tests" / "fixtures" / f"format-{FORMAT}"
+
+
+def make_fixtures() -> None:
+    shutil.rmtree(FIXTURES, ignore_errors=True)
+    FIXTURES.mkdir(parents=True)
+    data = write_strokes(FIXTURES / "strokes.csv", count=60)
+    for kind in TINY:
+        start_run(tiny(kind, data, schedule=["2:mutation_rate=0.5"]), FIXTURES / kind)
+    # The runs then name their data without its place, and go on with their own copy of it.
+    for path in FIXTURES.rglob("*.json"):
+        path.write_text(path.read_text().replace(f"{FIXTURES}/", ""))
+
+
+if __name__ == "__main__":
+    make_fixtures()

@@ -1,0 +1,34 @@
+"""Runs that an earlier pixrex wrote stay usable. scripts/make_fixtures.py makes them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pixrex.runs.folder import RunFolder
+from pixrex.storage import FORMAT
+from tests.cli.calling import output, table
+from tests.runs.samples import TINY, contents
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.mark.parametrize("kind", TINY)
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_stored_run_opens_predicts_reports_and_resumes(version, kind, tmp_path):
+    stored = FIXTURES / f"format-{version}"
+    assert all(str(FIXTURES).encode() not in each for each in contents(stored).values())
+    folder = RunFolder.open(shutil.copytree(stored / kind, tmp_path / kind))
+    result, scored = folder.result(), folder.predictions().tolist()
+
+    rows = {row["id"]: row for row in table("predict", folder.path, stored / "strokes.csv")}
+    assert [rows[name]["prediction"] for name in folder.split().test.ids] == scored
+    assert f"{result['test_accuracy']:.1%}" in output("report", folder.path)
+    output("report", folder.path, "--html", tmp_path / "page.html")
+
+    (folder.path / "result.json").unlink()
+    resumed = json.loads(output("resume", folder.path, "--json"))
+    assert (resumed["generations"], folder.predictions().tolist()) == (4, scored)
+    output("resume", folder.path, "--generations", 6)
+    assert [record.generation for record in folder.history.records()] == list(range(7))
