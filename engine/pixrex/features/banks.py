@@ -9,9 +9,9 @@ from deap import tools
 
 from pixrex.arrays import Floats, Json
 from pixrex.evolution.problem import Landscape
-from pixrex.features.fitness import Sample
 from pixrex.features.genomes import RegexGenome
 from pixrex.features.ridge import RidgeFit
+from pixrex.features.sample import Sample
 from pixrex.matching.scans import Pattern
 from pixrex.parallel import thread_map
 

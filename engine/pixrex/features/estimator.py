@@ -16,7 +16,8 @@ from pixrex.errors import DataError
 from pixrex.evolution.generation import generations
 from pixrex.evolution.loop import Evolution
 from pixrex.features.feature_map import FeatureMap
-from pixrex.features.search import RegexProblem, draw_sample
+from pixrex.features.sample import choose_sample
+from pixrex.features.search import RegexProblem
 from pixrex.matching.scans import Pattern
 from pixrex.parallel import count_jobs
 from pixrex.settings.evolve import EvolveSettings
@@ -89,10 +90,10 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if shape[0] * shape[1] != rows.shape[1]:
             raise DataError(f"X has {rows.shape[1]} features, which do not fold into {shape}.")
         images = rows.reshape(-1, *shape)
-        self.feature_map_ = FeatureMap.fit(images, settings)
         if self.patterns is None:
-            self.patterns_ = self._evolve(images, y, settings)
+            self.feature_map_, self.patterns_ = _evolve(images, y, settings)
         else:
+            self.feature_map_ = FeatureMap.fit(images, settings)
             given = [self.patterns] if isinstance(self.patterns, str) else self.patterns
             self.patterns_ = [Pattern.read(p) if isinstance(p, str) else Pattern(*p) for p in given]
             self.feature_map_.transform(self.patterns_, images[:1], 1)  # raises on a bad one
@@ -132,16 +133,21 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         }
         return EvolveSettings.checked(values | dict(self.settings or {}))
 
-    def _evolve(self, images: Array, labels: Any, settings: EvolveSettings) -> list[Pattern]:
-        check_classification_targets(labels)
-        classes, targets = np.unique(labels, return_inverse=True)
-        if len(classes) < 2:
-            raise DataError("y has 1 class. Patterns can only be evolved for two or more.")
-        problem = RegexProblem(draw_sample(self.feature_map_, images, targets, settings), settings)
-        search = Evolution(problem, settings)
-        for _ in generations(search, settings.time_limit):
-            pass
-        return [entry.pattern for entry in problem.result(search.population)]
+
+def _evolve(
+    images: Array, labels: Any, settings: EvolveSettings
+) -> tuple[FeatureMap, list[Pattern]]:
+    check_classification_targets(labels)
+    classes, targets = np.unique(labels, return_inverse=True)
+    if len(classes) < 2:
+        raise DataError("y has 1 class. Patterns can only be evolved for two or more.")
+    problem = RegexProblem(choose_sample(images, targets, settings), settings)
+    search = Evolution(problem, settings)
+    for _ in generations(search, settings.time_limit):
+        pass
+    return problem.sample.feature_map, [
+        entry.pattern for entry in problem.result(search.population)
+    ]
 
 
 def _flatten(X: Any, shape: tuple[int, int] | None) -> tuple[Any, tuple[int, int] | None]:

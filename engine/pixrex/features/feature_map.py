@@ -42,6 +42,7 @@ class FeatureMap:
             grid=settings.grid or (4 if max(height, width) < 12 else 5),
             square_root=settings.square_root,
             paper=paper_value(images),
+            straighten=bool(settings.straighten),
         )
 
     @cached_property

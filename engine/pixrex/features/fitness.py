@@ -7,19 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pixrex.arrays import Floats, Integers
+from pixrex.arrays import Floats
 from pixrex.errors import RegexError
-from pixrex.features.feature_map import FeatureMap
 from pixrex.features.genomes import RegexGenome
-from pixrex.features.ridge import PENALTY
-from pixrex.matching.counting import count_by_region
-from pixrex.matching.planes import Planes
-from pixrex.matching.regions import Regions
+from pixrex.features.ridge import penalty
+from pixrex.features.sample import Sample
 from pixrex.matching.scans import Pattern
 from pixrex.parallel import blocks, thread_map
 
-ALIKE = 0.95  # the correlation of two patterns' features from which they count as one
-_WITNESSES = 512  # images on which behaviour is compared
 _FEATURES_AT_ONCE = 2**19
 
 
@@ -29,51 +24,6 @@ class Needs(NamedTuple):
     residual: Floats  # [class, image]: what the bank's features leave unexplained
     behaviours: Floats  # [member, :]: how the bank's patterns behave
     length_penalty: float
-
-
-@dataclass(frozen=True)
-class Sample:
-    """The images that the search learns from, in random order."""
-
-    feature_map: FeatureMap
-    planes: Planes
-    targets: Integers
-    classes: int
-
-    def features(self, patterns: Sequence[Pattern]) -> Floats:
-        """[pattern, region, image], centred."""
-        features = self.feature_map.measure(patterns, self.planes)
-        features -= features.mean(axis=2, keepdims=True)
-        return features
-
-    def class_counts(self, patterns: Sequence[Pattern]) -> Floats:
-        """[pattern, class]: matches in all images of a class."""
-        counts = count_by_region(patterns, self.planes, Regions(self.feature_map.shape))[:, 0]
-        sums = [np.bincount(self.targets, row, self.classes) for row in counts]
-        return np.reshape(sums, (len(patterns), self.classes))
-
-    def class_means(self, patterns: Sequence[Pattern]) -> Floats:
-        """[pattern, class]: matches in the average image of a class."""
-        sizes = np.bincount(self.targets, minlength=self.classes)
-        means: Floats = self.class_counts(patterns) / np.maximum(sizes, 1)
-        return means
-
-    def behaviours(self, patterns: Sequence[Pattern]) -> Floats:
-        """[pattern, :]: unit vectors whose products are correlations; zero if nothing varies."""
-        witnesses = Planes(
-            self.planes.ink[:1], min(self.planes.count, _WITNESSES), self.planes.levels
-        )
-        features = self.feature_map.measure(patterns, witnesses)
-        features -= features.mean(axis=2, keepdims=True)
-        vectors = features.reshape(len(patterns), features.shape[1] * features.shape[2])
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        return vectors / np.where(lengths > 1e-2, lengths, np.inf)
-
-    def is_redundant(self, patterns: Sequence[Pattern], others: Floats) -> list[bool]:
-        """Whether each pattern never varies, or behaves like one of the others."""
-        behaviours = self.behaviours(patterns)
-        likeness = np.abs(behaviours @ others.T).max(axis=1, initial=0)
-        return list((likeness >= ALIKE) | ~behaviours.any(axis=1))
 
 
 @dataclass(frozen=True)
@@ -110,7 +60,7 @@ class PatternScorer:
         """The share of the residual that each pattern's own features explain, less its length."""
         features = self.sample.features(patterns)
         covariance = (features @ features.transpose(0, 2, 1)).astype(np.float64)
-        covariance += PENALTY * np.eye(features.shape[1])
+        covariance += penalty(features.shape[2]) * np.eye(features.shape[1])
         overlap = (features @ needs.residual.T).astype(np.float64)
         explained = (overlap * np.linalg.solve(covariance, overlap)).sum(axis=(1, 2))
         lengths = np.array([len(pattern.regex) for pattern in patterns])

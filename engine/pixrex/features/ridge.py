@@ -7,7 +7,10 @@ import numpy as np
 
 from pixrex.arrays import Floats, Integers
 
-PENALTY = 1.0
+
+def penalty(images: int) -> float:
+    """Heavy, so that faint features, which a kernel would hardly see, count for little."""
+    return 0.04 * images
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,9 @@ class RidgeFit:
             novel -= (features @ block.T) @ block
         schur = (novel @ features.T).astype(np.float64)
         spectrum, axes = np.linalg.eigh((schur + schur.T) / 2)
-        whitening = (axes / np.sqrt(np.maximum(spectrum, 0) + PENALTY)).T.astype(np.float32)
+        whitening = (axes / np.sqrt(np.maximum(spectrum, 0) + penalty(features.shape[1]))).T.astype(
+            np.float32
+        )
         block = whitening @ novel
         overlap = self.training_residual @ (whitening @ features).T
         return type(self)(

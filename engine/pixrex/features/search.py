@@ -3,32 +3,19 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-import numpy as np
-
-from pixrex.arrays import Array, Floats, Integers, Json
-from pixrex.data.splits import stratified_sample
+from pixrex.arrays import Floats, Json
 from pixrex.errors import DataError
 from pixrex.evolution.problem import Individual, Landscape
 from pixrex.evolution.randomness import RandomStream
 from pixrex.features.banks import Bank, DiverseBank, Entry, HallOfFame
-from pixrex.features.feature_map import FeatureMap
-from pixrex.features.fitness import Needs, PatternScorer, Sample, is_balanced
+from pixrex.features.fitness import Needs, PatternScorer, is_balanced
 from pixrex.features.genomes import PieceGenomes, RegexGenome, TokenGenomes
+from pixrex.features.sample import Sample
 from pixrex.matching.scans import Pattern, row_scan
 from pixrex.parallel import serial_blas
 from pixrex.settings.common import RunSettings
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.schedule import ADOPT, INJECT, Change
-
-
-def draw_sample(
-    feature_map: FeatureMap, images: Array, targets: Integers, settings: EvolveSettings
-) -> Sample:
-    """The images that fitness is measured on: a stratified sample of those given."""
-    rows = stratified_sample(targets, settings.sample, settings.seed)
-    rows = np.random.default_rng(settings.seed).permutation(rows)
-    planes = feature_map.pack(images[rows], settings.jobs)
-    return Sample(feature_map, planes, targets[rows], int(targets.max()) + 1)
 
 
 class RegexProblem:

@@ -19,7 +19,7 @@ from pixrex.matching.scans import Pattern
 from pixrex.parallel import blocks, count_jobs, thread_map
 
 MAX_PIXELS = 2**20  # of an image; the kernel's float32 counts are exact to well beyond that
-MAX_LINE_STATES = 2**23  # a line's pixels times a regex's states: 512 MB of working memory
+MAX_LINE_STATES = 2**23  # pixels in a line times states in a regex: 1 GB of working memory
 _REGEXES_AT_ONCE = 64
 
 

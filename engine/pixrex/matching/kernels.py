@@ -1,4 +1,4 @@
-"""The bit-sliced matcher. Every operation serves a block of 512 images.
+"""The bit-sliced matcher. Every operation serves a block of 1,024 images.
 
 A backward pass over a line finds where a match can still finish. A forward pass then takes, for
 each image, the first such way on. That is the way that backtracking would end up taking, so no

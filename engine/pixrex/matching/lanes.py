@@ -1,10 +1,10 @@
-"""A 512-bit value for numba kernels: one bit an image, held in SIMD registers.
+"""A 1,024-bit value for numba kernels: one bit an image, held in SIMD registers.
 
 numba has no vector type, and its vectorizer gives up on short loops over arrays that may overlap.
 These few intrinsics name the vector outright, and LLVM maps it onto whatever the processor has.
 
-Image `i` of a block is bit `i // 64` of byte `i % 64`, so a shift and a mask turn a plane into
-64 consecutive byte-wide counters. After an edit here, delete the cached kernels in __pycache__.
+Image `i` of a block is bit `i // 128` of byte `i % 128`, so a shift and a mask turn a plane into
+128 consecutive byte-wide counters. After an edit here, delete the cached kernels in __pycache__.
 """
 
 import operator
@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-WORDS = 8
+WORDS = 16
 BYTES = 8 * WORDS
 BLOCK = 8 * BYTES  # images
 
@@ -74,7 +74,7 @@ def _store(typing: Any, planes: Any, row: Any, plane: Any) -> tuple[Any, _Emitte
 
 
 def _add_bytes(typing: Any, totals: Any, group: Any, plane: Any) -> tuple[Any, _Emitter]:
-    """Add a plane's 64 bytes to the float32 values totals[64 * group : 64 * group + 64]."""
+    """Add a plane's bytes to group number `group` of as many float32 totals."""
     floats = ir.VectorType(ir.FloatType(), BYTES)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:

@@ -15,7 +15,7 @@ from pixrex.parallel import blocks, serial_blas, thread_map
 if TYPE_CHECKING:
     from pixrex.models.explanation import Explanation
 
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE = 1024
 
 
 class Predictions(NamedTuple):

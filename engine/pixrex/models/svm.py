@@ -1,65 +1,82 @@
-"""The RBF support vector machine, as arrays and one predictor over them."""
+"""The RBF support vector machine: trained by libsvm, kept as arrays, with one predictor."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
 from pixrex.arrays import Floats, Integers
 from pixrex.models.parts import Decision
+from pixrex.models.rbf import Rbf
+from pixrex.parallel import blocks
+
+C = 10.0
+_MOST_PRECOMPUTED_ROWS = 8192  # BLAS works out the kernel much faster than libsvm, if it fits
+_MARGINS_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True)
 class Svm:
-    """One machine for each pair of classes, laid out as in libsvm. The class with most wins wins.
+    """One machine for each pair of classes. The class with the most wins wins.
 
-    A class's score is its narrowest margin against another class: above 1 is a clear win.
+    A class's score is its narrowest margin against another class: 1 or more is a clear win.
     """
 
     kind: ClassVar[str] = "svm"
 
     gamma: float
-    centre: Floats  # subtracted from all features, which keeps float32 distances accurate
+    centre: Floats
     vectors: Floats  # [vector, feature]: centred support vectors, class by class
     bounds: Integers  # class c has vectors[bounds[c]:bounds[c + 1]]
     coefficients: Floats  # [vector, rival class]: its weight for its own class against the rival
     intercepts: Floats  # [class, rival class], antisymmetric
 
-    def decide(self, features: Floats) -> Decision:
-        margins = self.margins(features)
-        classes = np.arange(len(self.intercepts))
-        wins = np.where(classes[:, None] < classes, margins > 0, margins >= 0)  # as libsvm votes
-        margins[:, classes, classes] = np.inf
-        return Decision(wins.sum(axis=2).argmax(axis=1), margins.min(axis=2))
+    @classmethod
+    def fit(cls, features: Floats, targets: Integers, gamma_rule: str = "scale") -> Self:
+        """Fit `SVC(C=10, gamma=gamma_rule)`."""
+        from sklearn.svm import SVC
 
-    def margins(self, features: Floats) -> Floats:
+        variance = float(features.var()) if gamma_rule == "scale" else 1.0
+        gamma = 1 / (features.shape[1] * (variance or 1.0))
+        centre = features.mean(axis=0, dtype=np.float64).astype(features.dtype)
+        centred = (features - centre).astype(np.float32, copy=False)
+        if len(centred) <= _MOST_PRECOMPUTED_ROWS:
+            solved = SVC(C=C, kernel="precomputed").fit(Rbf(centred, gamma)(centred), targets)
+        else:
+            solved = SVC(C=C, gamma=gamma).fit(centred, targets)
+        classes = len(solved.classes_)
+        is_rival = targets[solved.support_, None] != np.arange(classes)
+        coefficients = np.zeros(is_rival.shape, np.float32)
+        coefficients[is_rival] = np.abs(solved.dual_coef_.T).ravel()
+        intercepts = np.zeros((classes, classes), np.float32)
+        # scikit-learn turns libsvm's signs around when there are two classes.
+        intercepts[np.triu_indices(classes, 1)] = solved.intercept_ * (-1 if classes == 2 else 1)
+        vectors, bounds = centred[solved.support_], np.cumsum([0, *solved.n_support_])
+        return cls(gamma, centre, vectors, bounds, coefficients, intercepts - intercepts.T)
+
+    def decide(self, features: Floats) -> Decision:
+        some = blocks(len(features), 1 + _MARGINS_AT_ONCE // self.intercepts.size)
+        decisions = [self._vote(self._margins(features[rows])) for rows in some]
+        return Decision(*map(np.concatenate, zip(*decisions, strict=True)))
+
+    def _margins(self, features: Floats) -> Floats:
         """[row, class, rival class]: positive where the pair's machine prefers the class."""
-        centred = (features - self.centre).astype(np.float32, copy=False)
-        kernel = rbf_kernel(centred, self.vectors, self._squared_lengths, self.gamma)
+        kernel = self._kernel(features - self.centre)
         support = np.stack(
             [kernel[:, a:b] @ self.coefficients[a:b] for a, b in pairwise(self.bounds)], axis=1
         )
         margins: Floats = support - support.transpose(0, 2, 1) + self.intercepts
         return margins
 
+    @staticmethod
+    def _vote(margins: Floats) -> Decision:
+        classes = np.arange(margins.shape[1])
+        wins = np.where(classes[:, None] < classes, margins > 0, margins >= 0)  # as libsvm votes
+        margins[:, classes, classes] = np.inf
+        return Decision(wins.sum(axis=2).argmax(axis=1), margins.min(axis=2))
+
     @cached_property
-    def _squared_lengths(self) -> Floats:
-        return squared_lengths(self.vectors)
-
-
-def squared_lengths(rows: Floats) -> Floats:
-    lengths: Floats = np.einsum("ij,ij->i", rows, rows)
-    return lengths
-
-
-def rbf_kernel(rows: Floats, others: Floats, others_squared: Floats, gamma: float) -> Floats:
-    """exp(-gamma * squared distance), for each row and each of the others."""
-    kernel = rows @ others.T
-    kernel *= 2
-    kernel -= others_squared
-    kernel -= squared_lengths(rows)[:, None]
-    kernel *= gamma
-    np.exp(np.minimum(kernel, 0, out=kernel), out=kernel)
-    return kernel
+    def _kernel(self) -> Rbf:
+        return Rbf(self.vectors, self.gamma)

@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from pixrex.arrays import Array, Floats, Integers
+from pixrex.features.warping import SMALLEST_SIDE, distort, paper_value
+from pixrex.models.kernel_ridge import KernelRidge
 from pixrex.models.linear import Linear
 from pixrex.models.parts import Classifier
-from pixrex.models.svm_training import fit_svm
+from pixrex.models.svm import Svm
 from pixrex.parallel import serial_blas
 from pixrex.settings.evolve import EvolveSettings
 
@@ -17,6 +21,8 @@ def fit_classifier(
 ) -> Classifier:
     """Train on a stack of images. Every class from 0 up must occur among the targets."""
     with serial_blas():
+        if settings.classifier == "kernel-ridge":
+            return _fit_kernel_ridge(transform, images, targets, settings)
         features = transform(images, settings.jobs)
         if settings.classifier == "linear":
             return Linear.fit(features, targets)
@@ -24,4 +30,17 @@ def fit_classifier(
             from pixrex.models.neighbours import Neighbours
 
             return Neighbours.fit(features, targets)
-        return fit_svm(features, targets, settings.gamma)
+        return Svm.fit(features, targets, settings.gamma)
+
+
+def _fit_kernel_ridge(
+    transform: Transform, images: Array, targets: Integers, settings: EvolveSettings
+) -> KernelRidge:
+    paper = paper_value(images)
+
+    def featurize(rows: Integers, copy: int) -> Floats:
+        rng = np.random.default_rng([settings.seed, copy, rows[0]])
+        return transform(distort(images[rows], paper, rng) if copy else images[rows], 1)
+
+    copies = settings.distortions if min(images.shape[1:]) >= SMALLEST_SIDE else 0
+    return KernelRidge.fit(featurize, targets, copies, settings.seed, settings.jobs)

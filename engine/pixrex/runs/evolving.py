@@ -11,8 +11,8 @@ from pixrex.data.loading import load_split
 from pixrex.data.splits import Split, stratified_sample
 from pixrex.evolution.generation import Generation
 from pixrex.evolution.loop import Evaluator, Evolution
-from pixrex.features.feature_map import FeatureMap
-from pixrex.features.search import RegexProblem, describe, draw_sample
+from pixrex.features.sample import choose_sample
+from pixrex.features.search import RegexProblem, describe
 from pixrex.matching.scans import Pattern
 from pixrex.models.evaluation import accuracy
 from pixrex.models.model import Model, classify, typical_features
@@ -36,8 +36,8 @@ class RegexExperiment:
         self._fitting = np.flatnonzero(~split.validation)
         self._held = np.flatnonzero(split.validation)
         images, targets = split.train.images[self._fitting], split.targets[self._fitting]
-        self._feature_map = FeatureMap.fit(images, settings)
-        sample = draw_sample(self._feature_map, images, targets, settings)
+        sample = choose_sample(images, targets, settings)
+        self._feature_map = sample.feature_map
         self._problem = RegexProblem(sample, settings)
         self._problem.read_pattern("01")  # compiles the kernels
         self.search = Evolution(self._problem, settings, evaluate)
@@ -84,14 +84,13 @@ class RegexExperiment:
             else settings.baselines
         )
         if wanted:
-            plain = settings.changed(distortions=0)
             report("scoring raw pixels")
-            scores["baseline_accuracy"] = self._test(self._raw_pixels, plain)
+            scores["baseline_accuracy"] = self._test(self._raw_pixels)
             report("scoring random patterns")
             chance = self._bank(self._problem.random_patterns(size))
-            scores["random_accuracy"] = self._test(chance.transform, settings)
+            scores["random_accuracy"] = self._test(chance.transform)
             if settings.genome == "tokens":  # the post's second baseline
-                scores["top_half_accuracy"] = self._test(self._top_half, plain)
+                scores["top_half_accuracy"] = self._test(self._top_half)
         return scores
 
     def _bank(self, patterns: Sequence[Pattern]) -> PatternFeatures:
@@ -105,8 +104,8 @@ class RegexExperiment:
     def _top_half(self, images: Array, jobs: int | None) -> Floats:
         return self._raw_pixels(images[:, : max(1, images.shape[1] // 2)], jobs)
 
-    def _test(self, transform: Transform, settings: EvolveSettings) -> float:
-        split = self._split
+    def _test(self, transform: Transform) -> float:
+        settings, split = self._settings, self._split
         classifier = fit_classifier(transform, split.train.images, split.targets, settings)
         targets, _ = classify(transform, classifier, split.test.images, settings.jobs)
         return accuracy(split.test.labels, split.classes[targets])

@@ -24,10 +24,11 @@ _BLOG: dict[str, Any] = {
     "scans": ["flat"],
     "regions": "image",
     "square_root": False,
+    "straighten": False,
     "genome": "tokens",
     "fitness": "entropy",
     "bank": "hall-of-fame",
-    "distortions": 0,
+    "classifier": "svm",
     "gamma": "auto",
 }
 _BLOG_ROWS = _BLOG | {
@@ -75,6 +76,10 @@ class EvolveSettings(RunSettings):
         about("Features", "Regions along the grid's longer side. Unset: by size.", ge=1, le=8),
     ] = None
     square_root: Annotated[bool, about("Features", "Take the square root of each count.")] = True
+    straighten: Annotated[
+        bool | None,
+        about("Features", "Undo each glyph's slant before matching. Unset: if that helps."),
+    ] = None
     genome: Annotated[
         Literal["pieces", "tokens"],
         about("Search", "Well-formed pieces of any number, or the post's fixed row of tokens."),
@@ -105,17 +110,18 @@ class EvolveSettings(RunSettings):
     ] = None
     sample: Annotated[
         int, about("Search", "Most images that fitness is measured on.", ge=16, le=10**5)
-    ] = 6144
+    ] = 4096
     classifier: Annotated[
-        Literal["svm", "linear", "knn"], about("Model", "The classifier over the features.")
-    ] = "svm"
+        Literal["kernel-ridge", "svm", "linear", "knn"],
+        about("Model", "The classifier over the features. The SVM is slow on large sets."),
+    ] = "kernel-ridge"
     gamma: Annotated[
         Literal["scale", "auto"], about("Model", "The SVM's kernel width, as in scikit-learn.")
     ] = "scale"
     distortions: Annotated[
-        int | None,
-        about("Model", "Distorted copies of each training image. Unset: by size.", ge=0, le=32),
-    ] = None
+        int,
+        about("Model", "Distorted copies of each training image, for kernel ridge.", ge=0, le=16),
+    ] = 4
     baselines: Annotated[
         bool | None,
         about("Model", "Also score raw pixels and random patterns. Unset: on small data only."),

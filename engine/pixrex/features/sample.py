@@ -1,0 +1,100 @@
+"""The images that a search learns from, and how patterns behave on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pixrex.arrays import Array, Floats, Integers
+from pixrex.data.splits import stratified_sample
+from pixrex.features.feature_map import FeatureMap
+from pixrex.features.ridge import RidgeFit
+from pixrex.features.warping import SMALLEST_SIDE
+from pixrex.matching.counting import count_by_region
+from pixrex.matching.planes import Planes
+from pixrex.matching.regions import Regions
+from pixrex.matching.scans import Pattern
+from pixrex.parallel import serial_blas
+from pixrex.settings.evolve import EvolveSettings
+
+ALIKE = 0.95  # the correlation of two patterns' features from which they count as one
+_WITNESSES = 512  # images on which behaviour is compared
+_EDGES = [Pattern(edge, scan) for edge in ("01", "10") for scan in EvolveSettings().scans]
+_CLEAR_GAIN = 0.95
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The images that the search learns from, in random order."""
+
+    feature_map: FeatureMap
+    planes: Planes
+    targets: Integers
+    classes: int
+
+    def features(self, patterns: Sequence[Pattern]) -> Floats:
+        """[pattern, region, image], centred."""
+        features = self.feature_map.measure(patterns, self.planes)
+        features -= features.mean(axis=2, keepdims=True)
+        return features
+
+    def class_counts(self, patterns: Sequence[Pattern]) -> Floats:
+        """[pattern, class]: matches in all images of a class."""
+        counts = count_by_region(patterns, self.planes, Regions(self.feature_map.shape))[:, 0]
+        sums = [np.bincount(self.targets, row, self.classes) for row in counts]
+        return np.reshape(sums, (len(patterns), self.classes))
+
+    def class_means(self, patterns: Sequence[Pattern]) -> Floats:
+        """[pattern, class]: matches in the average image of a class."""
+        sizes = np.bincount(self.targets, minlength=self.classes)
+        means: Floats = self.class_counts(patterns) / np.maximum(sizes, 1)
+        return means
+
+    def behaviours(self, patterns: Sequence[Pattern]) -> Floats:
+        """[pattern, :]: unit vectors whose products are correlations; zero if nothing varies."""
+        witnesses = Planes(
+            self.planes.ink[:1], min(self.planes.count, _WITNESSES), self.planes.levels
+        )
+        features = self.feature_map.measure(patterns, witnesses)
+        features -= features.mean(axis=2, keepdims=True)
+        vectors = features.reshape(len(patterns), features.shape[1] * features.shape[2])
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors / np.where(lengths > 1e-2, lengths, np.inf)
+
+    def is_redundant(self, patterns: Sequence[Pattern], others: Floats) -> list[bool]:
+        """Whether each pattern never varies, or behaves like one of the others."""
+        behaviours = self.behaviours(patterns)
+        likeness = np.abs(behaviours @ others.T).max(axis=1, initial=0)
+        return list((likeness >= ALIKE) | ~behaviours.any(axis=1))
+
+
+def draw_sample(
+    feature_map: FeatureMap, images: Array, targets: Integers, settings: EvolveSettings
+) -> Sample:
+    """A stratified sample of the images."""
+    rows = stratified_sample(targets, settings.sample, settings.seed)
+    rows = np.random.default_rng(settings.seed).permutation(rows)
+    planes = feature_map.pack(images[rows], settings.jobs)
+    return Sample(feature_map, planes, targets[rows], int(targets.max()) + 1)
+
+
+def choose_sample(images: Array, targets: Integers, settings: EvolveSettings) -> Sample:
+    """Fit a feature map to the images, and draw the search's sample with it.
+
+    Straightening helps with handwriting, and harms where slant tells classes apart. Unless the
+    settings decide, it is used if plain edge patterns are clearly better with it.
+    """
+    feature_map = FeatureMap.fit(images, settings)
+    plain = draw_sample(feature_map, images, targets, settings)
+    if settings.straighten is not None or min(feature_map.shape) < SMALLEST_SIDE:
+        return plain
+    upright = draw_sample(replace(feature_map, straighten=True), images, targets, settings)
+    return upright if _edge_error(upright) < _CLEAR_GAIN * _edge_error(plain) else plain
+
+
+def _edge_error(sample: Sample) -> float:
+    fit = RidgeFit.empty(sample.targets, sample.classes)
+    with serial_blas():
+        for features in sample.features(_EDGES):
+            fit = fit.extended(features)
+    return fit.error

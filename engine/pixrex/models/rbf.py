@@ -1,0 +1,29 @@
+"""The Gaussian kernel, as one matrix product."""
+
+import numpy as np
+
+from pixrex.arrays import Floats
+
+
+class Rbf:
+    """exp(-gamma * squared distance) to each of some points, in float32.
+
+    Rows and points should be centred, which keeps their distances accurate.
+    """
+
+    def __init__(self, points: Floats, gamma: float) -> None:
+        # -gamma |x - p|^2 is the product of (x, |x|^2, 1) and gamma (2 p, -1, -|p|^2).
+        columns = [2 * points, -np.ones(len(points)), -_squared_lengths(points)]
+        self._points = (gamma * np.column_stack(columns)).astype(np.float32)
+
+    def __call__(self, rows: Floats) -> Floats:
+        """[row, point]"""
+        lifted = np.empty((len(rows), rows.shape[1] + 2), np.float32)
+        lifted[:, :-2], lifted[:, -2], lifted[:, -1] = rows, _squared_lengths(rows), 1
+        exponents = lifted @ self._points.T
+        return np.exp(exponents, out=exponents)
+
+
+def _squared_lengths(rows: Floats) -> Floats:
+    lengths: Floats = np.einsum("ij,ij->i", rows, rows)
+    return lengths
