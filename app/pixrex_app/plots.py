@@ -34,6 +34,7 @@ def line_plot(
     ascii: bool = False,
     y_format: str = ".3g",
     x_range: tuple[float, float] | None = None,
+    y_range: tuple[float, float] | None = None,
     marks: Sequence[float] = (),
     cursor: float | None = None,
 ) -> Text:
@@ -46,18 +47,17 @@ def line_plot(
         return Text("nothing to plot yet", "dim")
     xs, ys = (np.concatenate(values) for values in zip(*points, strict=True))
     left, right = x_range or (xs.min(), xs.max())
-    low, high = ys.min(), ys.max()
+    low, high = y_range or (ys.min(), ys.max())
     rows = max(2, height - 2)
     labels = {rows // 2: (low + high) / 2} if rows % 2 and rows > 4 else {}
     labels = {rows - 1: low} if high == low else labels | {0: high, rows - 1: low}
     ticks = {row: format(value, y_format) for row, value in labels.items()}
     margin = max(map(len, ticks.values()))
     canvas = _Canvas(max(2, width - margin - 1), rows, ascii, (left, right), (low, high))
-    colours = [each.colour or _COLOURS[n % len(_COLOURS)] for n, each in enumerate(series)]
     if cursor is not None:
         canvas.rule(cursor)
     for number in reversed(range(len(series))):
-        canvas.line(*points[number], number, colours[number])
+        canvas.line(*points[number], number, _colour(series[number], number))
 
     upright, tick, corner, level, flag = "|++-^" if ascii else "│┤└─▲"
     lines = [
@@ -69,13 +69,18 @@ def line_plot(
     flagged = {canvas.column(x) for x in marks if left <= x <= right}
     axis = [(flag, "yellow") if n in flagged else (level, "dim") for n in range(canvas.width)]
     lines.append(Text.assemble((" " * margin + corner, "dim"), _runs(axis)))
-    key = Text("  ").join(
-        Text.assemble((_stroke(n, ascii), colours[n]), " ", each.name)
-        for n, each in enumerate(series)
-        if each.name
-    )
+    key = legend(series, ascii=ascii)
     lines.append(_between(f"{left:>{margin + 2},.0f}", key, f"{right:,.0f}", width))
     return Text("\n", no_wrap=True, overflow="crop").join(lines)
+
+
+def legend(series: Sequence[Series], *, ascii: bool = False) -> Text:
+    """The stroke and name of each series that has a name."""
+    return Text("  ").join(
+        Text.assemble((_stroke(number, ascii), _colour(each, number)), " ", each.name)
+        for number, each in enumerate(series)
+        if each.name
+    )
 
 
 def bar(share: float, width: int, *, ascii: bool = False) -> str:
@@ -112,7 +117,7 @@ def bars(
 
 def spark(values: Sequence[float], *, ascii: bool = False) -> str:
     """An upright bar of one character for each value, scaled to the largest."""
-    levels = "_.:-=+*#" if ascii else "▁▂▃▄▅▆▇█"
+    levels = "_.:-=+*#" if ascii else "▁▂▃▄▅▆▇"  # full blocks would run into the line above
     full = max(values, default=0) or 1
     return "".join(levels[round(max(0, value) / full * (len(levels) - 1))] for value in values)
 
@@ -185,6 +190,10 @@ def _finite(series: Series) -> tuple[Floats, Floats]:
 def _scale(values: Floats, limits: tuple[float, float], steps: int) -> np.ndarray:
     low, high = limits
     return np.rint((values - low) / (high - low or 1) * (steps - 1)).clip(0, steps - 1).astype(int)
+
+
+def _colour(series: Series, number: int) -> str:
+    return series.colour or _COLOURS[number % len(_COLOURS)]
 
 
 def _stroke(number: int, ascii: bool) -> str:

@@ -1,0 +1,87 @@
+"""pixrex explore"""
+
+import codecs
+import shlex
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pixrex.errors import PixrexError, SettingsError
+from pixrex.settings.evolve import EvolveSettings
+from pixrex_app.cli.options import SettingsCommand, given, out_option, run_options, settings_from
+
+if TYPE_CHECKING:
+    from pixrex_app.explorer.session import Session
+
+NO_TERMINAL = """The explorer needs a terminal (over SSH, add -t). These commands need none:
+
+  pixrex evolve [DATA]   evolve regexes, and print the result
+  pixrex select [DATA]   select or weight features
+  pixrex report RUN      show a run
+
+For the rest: pixrex --help"""
+
+
+@click.command("explore", cls=SettingsCommand)
+@run_options(EvolveSettings)
+@out_option
+@click.option("--watch", is_flag=True, help="Only watch the run; never steer it.")
+@click.option(
+    "--theme",
+    type=click.Choice(["dark", "light", "terminal"]),
+    envvar="PIXREX_THEME",
+    help="Colours; terminal uses the terminal's own 16. [default: dark, if there are 256]",
+)
+@click.option("--ascii", is_flag=True, envvar="PIXREX_ASCII", help="Draw in ASCII only.")
+def command(out: str | None, watch: bool, theme: str | None, ascii: bool, **flags: Any) -> None:
+    """Evolve regexes on DATA, and watch and steer the search.
+
+    DATA is as for pixrex evolve. It may also be a run, live or finished, or a folder of runs.
+    """
+    settings = settings_from(EvolveSettings, flags)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise PixrexError(NO_TERMINAL)
+    # The run starts first, so that it loads its data while Textual is being imported.
+    session = _open(settings, given(flags | {"out": out}), watch)
+
+    from pixrex_app.explorer.app import Explorer
+
+    # A hang-up must end this process, as that is what releases a paused run.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    ascii = ascii or codecs.lookup(sys.stdout.encoding).name != "utf-8"
+    app = Explorer(
+        session, runs_folder=None if session else settings.data, theme=theme, ascii=ascii
+    )
+    app.run()
+    for each in dict.fromkeys([*app.left_running, *filter(None, [app.session])]):
+        _say_where(each, is_running=each in app.left_running)
+    sys.exit(app.return_code)
+
+
+def _open(settings: EvolveSettings, typed: dict[str, Any], watch: bool) -> "Session | None":
+    """The run that the arguments name or describe; None for a folder of runs."""
+    from pixrex.runs.folder import MANIFEST, RunFolder, is_run
+    from pixrex_app.explorer.session import Session
+
+    data = settings.data
+    names_run = data != "digits" and is_run(data)
+    names_runs = data != "digits" and any(Path(data).glob(f"*/{MANIFEST}"))
+    if not (names_run or names_runs):
+        if watch:
+            raise SettingsError(f"--watch needs a run, and {data} is not one. See: pixrex runs")
+        return Session.start(settings, typed.get("out"))
+    if extra := [name for name in typed if name != "data"]:
+        raise SettingsError(
+            f"{data} has its own settings, so {extra[0]} cannot be given. Change it in the explorer."
+        )
+    return Session.attach(RunFolder.open(data), watch_only=watch) if names_run else None
+
+
+def _say_where(session: "Session", *, is_running: bool) -> None:
+    run = session.run
+    if run.folder.path.exists():
+        lead = "Still running. To watch" if is_running else "To open it again"
+        click.echo(f"{lead}: pixrex explore {shlex.quote(str(run.folder.path))}", err=True)

@@ -1,0 +1,1 @@
+"""The explorer: watching and steering runs in the terminal."""

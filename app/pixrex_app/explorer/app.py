@@ -1,0 +1,199 @@
+"""The application: it holds the open run, and switches between the tabs that show it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from textual.actions import ActionParseResult
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
+from textual.filter import LineFilter
+from textual.screen import Screen
+from textual.theme import Theme
+
+from pixrex.errors import PixrexError
+from pixrex.settings.common import RunSettings
+from pixrex_app.explorer import appearance as looks
+from pixrex_app.explorer.bandwidth import Bandwidth
+from pixrex_app.explorer.commands import commands
+from pixrex_app.explorer.monitor import Monitor
+from pixrex_app.explorer.screens.dialogs import Question
+from pixrex_app.explorer.screens.help import Help
+from pixrex_app.explorer.screens.tab import Tab
+from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.tabs import TABS, tab_class
+
+POLL_SECONDS = 0.05
+STOP, LEAVE = "Stop it", "Leave it running"
+_ASCII_ONLY = looks.AsciiOnly()
+
+
+class Explorer(App[None]):
+    """Shows a run, or with no session the list of runs in `runs_folder`."""
+
+    TITLE = "pixrex"
+    CSS_PATH = "explorer.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(f"{number},f{number}", f"show('{name}')", f"Go to {name.title()}", show=False)
+            for number, name in enumerate(TABS, 1)
+        ),
+        Binding("b", "toggle_look('literal')", "Pixels as blocks, or as 0 and 1", show=False),
+        Binding("z", "toggle_look('zoomed')", "Large images compact, or at full size", show=False),
+        Binding("A", "toggle_look('ascii')", "ASCII only, or Unicode", show=False),
+        Binding("ctrl+t", "next_theme", "Next theme: dark, light, terminal", show=False),
+        Binding("question_mark", "help", "Help"),
+        Binding("q,ctrl+c", "quit", "Quit"),
+    ]
+
+    def __init__(
+        self,
+        session: Session | None,
+        *,
+        runs_folder: str | None = None,
+        theme: str | None = None,
+        ascii: bool = False,
+    ) -> None:
+        super().__init__()
+        self.session = session
+        self.runs_folder = runs_folder
+        self.left_running: list[Session] = []
+        self.bandwidth = Bandwidth()
+        self.appearance = looks.Appearance(ascii=ascii, colour=not self.no_color)
+        self.animation_level = "none"
+        self._tabs: dict[str, Tab] = {}
+        self._monitor: Monitor | None = None
+        self._is_behind = False
+        for each in looks.THEMES:
+            self.register_theme(each)
+        self.ansi_theme_dark = looks.named_colours(looks.DARK)
+        self.ansi_theme_light = looks.named_colours(looks.LIGHT)
+        few_colours = self.no_color or self.console.color_system not in ("256", "truecolor")
+        self.theme = theme or ("terminal" if few_colours else "dark")
+        self.appearance = self.appearance.under(self.current_theme)
+
+    async def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(self, self._adopt_theme)
+        await self._open(self.session)
+        self.set_interval(POLL_SECONDS, self._poll)
+
+    def sync(self) -> None:
+        """Bring the tab in view up to date."""
+        if self.screen_stack and isinstance(self.screen, Tab) and self.screen.is_mounted:
+            self._is_behind = False
+            self.screen.sync()
+
+    def start(self, settings: RunSettings, *, ask: bool = True) -> None:
+        """Begin a new run in place of the open one, which is stopped if there is no asking."""
+        self.switch_run(lambda: Session.start(settings), ask=ask)
+
+    def switch_run(self, opener: Callable[[], Session], *, ask: bool = True) -> None:
+        """Open another run, once the user has said what is to become of a live one."""
+
+        async def switch(stop: bool) -> None:
+            try:
+                session = opener()
+            except PixrexError as error:
+                self.complain(error)
+            else:
+                self._let_go(stop)
+                await self._open(session)
+
+        if ask:
+            self._settle_live_run(lambda stop: self.call_later(switch, stop))
+        else:
+            self.call_later(switch, True)
+
+    def complain(self, error: PixrexError) -> None:
+        self.notify(str(error), severity="error", markup=False, timeout=8)
+
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """Whatever an action changes is shown at once, and so is its refusal."""
+        try:
+            handled = await super().run_action(action, default_namespace, namespaces)
+        except PixrexError as error:
+            self.complain(error)
+            return True
+        self.sync()
+        return handled
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *([_ASCII_ONLY] if self.appearance.ascii else [])]
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        yield from commands(self)
+        yield SystemCommand("Choose among all themes", "", self.action_change_theme)
+
+    async def action_show(self, name: str) -> None:
+        if self.session is None and name != "runs":
+            self.notify("Open a run or some data first.")
+        elif self.screen is not self._tabs.get(name):
+            if name not in self._tabs:
+                self._tabs[name] = tab = tab_class(name)(name, self.session)
+                self.install_screen(tab, f"{name}-{id(tab)}")
+            has_tab = isinstance(self.screen, Tab)
+            await (self.switch_screen if has_tab else self.push_screen)(self._tabs[name])
+
+    def action_help(self) -> None:
+        if isinstance(self.screen, Tab):
+            self.push_screen(Help(self.screen))
+
+    def action_toggle_look(self, name: str) -> None:
+        self.appearance = replace(self.appearance, **{name: not getattr(self.appearance, name)})
+        if name == "ascii":
+            for tab in self._tabs.values():
+                for widget in tab.query("*"):
+                    widget.refresh()
+
+    def action_next_theme(self) -> None:
+        names = [theme.name for theme in looks.THEMES]
+        self.theme = names[(names.index(self.theme) + 1) % len(names) if self.theme in names else 0]
+
+    async def action_quit(self) -> None:
+        def leave(stop: bool) -> None:
+            self._let_go(stop)
+            self.exit()
+
+        if not isinstance(self.screen, Question):
+            self._settle_live_run(leave)
+
+    def _settle_live_run(self, then: Callable[[bool], object]) -> None:
+        """Call `then` with whether to stop the open run, unless the user cancels."""
+        if self.session and self.session.is_steering:
+            text = "A stopped run can be resumed. One that is left goes on at full speed."
+            question = Question("This run is still going", text, [STOP, LEAVE])
+            self.push_screen(question, lambda answer: answer and then(answer == STOP) and None)
+        else:
+            then(False)
+
+    def _let_go(self, stop: bool) -> None:
+        if self.session:
+            if self.session.is_steering and not stop:
+                self.left_running.append(self.session)
+            self.session.close(stop=stop)
+        self._monitor = None
+
+    async def _open(self, session: Session | None) -> None:
+        while len(self.screen_stack) > 2:
+            await self.pop_screen()
+        old_tabs, self._tabs = self._tabs, {}
+        self.session, self._monitor = session, session and Monitor(self, session)
+        await self.action_show(session.run.settings.kind if session else "runs")
+        for tab in old_tabs.values():
+            self.uninstall_screen(tab)
+            await tab.remove()
+
+    def _poll(self) -> None:
+        self._is_behind |= self._monitor is not None and self._monitor.poll()
+        if self._is_behind and self.bandwidth.is_free:
+            self.sync()
+
+    def _adopt_theme(self, theme: Theme) -> None:
+        self.appearance = self.appearance.under(theme)
+        self.sync()

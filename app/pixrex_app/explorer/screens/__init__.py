@@ -1,0 +1,1 @@
+"""The tabs of the explorer, and the dialogs that open over them."""

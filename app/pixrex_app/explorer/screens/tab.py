@@ -1,0 +1,119 @@
+"""What all tabs share: the bars at the top and bottom, and the keys that steer the run."""
+
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from pixrex.errors import SettingsError
+from pixrex_app.explorer.screens.dialogs import Prompt
+from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.widgets.bars import StatusBar, TabBar
+from pixrex_app.explorer.widgets.panel import Panel
+
+if TYPE_CHECKING:
+    from pixrex_app.explorer.app import Explorer
+
+ROOMY = (110, 34)  # columns and lines from which a tab shows more at once
+
+
+class Tab(Screen[None]):
+    """A screen under the tab bar. Its docstring is its help."""
+
+    def __init__(self, name: str, session: Session | None) -> None:
+        super().__init__(name)
+        self._session = session
+
+    @property
+    def explorer(self) -> "Explorer":
+        return cast("Explorer", self.app)
+
+    @property
+    def is_roomy(self) -> bool:
+        return self.app.size.width >= ROOMY[0] and self.app.size.height >= ROOMY[1]
+
+    def compose(self) -> ComposeResult:
+        yield TabBar(str(self.name))
+        yield StatusBar(self._session)
+        yield from self.compose_body()
+        yield Footer(compact=True)
+
+    def compose_body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def lay_out(self) -> None:
+        """Decide what is shown, from the window's size and the state of the run."""
+
+    def sync(self) -> None:
+        """Bring all that is shown up to date."""
+        self.set_class(self.is_roomy, "roomy")
+        self.lay_out()
+        for panel in self.query(Panel):
+            panel.redraw()
+
+    def on_screen_resume(self) -> None:
+        self.sync()
+
+    def on_resize(self) -> None:
+        self.sync()
+
+
+class RunTab(Tab):
+    """A tab that shows the open run."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "play", "Pause", tooltip="Pause or go on; resume; replay a finished run"),
+        Binding("s", "step", "Step", show=False, tooltip="Move on by a single generation"),
+        Binding("plus,equals_sign", "pace(1)", "Faster", show=False),
+        Binding("minus", "pace(-1)", "Slower", show=False),
+        Binding("comma", "scrub(-1)", "Look one generation back", show=False),
+        Binding("full_stop", "scrub(1)", "Look one generation ahead", show=False),
+        Binding("home", "scrub_to_start", "Look at the first generation", show=False),
+        Binding("end", "scrub_to_end", "Return to the latest generation", show=False),
+        Binding("r", "restart", "Restart", show=False, tooltip="Start a new run like this one"),
+        Binding("F", "finish", "Finish now, and train the model", show=False),
+        Binding("E", "extend", "Extend a finished run", show=False),
+    ]
+
+    @property
+    def session(self) -> Session:
+        assert self._session is not None
+        return self._session
+
+    def action_play(self) -> None:
+        self.session.play_or_pause()
+
+    def action_step(self) -> None:
+        self.session.step()
+
+    def action_pace(self, steps: int) -> None:
+        self.session.change_rate(steps)
+
+    def action_scrub(self, steps: int) -> None:
+        self.session.scrub(steps)
+
+    def action_scrub_to_start(self) -> None:
+        self.session.view(0)
+
+    def action_scrub_to_end(self) -> None:
+        self.session.view(float("inf"))
+
+    def action_restart(self) -> None:
+        self.explorer.start(self.session.settings_now, ask=False)
+
+    def action_finish(self) -> None:
+        self.session.send("finish", "user")
+        self.session.take_controls().go_on()
+
+    def action_extend(self) -> None:
+        done = self.session.run.curves.upcoming - 1
+
+        def extend(total: str) -> None:
+            if not total.isdecimal() or int(total) <= done:
+                raise SettingsError(f"Give a whole number above {done}.")
+            self.session.settings_now.changed(generations=total)
+            self.session.resume(int(total))
+
+        self.app.push_screen(Prompt("Go on to this total of generations", str(2 * done), extend))

@@ -1,0 +1,51 @@
+"""The strip of images on the Evolve tab."""
+
+from rich.text import Text
+
+from pixrex_app.explorer.lesson import lesson
+from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.widgets.gallery import Gallery
+from pixrex_app.explorer.widgets.panel import Lines
+from pixrex_app.explorer.wording import paraphrase, pattern_title
+from pixrex_app.grids import Look, legend
+
+_LESSON_SHAPE = (8, 8)
+
+
+class MatchStrip(Gallery):
+    """The pattern on show, read aloud and marked on images of every class."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Matches", id="matches")
+
+    def wanted_size(self) -> tuple[int, int]:
+        """The columns and lines that one image takes, with the frame."""
+        split = self.session.run.split
+        shape = (split and split.train.reading.shape) or _LESSON_SHAPE
+        width, height = self.appearance.look(shape).size(shape)
+        return width + 3, height + 3
+
+    def while_waiting(self) -> Lines:
+        if not self.session.is_regex_run or self.room < 70:
+            return super().while_waiting()
+        return [Text(), *lesson(self.appearance.look(_LESSON_SHAPE)), *super().while_waiting()]
+
+    def redraw(self) -> None:
+        pattern = self.session.pattern
+        if self.session.imagery is None:
+            self.set_titles("What is a regex feature?" if self.session.is_regex_run else "Images")
+        elif pattern is None:
+            self.set_titles("Images")
+        else:
+            lead = "" if self.session.chosen or self.room < 70 else "Fittest: "
+            words = Text(f": {paraphrase(pattern.regex)}", "not bold")
+            self.set_titles(
+                Text.assemble(lead, pattern_title(pattern), words), key(self.look, self.room)
+            )
+        super().redraw()
+
+
+def key(look: Look, width: int) -> Text:
+    """As much of the legend as fits in a frame."""
+    legends = (legend(look), legend(look, empties=False))
+    return next((each for each in legends if each.cell_len + 4 <= width), Text())

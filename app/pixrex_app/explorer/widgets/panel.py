@@ -1,0 +1,200 @@
+"""The base of the explorer's widgets: lines of text, of which only changed ones are repainted."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from pixrex_app.explorer.appearance import Appearance
+from pixrex_app.grids import Line
+
+if TYPE_CHECKING:
+    from pixrex_app.explorer.app import Explorer
+
+Lines = Sequence[Text | Line]
+
+_STYLE_BYTES = 42  # of the escape sequences around a segment, in 24-bit colour
+_WITHOUT_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
+
+
+class Panel(Widget):
+    """Draws its lines on demand, and scrolls if there are more of them than fit."""
+
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "scroll_lines(-1)", show=False),
+        Binding("down", "scroll_lines(1)", show=False),
+        Binding("pageup", "scroll_pages(-1)", show=False),
+        Binding("pagedown", "scroll_pages(1)", show=False),
+    ]
+
+    def __init__(self, title: str = "", *, id: str | None = None) -> None:
+        super().__init__(id=id, classes="framed" if title else "")
+        self.auto_links = False
+        self.top = 0  # the first line in view
+        self.total = 0
+        self._lines: list[Strip] = []
+        self._thumb = range(0)
+        self._drawn_from: Hashable = None
+        self._titles = (Text(), Text())
+        self.set_titles(title)
+
+    @property
+    def explorer(self) -> "Explorer":
+        return cast("Explorer", self.app)
+
+    @property
+    def appearance(self) -> Appearance:
+        return self.explorer.appearance
+
+    @property
+    def room(self) -> int:
+        """The width to draw in. A framed panel leaves a column for its scroll bar."""
+        return max(1, self.size.width - self.has_class("framed"))
+
+    def draw(self) -> Lines:
+        """All the lines."""
+        return []
+
+    def window(self) -> tuple[Lines, int]:
+        """The lines from `top` that fit, and how many there are in all."""
+        lines = self.draw()
+        return lines[self.top : self.top + self.size.height], len(lines)
+
+    def inputs(self) -> Hashable:
+        """All that the lines depend on, if drawing is dear enough to be worth avoiding."""
+        return object()
+
+    def redraw(self) -> None:
+        """Bring the lines up to date."""
+        if not (self.is_on_screen and self.size.area):
+            return
+        drawn_from = self.inputs(), self.size, self.top, self.appearance
+        if drawn_from == self._drawn_from:
+            return
+        self._drawn_from = drawn_from
+        lines, self.total = self.window()
+        if self.top > (last := max(0, self.total - self.size.height)):
+            self.top = last
+            lines, self.total = self.window()
+        self._repaint([self._as_strip(line) for line in lines])
+
+    def set_titles(self, title: str | Text, subtitle: str | Text = "") -> None:
+        """Setting a title repaints the whole panel, so that is done only when it differs."""
+        titles = Text.assemble(title), Text.assemble(subtitle)
+        if titles != self._titles:
+            self._titles = titles
+            self.border_title, self.border_subtitle = titles
+
+    def wrapped(self, *paragraphs: str | Text) -> list[Text]:
+        console = self.app.console
+        return [
+            line for each in paragraphs for line in Text.assemble(each).wrap(console, self.room)
+        ]
+
+    def reveal(self, first: int, count: int = 1) -> None:
+        """Scroll no further than it takes to show some lines."""
+        self.top = min(first, max(self.top, first + count - self.size.height))
+
+    def render_line(self, y: int) -> Strip:
+        line = self._lines[y] if y < len(self._lines) else Strip([])
+        bar = Segment("▐" if y in self._thumb else " ", Style(color="bright_black"))
+        segments = [*line.adjust_cell_length(self.room, Style()), bar]
+        return Strip(segments).crop(0, self.size.width).apply_style(self.rich_style).simplify()
+
+    def action_scroll_lines(self, lines: int) -> None:
+        self.top = max(0, min(self.top + lines, self.total - self.size.height))
+        self.redraw()
+
+    def action_scroll_pages(self, pages: int) -> None:
+        self.action_scroll_lines(pages * self.size.height)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_show(self) -> None:
+        self.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_scroll_lines(3)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_scroll_lines(-3)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        offset = event.get_content_offset(self)
+        if offset and offset.x >= self.room and self._thumb:
+            self.capture_mouse()
+            self._drag_thumb(event)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self and self._thumb:
+            self._drag_thumb(event)
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    def _drag_thumb(self, event: events.MouseEvent) -> None:
+        share = event.get_content_offset_capture(self).y / max(1, self.size.height - 1)
+        self.action_scroll_lines(round(share * (self.total - self.size.height)) - self.top)
+
+    def _repaint(self, lines: list[Strip]) -> None:
+        thumb, width = self._place_thumb(), self.size.width
+        dirty, cost = [], 0
+        for y, (old, new) in enumerate(zip_longest(self._lines, lines, fillvalue=Strip([]))):
+            if old != new:
+                dirty.append(Region(0, y, min(width, max(old.cell_length, new.cell_length)), 1))
+                cost += len(new.text.encode()) + _STYLE_BYTES * (len(new) + 3)
+        dirty += [Region(0, y, width, 1) for y in set(thumb) ^ set(self._thumb)]
+        self._lines, self._thumb = lines, thumb
+        if dirty:
+            self.explorer.bandwidth.spend(cost)
+            self.refresh(*dirty)
+
+    def _place_thumb(self) -> range:
+        height = self.size.height
+        if self.total <= height:
+            return range(0)
+        length = max(1, height * height // self.total)
+        first = round(self.top / (self.total - height) * (height - length))
+        return range(first, first + length)
+
+    def _as_strip(self, line: Text | Line) -> Strip:
+        if not isinstance(line, Text):
+            return Strip(line)
+        # Text.render leaves out the style of a text that has no spans.
+        segments = Text.assemble(line).render(self.app.console)
+        return Strip(
+            Segment(text.translate(_WITHOUT_CONTROLS), style or Style())
+            for text, style, _ in segments
+        ).simplify()
+
+
+class Note(Panel):
+    """Paragraphs, wrapped to fit."""
+
+    def __init__(self, title: str, text: Callable[[], Sequence[str | Text]], *, id: str) -> None:
+        super().__init__(title, id=id)
+        self._text = text
+
+    def draw(self) -> Lines:
+        return self.wrapped(*self._text())
+
+
+def link(label: str | Text, action: str, style: str = "") -> Text:
+    """Text that runs an action when it is clicked."""
+    text = Text.assemble(label, style=style)
+    text.apply_meta({"@click": action})
+    return text
+
+
+def spaced(parts: Iterable[Text | str], gap: int = 2) -> Text:
+    return Text(" " * gap).join(Text.assemble(part) for part in parts if part)

@@ -1,0 +1,117 @@
+"""A list with a cursor, which draws only the rows in view."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.message import Message
+
+from pixrex_app.explorer.widgets.panel import Lines, Panel
+from pixrex_app.explorer.wording import fitted
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class Highlighted(Message):
+    """The user moved a panel's cursor."""
+
+    panel: Panel
+    item: Any
+
+    @property
+    def control(self) -> Panel:
+        return self.panel
+
+
+@dataclass
+class Opened(Message):
+    """The user pressed Enter on an item, or clicked it twice."""
+
+    panel: Panel
+    item: Any
+
+    @property
+    def control(self) -> Panel:
+        return self.panel
+
+
+class Rows(Panel, Generic[Item], can_focus=True):
+    """A heading, and a row for each item."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "move(-1)", show=False),
+        Binding("down,j", "move(1)", show=False),
+        Binding("pageup", "move_pages(-1)", show=False),
+        Binding("pagedown", "move_pages(1)", show=False),
+        Binding("enter", "open", show=False),
+    ]
+    cursor: int | None = 0
+
+    def items(self) -> Sequence[Item]:
+        raise NotImplementedError
+
+    def heading(self, width: int) -> Text:
+        raise NotImplementedError
+
+    def row(self, item: Item, width: int) -> Text:
+        raise NotImplementedError
+
+    def when_empty(self) -> str:
+        return ""
+
+    @property
+    def item(self) -> Item | None:
+        """The item under the cursor."""
+        items = self.items()
+        return (
+            items[min(self.cursor, len(items) - 1)] if items and self.cursor is not None else None
+        )
+
+    def window(self) -> tuple[Lines, int]:
+        items, width = self.items(), self.room - 1
+        if not items:
+            return self.wrapped(Text(self.when_empty(), "dim")), 0
+        if self.cursor is not None:
+            self.cursor = min(self.cursor, len(items) - 1)
+        lines = [Text.assemble(" ", self.heading(width), style="dim")]
+        for index in range(self.top, min(len(items), self.top + self.size.height - 1)):
+            row = self.row(items[index], width)
+            lines.append(self._highlighted(row) if index == self.cursor else Text(" ") + row)
+        return lines, len(items) + 1
+
+    def move_to(self, index: int) -> None:
+        if items := self.items():
+            self.cursor = min(max(index, 0), len(items) - 1)
+            self.reveal(self.cursor, 2)
+            self.redraw()
+            self.post_message(Highlighted(self, items[self.cursor]))
+
+    def action_move(self, rows: int) -> None:
+        self.move_to(0 if self.cursor is None else self.cursor + rows)
+
+    def action_move_pages(self, pages: int) -> None:
+        self.action_move(pages * (self.size.height - 1))
+
+    def action_open(self) -> None:
+        if (item := self.item) is not None:
+            self.post_message(Opened(self, item))
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and offset.y and offset.x < self.room and self.top + offset.y < self.total:
+            self.move_to(self.top + offset.y - 1)
+            if event.chain > 1:
+                self.action_open()
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        super().watch_has_focus(_has_focus)
+        self.redraw()
+
+    def _highlighted(self, row: Text) -> Text:
+        if self.has_focus:
+            return Text.assemble("▸", fitted(row.plain, self.room - 1), style="reverse cyan")
+        return Text.assemble("▸", row, style="bold")

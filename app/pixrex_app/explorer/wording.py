@@ -1,0 +1,91 @@
+"""Patterns, genomes and figures in words."""
+
+from typing import Any
+
+from rich.text import Text
+
+from pixrex.errors import RegexError
+from pixrex.matching.scans import Pattern
+from pixrex.matching.syntax import NEITHER, Group, Node, Repeat, parse
+
+_ATOMS = {
+    "0": "blank",
+    "1": "ink",
+    ".": "any",
+    NEITHER: "the impossible",
+    "^": "the start",
+    "$": "the end",
+}
+_SHORT_SCANS = {"columns": "cols", "diagonals": "diag", "antidiagonals": "anti"}
+_SCANS = {
+    "rows": "along each row",
+    "columns": "down each column",
+    "diagonals": "down each diagonal",
+    "antidiagonals": "down each antidiagonal",
+    "flat": "over the image as one line",
+}
+
+
+def paraphrase(regex: str) -> str:
+    """A regex read aloud: `10+1` is "ink, 1 or more blank, ink". Empty if it is malformed."""
+    try:
+        return _alternatives(parse(regex))
+    except RegexError:
+        return ""
+
+
+def pattern_title(pattern: Pattern) -> Text:
+    """A regex, and where it is matched."""
+    scan = _SCANS.get(pattern.scan) or f"along row {pattern.scan.removeprefix('row')}"
+    return Text.assemble((pattern.regex, "bold cyan"), f" {scan}")
+
+
+def short_scan(scan: str) -> str:
+    return _SHORT_SCANS.get(scan, scan)
+
+
+def genome_text(genome: Any) -> Text:
+    """A regex with its scan, or the size of a selection."""
+    if isinstance(genome, str):
+        from pixrex.selection.packing import unpack_weights
+
+        return Text(f"{(unpack_weights(genome) > 0).sum():,} features", "cyan")
+    genes, scan = genome
+    return Text.assemble(("".join(genes), "cyan"), (f" {short_scan(scan)}", "dim"))
+
+
+def fitness_text(fitness: float | None) -> str:
+    if fitness is None:
+        return "invalid"
+    return f"{fitness:.4f}" if abs(fitness) < 1 else f"{fitness:.3f}"
+
+
+def matches_text(count: int) -> str:
+    return f"{count:,} match{'' if count == 1 else 'es'}"
+
+
+def fitted(text: Text | str, width: int) -> Text:
+    """Text cut or padded to a width."""
+    cell = Text.assemble(text)
+    cell.truncate(max(1, width), overflow="ellipsis", pad=True)
+    return cell
+
+
+def _alternatives(group: Group, then: str = ", ") -> str:
+    return " or ".join(then.join(map(_phrase, branch)) or "nothing" for branch in group.branches)
+
+
+def _phrase(node: Node) -> str:
+    if isinstance(node, Group):
+        return f"({_alternatives(node, ' then ')})"
+    if isinstance(node, Repeat):
+        return f"{_how_many(node)} {_phrase(node.body)}{' (fewest)' * node.lazy}"
+    return _ATOMS[node]
+
+
+def _how_many(repeat: Repeat) -> str:
+    if repeat.most is None:
+        return f"{repeat.least} or more"
+    if (repeat.least, repeat.most) == (0, 1):
+        return "maybe"
+    return str(repeat.most) if repeat.least == repeat.most else f"{repeat.least} to {repeat.most}"
