@@ -127,7 +127,14 @@ def resize_run(
     out: str | os.PathLike[str] | None = None,
     observer: Observer = lambda event: None,
 ) -> Json:
-    """Make a new run whose model has the largest selection on a front of at most `size` features.
+    """Make a new run whose model has a front's largest selection of at most `size` features."""
+    return resume_run(resized_folder(folder, size, out), observer=observer)
+
+
+def resized_folder(
+    folder: RunFolder, size: int, out: str | os.PathLike[str] | None = None
+) -> RunFolder:
+    """The folder of such a run, ready to be resumed.
 
     The search is not repeated: the new run takes over the finished one's checkpoint.
     """
@@ -146,7 +153,7 @@ def resize_run(
     except OSError as error:
         shutil.rmtree(resized.path)
         raise RunError(f"{folder.path} cannot be copied: {error.strerror or error}.") from error
-    return resume_run(resized, observer=observer)
+    return resized
 
 
 def source_run(settings: SelectSettings) -> RunFolder | None:
