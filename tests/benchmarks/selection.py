@@ -131,7 +131,7 @@ def exhaustive(data):
 
 def mnist(data):
     split = load(data, "mnist")
-    selector, seconds = timed(GeneticSelector(max_features=200, random_state=0).fit, *split[:2])
+    selector, seconds = timed(GeneticSelector(random_state=0).fit, *split[:2])
     kept = held_out_accuracy(split, factors_of(selector))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"MNIST, {len(split[0]):,} rows: {seconds:.0f} s, {peak:.2f} GB at the peak")

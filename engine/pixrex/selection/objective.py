@@ -1,5 +1,6 @@
 """Fitness: a judge's score, less a penalty for size. Every method maximizes this."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,9 +15,12 @@ _CHEAP_ROWS = 2000
 _STEEPEST = 100  # past this exponent the penalty grows in a straight line, so as not to overflow
 
 
-def default_size_penalty(rows: int) -> float:
-    """The fewer the rows, the more a feature can seem to earn by luck."""
-    return max(0.002, 0.12 / rows**0.5)
+def default_size_penalty(rows: int, sample: int) -> float:
+    """The fewer the rows, the more a feature can seem to earn by luck.
+
+    Where rows are so many that only a sample is scored, each feature is costly in the model.
+    """
+    return max(0.004 if rows > sample else 0.002, 0.12 / math.sqrt(min(rows, sample)))
 
 
 class Objective:
@@ -25,9 +29,11 @@ class Objective:
     def __init__(self, genes: Genes, judge: Judge, rows: int, settings: SelectSettings) -> None:
         self.genes = genes
         self.judge = judge
-        self.is_costly = rows > _CHEAP_ROWS  # whether exact scores are to be rationed
+        self.is_costly = (
+            min(rows, settings.sample) > _CHEAP_ROWS
+        )  # whether exact scores are to be rationed
         given = settings.size_penalty
-        self.size_penalty = default_size_penalty(rows) if given is None else given
+        self.size_penalty = default_size_penalty(rows, settings.sample) if given is None else given
         self._error_limit = settings.error_limit
         self._error_margin = settings.error_margin
         self.shortlister = None

@@ -68,9 +68,9 @@ class Selection:
         """A `judge` of the caller's replaces leave-one-out, on columns with the given `scales`."""
         self.settings = settings
         self._genes = Genes(_varying(values), constraints or Constraints(), settings)
-        self.scored_rows = min(len(values), settings.sample)
+        seen = len(values)
         if settings.method == "exhaustive":
-            check_exhaustible(self._genes, len(values), self.scored_rows)
+            check_exhaustible(self._genes, seen, min(seen, settings.sample))
         self.scales: Floats = np.ones(values.shape[1]) if scales is None else scales
         relevance = None
         if judge is None:
@@ -78,8 +78,9 @@ class Selection:
                 rows = fitting_rows(values, labels, groups, settings)
                 relevance = measure_relevance(rows, self._genes)
                 judge = choose_judge(rows, self._genes, relevance, settings)
-            self.scales, self.scored_rows = rows.scales, len(rows.scored)
-        self.objective = Objective(self._genes, judge, self.scored_rows, settings)
+            self.scales, seen = rows.scales, len(rows)
+        self.scored_rows = min(seen, settings.sample)
+        self.objective = Objective(self._genes, judge, seen, settings)
         self._problem = SelectionProblem(self.objective, relevance, settings)
         self.search: Search
         if settings.method == "ga":

@@ -88,8 +88,7 @@ class Shortlister:
             return squares
 
         margins = self._mean_margins(shortlist, self._points, self._widths, len(flips), flipped)
-        gains = margins[:-1] - margins[-1]
-        return np.where(active, -gains, gains)
+        return np.asarray(np.where(active, -1, 1) * (margins[:-1] - margins[-1]))
 
     def _mean_margins(
         self,
