@@ -33,6 +33,10 @@ def fresh_regexes(rng, count, seen):
     return regexes
 
 
+def as_texts(images):
+    return [row.tobytes().decode() for row in images.view(np.uint8) + ord("0")]
+
+
 def with_re(regexes, texts):
     compiled = map(re.compile, regexes)
     return np.array([[len(regex.findall(text)) for text in texts] for regex in compiled]).T
@@ -55,7 +59,7 @@ def timed(function, regexes, *arguments, **options):
 
 
 def compare(name, images, peer_regexes):
-    texts = [row.tobytes().decode() for row in images.view(np.uint8) + ord("0")]
+    texts = as_texts(images)
     rng, seen = random.Random(0), set()
     count_matches(["0"], images)
     seconds = {"re.findall": [], "Hyperscan": [], "pixrex, 1 thread": [], "pixrex, 2 threads": []}

@@ -66,7 +66,7 @@ def rank_standing(
     island: Sequence[Individual[Genome]], problem: Problem[Genome], similarity_penalty: float
 ) -> list[float]:
     """Fitness, less a handicap for behaving like a fitter genome."""
-    fitness = np.array([member.fitness for member in island])
+    fitness = np.array([member.fitness for member in island], float)
     usable = np.flatnonzero(np.isfinite(fitness))
     if similarity_penalty and len(usable) > 1:
         ranked = usable[np.argsort(-fitness[usable], kind="stable")]

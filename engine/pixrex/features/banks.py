@@ -11,8 +11,9 @@ from pixrex.arrays import Floats, Json
 from pixrex.evolution.problem import Landscape
 from pixrex.features.genomes import RegexGenome
 from pixrex.features.ridge import RidgeFit
-from pixrex.features.sample import Sample
+from pixrex.features.sample import Sample, is_redundant
 from pixrex.matching.scans import Pattern
+from pixrex.matching.simplifying import simplify
 from pixrex.parallel import thread_map
 
 SHORTLIST = 4  # candidates whose worth to the bank is worked out exactly
@@ -78,7 +79,8 @@ class DiverseBank:
         if generation == 0 or generation % self._interval:
             return Landscape.SAME
         defendant = self._on_trial()
-        shortlist = ([defendant] if defendant else []) + self._shortlist(candidates)
+        rivals = self._unlike(candidates, self.behaviours, SHORTLIST)
+        shortlist = [defendant, *rivals] if defendant else rivals
         if not shortlist or (len(self.entries) >= self._size and not defendant):
             return Landscape.SAME
         fits = thread_map(self._with, shortlist, self._jobs)
@@ -98,14 +100,8 @@ class DiverseBank:
         self._refit()
 
     def completed(self, candidates: Sequence[Entry]) -> list[Entry]:
-        entries = list(self.entries)
-        for candidate in _ranked(candidates) if len(entries) < self._size else []:
-            taken = self._sample.behaviours([entry.pattern for entry in entries])
-            if not self._sample.is_redundant([candidate.pattern], taken)[0]:
-                entries.append(candidate)
-            if len(entries) == self._size:
-                break
-        return entries
+        taken = self._sample.behaviours([entry.pattern for entry in self.entries])
+        return self.entries + self._unlike(candidates, taken, self._size - len(self.entries))
 
     def state(self) -> Json:
         return {"entries": self.entries, "progress": self.progress}
@@ -124,16 +120,18 @@ class DiverseBank:
         defendant = self._on_trial()
         return [entry for entry in self.entries if entry is not defendant]
 
-    def _shortlist(self, candidates: Sequence[Entry]) -> list[Entry]:
-        """The fittest candidates that are like no settled member, nor like each other."""
+    def _unlike(self, candidates: Sequence[Entry], taken: Floats, count: int) -> list[Entry]:
+        """The fittest candidates, simplified, that behave like none taken, nor like each other."""
+        usable = {entry.pattern: entry for entry in candidates if math.isfinite(entry.fitness)}
         chosen: list[Entry] = []
-        taken = self.behaviours
-        for candidate in _ranked(candidates):
-            if not self._sample.is_redundant([candidate.pattern], taken)[0]:
-                chosen.append(candidate)
-                taken = np.concatenate([taken, self._sample.behaviours([candidate.pattern])])
-            if len(chosen) == SHORTLIST:
+        for candidate in tools.selBest(usable.values(), len(usable)):
+            if len(chosen) >= count:
                 break
+            behaviour = self._sample.behaviours([candidate.pattern])
+            if not is_redundant(behaviour, taken)[0]:
+                regex, scan = candidate.pattern
+                chosen.append(Entry(RegexGenome((simplify(regex),), scan), candidate.fitness))
+                taken = np.concatenate([taken, behaviour])
         return chosen
 
     def _with(self, entry: Entry) -> RidgeFit:
@@ -196,9 +194,3 @@ class HallOfFame:
         self.entries = [*self._kept, *self._hall]
         # Any change for the better raises this, be it a fitter entry or one more of them.
         self.progress = sum(math.exp(entry.fitness) for entry in self.entries)
-
-
-def _ranked(candidates: Sequence[Entry]) -> list[Entry]:
-    """The usable candidates, fittest first, each pattern once."""
-    distinct = {entry.pattern: entry for entry in candidates if math.isfinite(entry.fitness)}
-    return list(tools.selBest(distinct.values(), len(distinct)))

@@ -12,7 +12,7 @@ from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, v
 
 from pixrex.arrays import Array, Floats
 from pixrex.data.dataset import square_shape
-from pixrex.errors import DataError
+from pixrex.errors import DataError, SettingsError
 from pixrex.evolution.generation import generations
 from pixrex.evolution.loop import Evolution
 from pixrex.features.feature_map import FeatureMap
@@ -96,6 +96,8 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             self.feature_map_ = FeatureMap.fit(images, settings)
             given = [self.patterns] if isinstance(self.patterns, str) else self.patterns
             self.patterns_ = [Pattern.read(p) if isinstance(p, str) else Pattern(*p) for p in given]
+            if not self.patterns_:
+                raise SettingsError("patterns is empty. Give at least one, or None to evolve them.")
             self.feature_map_.transform(self.patterns_, images[:1], 1)  # raises on a bad one
         return self
 

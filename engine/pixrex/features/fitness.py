@@ -11,7 +11,7 @@ from pixrex.arrays import Floats
 from pixrex.errors import RegexError
 from pixrex.features.genomes import RegexGenome
 from pixrex.features.ridge import penalty
-from pixrex.features.sample import Sample
+from pixrex.features.sample import Sample, is_redundant
 from pixrex.matching.scans import Pattern
 from pixrex.parallel import blocks, thread_map
 
@@ -74,7 +74,7 @@ class PatternScorer:
         shares = counts / counts.sum(axis=1, keepdims=True)
         fitness: Floats = (shares * np.log(shares)).sum(axis=1)
         if len(needs.behaviours):
-            redundant = self.sample.is_redundant(patterns, needs.behaviours)
+            redundant = is_redundant(self.sample.behaviours(patterns), needs.behaviours)
             fitness[redundant] = -math.log(self.sample.classes)
         return fitness
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pixrex.arrays import Array, Floats, Integers
+from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.data.splits import stratified_sample
 from pixrex.features.feature_map import FeatureMap
 from pixrex.features.ridge import RidgeFit
 from pixrex.features.warping import SMALLEST_SIDE
 from pixrex.matching.counting import count_by_region
+from pixrex.matching.lanes import BLOCK
 from pixrex.matching.planes import Planes
 from pixrex.matching.regions import Regions
 from pixrex.matching.scans import Pattern
@@ -18,7 +19,6 @@ from pixrex.parallel import serial_blas
 from pixrex.settings.evolve import EvolveSettings
 
 ALIKE = 0.95  # the correlation of two patterns' features from which they count as one
-_WITNESSES = 512  # images on which behaviour is compared
 _EDGES = [Pattern(edge, scan) for edge in ("01", "10") for scan in EvolveSettings().scans]
 _CLEAR_GAIN = 0.95
 
@@ -51,21 +51,23 @@ class Sample:
         return means
 
     def behaviours(self, patterns: Sequence[Pattern]) -> Floats:
-        """[pattern, :]: unit vectors whose products are correlations; zero if nothing varies."""
-        witnesses = Planes(
-            self.planes.ink[:1], min(self.planes.count, _WITNESSES), self.planes.levels
-        )
+        """[pattern, :]: unit vectors whose products are correlations; zero if nothing varies.
+
+        The first block of images is enough to tell.
+        """
+        witnesses = Planes(self.planes.ink[:1], min(self.planes.count, BLOCK), self.planes.levels)
         features = self.feature_map.measure(patterns, witnesses)
         features -= features.mean(axis=2, keepdims=True)
         vectors = features.reshape(len(patterns), features.shape[1] * features.shape[2])
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors / np.where(lengths > 1e-2, lengths, np.inf)
 
-    def is_redundant(self, patterns: Sequence[Pattern], others: Floats) -> list[bool]:
-        """Whether each pattern never varies, or behaves like one of the others."""
-        behaviours = self.behaviours(patterns)
-        likeness = np.abs(behaviours @ others.T).max(axis=1, initial=0)
-        return list((likeness >= ALIKE) | ~behaviours.any(axis=1))
+
+def is_redundant(behaviours: Floats, others: Floats) -> Bools:
+    """Whether each behaviour never varies, or is like one of the others."""
+    likeness = np.abs(behaviours @ others.T).max(axis=1, initial=0)
+    redundant: Bools = (likeness >= ALIKE) | ~behaviours.any(axis=1)
+    return redundant
 
 
 def draw_sample(

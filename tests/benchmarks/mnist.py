@@ -1,0 +1,70 @@
+"""`pixrex evolve` on MNIST, through the command line, beside an SVM on binarized pixels."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from sklearn.svm import SVC
+
+from pixrex import load_model
+from pixrex.data.loading import load_split
+from pixrex.settings.common import DataSettings
+
+
+def evolve(data, out, *flags):
+    """Test accuracy, seconds for the whole command, and its peak memory in GB."""
+    command = [sys.executable, "-m", "pixrex_app", "evolve", data, "--json", "--out", out, *flags]
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        result = json.load(process.stdout)
+        usage = os.wait4(process.pid, 0)[2]
+    return result["test_accuracy"], time.perf_counter() - start, usage.ru_maxrss / 2**20
+
+
+def report(data, scratch, flags, seeds=3):
+    runs = [
+        evolve(data, scratch / f"{''.join(flags)}{seed}", *flags, f"--seed={seed}")
+        for seed in range(seeds)
+    ]
+    accuracies, seconds, memory = np.transpose(runs)
+    each = " ".join(f"{share:.2%}" for share in accuracies)
+    print(
+        f"{' '.join(flags) or 'default':15} {accuracies.mean():.3%} ({each}), "
+        f"{seconds.mean():.1f} s, {memory.max():.2f} GB",
+        flush=True,
+    )
+    return seconds.mean()
+
+
+def run(data: Path) -> None:
+    mnist = data / "mnist"
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        report(mnist, scratch, ["--limit=6000"], seeds=1)
+        report(mnist, scratch, ["--limit=10000"])
+        report(mnist, scratch, ["--patterns=8"])
+        ours = report(mnist, scratch, [])
+        model = load_model(scratch / "0")
+    split = load_split(DataSettings(data=str(mnist)))
+    model.predict(split.test.images[:1])
+    start = time.perf_counter()
+    model.predict(split.test.images)
+    predicting = time.perf_counter() - start
+
+    start = time.perf_counter()
+    svm = SVC(C=10).fit(split.train.values > 127, split.train.labels)
+    fitted = time.perf_counter()
+    accuracy = svm.score(split.test.values > 127, split.test.labels)
+    theirs, scoring = time.perf_counter() - start, time.perf_counter() - fitted
+    print(
+        f"SVC(C=10)       {accuracy:.3%}, {theirs:.1f} s; pixrex takes {ours / theirs:.2f} of that"
+    )
+    print(
+        f"images a second: pixrex {len(split.test) / predicting:,.0f}, "
+        f"SVC {len(split.test) / scoring:,.0f}: {scoring / predicting:.0f}x"
+    )

@@ -1,0 +1,149 @@
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from deap import algorithms, base, tools
+
+from pixrex.evolution.breeding import choose_parents, rank_standing
+from pixrex.evolution.generation import generations
+from pixrex.evolution.loop import Evolution
+from pixrex.evolution.problem import Individual, Landscape
+from pixrex.settings.common import RunSettings
+
+BITS = 24
+
+
+class OneMax:
+    """As many ones as possible."""
+
+    context = None
+    planned_generations = 12
+    progress = 0.0
+
+    def scorer(self, genomes, context):
+        return [sum(genome) for genome in genomes]
+
+    def spawn(self):
+        return tuple(random.randint(0, 1) for _ in range(BITS))
+
+    def cross(self, mother, father):
+        return tuple(map(tuple, tools.cxTwoPoint(list(mother), list(father))))
+
+    def mutate(self, genome):
+        return tuple(tools.mutFlipBit(list(genome), 0.05)[0]), "flipped"
+
+    def behaviours(self, genomes):
+        return np.array(genomes, float)
+
+    def observe(self, population, generation):
+        self.progress = max(self.progress, *(member.fitness for member in population))
+        return Landscape.SAME
+
+    def apply(self, change, settings):
+        return []
+
+    def details(self):
+        return {}
+
+    encode = staticmethod(list)
+    decode = staticmethod(tuple)
+
+    def state(self):
+        return {"progress": self.progress}
+
+    def restore(self, state, settings):
+        self.progress = state["progress"]
+
+
+def evolution(**settings):
+    return Evolution(OneMax(), RunSettings.checked({"population": 30} | settings))
+
+
+def test_without_elite_it_is_deaps_simple_algorithm():
+    class Fitness(base.Fitness):
+        weights = (1.0,)
+
+    class Bits(list):
+        def __init__(self, bits):
+            super().__init__(bits)
+            self.fitness = Fitness()
+
+    toolbox = base.Toolbox()
+    toolbox.register("evaluate", lambda bits: (sum(bits),))
+    toolbox.register("mate", tools.cxTwoPoint)
+    toolbox.register("mutate", tools.mutFlipBit, indpb=0.05)
+    toolbox.register("select", tools.selTournament, tournsize=3)
+    random.seed(7)
+    start = [Bits(OneMax().spawn()) for _ in range(30)]
+    expected, _ = algorithms.eaSimple(start, toolbox, 0.5, 0.8, 12, verbose=False)
+
+    search = evolution(seed=7, elite=0)
+    assert [generation.number for generation in generations(search)] == list(range(13))
+    assert [list(member.genome) for member in search.population] == expected
+
+
+def test_searches_share_no_randomness_with_the_caller_or_each_other():
+    random.seed(1)
+    before = random.getstate()
+    alone = list(generations(evolution()))
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda _: list(generations(evolution())), range(4)))
+    assert together == [alone] * 4
+    assert random.getstate() == before
+
+
+def test_a_checkpoint_at_any_generation_continues_alike():
+    settings = {"islands": 3, "similarity_penalty": 0.5, "schedule": ["4:population=18"]}
+    unbroken = list(generations(evolution(**settings)))
+    search = evolution(**settings)
+    for expected in unbroken:
+        assert search.step() == expected
+        state = json.loads(json.dumps(search.state()))
+        search = evolution(**settings)
+        search.restore(state)
+    assert [sum(map(len, unbroken[number].islands)) for number in (3, 4)] == [30, 18]
+
+
+def test_the_elite_keeps_the_best_from_falling():
+    best = [each.statistics.best for each in generations(evolution(elite=1, mutation_rate=1))]
+    assert best == sorted(best)
+    assert best[-1] > best[0]
+
+
+@pytest.mark.parametrize(("migrants", "mixed"), [(0, False), (2, True)])
+def test_islands_mix_only_by_migration(migrants, mixed):
+    search = evolution(islands=2, migrants=migrants, crossover_rate=0, mutation_rate=0)
+    *_, last = generations(search)
+    first, second = ({tuple(member.genome) for member in island} for island in last.islands)
+    assert bool(first & second) == mixed
+
+
+def test_offspring_name_their_parents():
+    first, second = generations(evolution(generations=1))
+    earlier = [member.genome for member in first.islands[0]]
+    for member in second.islands[0]:
+        assert len(member.parents) == (2 if "crossover" in member.origin else 1)
+        assert all(parent in earlier for parent in member.parents)
+
+
+def test_stop_rules():
+    frozen = evolution(stagnation=3, crossover_rate=0, mutation_rate=0)
+    assert (len(list(generations(frozen))), frozen.stop_reason) == (4, "stagnation")
+    ended = evolution(schedule=["5:finish=enough"])
+    assert (len(list(generations(ended))), ended.stop_reason) == (5, "enough")
+    assert len(list(generations(evolution(generations=10**6), time_limit=0.01))) < 10**6
+
+
+@pytest.mark.parametrize("standing", [[0.0, 0.0, 0.0], [-3.0, -1.0, -np.inf], [1.0, 3.0, 0.0]])
+def test_roulette_takes_any_fitness(standing):
+    random.seed(0)
+    drawn = np.bincount(choose_parents(standing, 300, RunSettings(parents="roulette")), minlength=3)
+    assert drawn.sum() == 300
+    assert drawn.min() > 70 if not any(standing) else drawn[1] > 2 * drawn[0] >= drawn[2] == 0
+
+
+def test_the_similarity_penalty_spares_the_fittest_and_the_unlike():
+    island = [Individual((1, 1, 0), 3), Individual((1, 1, 0), 3), Individual((0, 0, 1), 1)]
+    assert rank_standing(island, OneMax(), 0.5) == pytest.approx([3, 2, 1])

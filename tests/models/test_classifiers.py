@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+from sklearn.datasets import load_digits
+from sklearn.kernel_ridge import KernelRidge as ExactKernelRidge
+from sklearn.linear_model import RidgeClassifierCV
+from sklearn.metrics import balanced_accuracy_score, confusion_matrix
+from sklearn.svm import SVC
+
+from pixrex.models import kernel_ridge, nystroem, svm
+from pixrex.models.evaluation import Confusion, score_test
+from pixrex.models.kernel_ridge import KernelRidge
+from pixrex.models.linear import Linear
+from pixrex.parallel import serial_blas
+
+PIXELS, LABELS = load_digits(return_X_y=True)
+TRAIN, TEST = PIXELS[:700], PIXELS[700:]
+
+
+@pytest.mark.parametrize("classes", [2, 3, 10])
+@pytest.mark.parametrize("precomputed_rows", [0, 1000])
+def test_the_svm_predicts_as_scikit_learns(classes, precomputed_rows, monkeypatch):
+    monkeypatch.setattr(svm, "_MOST_PRECOMPUTED_ROWS", precomputed_rows)
+    targets = LABELS[:700] % classes
+    decision = svm.Svm.fit(TRAIN, targets).decide(TEST)
+    oracle = SVC(C=10).fit(TRAIN, targets)
+    assert np.array_equal(decision.targets, oracle.predict(TEST))
+    if classes == 2:
+        np.testing.assert_allclose(decision.scores[:, 1], oracle.decision_function(TEST), atol=5e-3)
+
+
+def fit_kernel_ridge(jobs=1, copies=0):
+    def featurize(rows, copy):
+        return TRAIN[rows] + copy * np.random.default_rng(copy).normal(size=(len(rows), 64))
+
+    with serial_blas():
+        return KernelRidge.fit(featurize, LABELS[:700], copies, 0, jobs)
+
+
+def test_with_every_row_a_landmark_kernel_ridge_is_exact():
+    signs = 2 * np.eye(10)[LABELS[:700]] - 1
+    gamma = kernel_ridge.GAMMA / TRAIN.var(axis=0).sum()
+    oracle = ExactKernelRidge(nystroem.PENALTY, kernel="rbf", gamma=gamma)
+    expected = oracle.fit(TRAIN, signs - signs.mean(axis=0)).predict(TEST) + signs.mean(axis=0)
+    np.testing.assert_allclose(fit_kernel_ridge().decide(TEST).scores, expected, atol=0.05)
+
+
+def test_fewer_landmarks_lose_little_and_jobs_change_nothing(monkeypatch):
+    exact = np.mean(fit_kernel_ridge().decide(TEST).targets == LABELS[700:])
+    monkeypatch.setattr(kernel_ridge, "MOST_LANDMARKS", 300)
+    monkeypatch.setattr(kernel_ridge, "AXES", 30)
+    one, three = fit_kernel_ridge(1, copies=3), fit_kernel_ridge(3, copies=3)
+    assert one.landmarks.shape == (300, 30)
+    assert np.array_equal(one.weights, three.weights)
+    assert np.mean(one.decide(TEST).targets == LABELS[700:]) > exact - 0.01
+
+
+def test_the_linear_classifier_is_ridge():
+    alphas = TRAIN.var(axis=0).sum() * np.logspace(-3, 2, 11)
+    oracle = RidgeClassifierCV(alphas).fit(TRAIN, LABELS[:700])
+    assert np.array_equal(
+        Linear.fit(TRAIN, LABELS[:700]).decide(TEST).targets, oracle.predict(TEST)
+    )
+
+
+def test_scores_agree_with_scikit_learn_and_scipy():
+    rng = np.random.default_rng(0)
+    truth = rng.choice(["+", "01", "NA"], 200, p=[0.8, 0.15, 0.05])
+    predicted = np.where(rng.random(200) < 0.7, truth, "+")
+    scores = score_test(truth, predicted)
+    interval = binomtest(int((truth == predicted).sum()), 200).proportion_ci(method="wilson")
+    assert scores["balanced_accuracy"] == pytest.approx(balanced_accuracy_score(truth, predicted))
+    assert scores["test_interval"] == pytest.approx(list(interval))
+    assert np.array_equal(Confusion.of(truth, predicted).counts, confusion_matrix(truth, predicted))
