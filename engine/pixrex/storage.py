@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 from pixrex.errors import PixrexError, RunError
 
 FORMAT = 1  # of runs and models
-_WAY_OUT = "Restore it from a copy, or start a new run."
+_WAY_OUT = "Restore it from a copy, or see docs/run-format.md for how to make it again."
 
 
 @contextmanager

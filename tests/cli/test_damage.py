@@ -9,7 +9,7 @@ import pytest
 from pixrex.runs.folder import RunFolder
 from pixrex.storage import write_json
 from tests.cli.calling import call, output
-from tests.runs.samples import TINY, write_strokes
+from tests.runs.samples import TINY, outcome, write_strokes
 
 DAMAGE = {
     "missing": lambda path: path.unlink(),
@@ -57,6 +57,15 @@ def test_every_file(kind, finished, tiny_runs, tmp_path):
         if not (finished and (run / "result.json").exists() and name.name != "result.json"):
             found.pop("report", None)
         assert found == {command: expected[command] for command in found}, (name, damage)
+
+
+@pytest.mark.parametrize("lost", [["model.json"], ["checkpoint.json", "setup.json"], ["data"]])
+def test_what_is_deleted_is_made_again(lost, tiny_runs, tmp_path):
+    run = shutil.copytree(tiny_runs["evolve"], tmp_path / "run")
+    for name in ["result.json", *lost]:
+        (run / name).rename(tmp_path / name)
+    output("resume", run)
+    assert outcome(run) == outcome(tiny_runs["evolve"])
 
 
 def test_a_run_from_a_newer_pixrex(tiny_runs, tmp_path):

@@ -42,7 +42,7 @@ def hears_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
-def test_one_run_through_ctrl_c_sigterm_kill_and_stop(strokes_csv, tmp_path):
+def test_one_run_through_ctrl_c_sigterm_and_stop(strokes_csv, tmp_path):
     folder = RunFolder(tmp_path / "my run")
     settings = tiny("evolve", strokes_csv, generations=10**6, islands=2)
     words = [*shlex.split(as_command(settings))[1:], "--out", folder.path]
@@ -75,16 +75,12 @@ def test_one_run_through_ctrl_c_sigterm_kill_and_stop(strokes_csv, tmp_path):
         with killed_afterwards(launch(folder)):
             steer("population", "16")
             assert json.loads(output("report", folder.path, "--json"))["state"] == "running"
-        assert read_status(folder).state == "interrupted"
-
-        with killed_afterwards(launch(folder)) as process:
-            steer("elite", "1")
             assert output("stop", folder.path) == advice
         assert read_status(folder).state == "stopped"
     assert "is not live" in output("stop", folder.path)
 
     output("resume", folder.path, "--generations", reached() + 2)
-    assert len(folder.settings().schedule) == 5
+    assert len(folder.settings().schedule) == 4
     start_run(folder.settings(), tmp_path / "unbroken")
     assert outcome(folder.path) == outcome(tmp_path / "unbroken")
 

@@ -1,5 +1,7 @@
 """The `pixrex` command. Each subcommand has a file, which is imported only when it is called."""
 
+import atexit
+import gc
 import signal
 from importlib import import_module
 
@@ -72,4 +74,5 @@ def pixrex(context: click.Context) -> None:
 def main() -> None:
     """The entry point of the `pixrex` script."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    atexit.register(gc.freeze)  # collecting the libraries' objects would only delay the exit
     pixrex()
