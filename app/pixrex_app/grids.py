@@ -148,6 +148,12 @@ def legend(look: Look, *, empties: bool = True) -> Text:
     )
 
 
+def shade_legend(look: Look) -> Text:
+    """The shades of a heat map, from none to all."""
+    shades = shade_lines(np.array([[0, *_SHADE_STEPS]]), Look("blocks", look.ascii, look.palette))
+    return Text.assemble(("never ", "dim"), as_text(shades), (" always", "dim"))
+
+
 def as_text(lines: Iterable[Line]) -> Text:
     return _unwrapped("\n").join(
         Text.assemble(*((text, style or "") for text, style, _ in line)) for line in lines
@@ -173,7 +179,8 @@ def _cells(look: Look) -> list[Segment]:
     """[code]: a pixel's two characters."""
     palette, literal = look.palette, look.pixels == "digits"
     glyphs = _DIGITS if literal else _ASCII_BLOCKS if look.ascii else _BLOCKS
-    styles = [Style(color=palette.faint), Style(color=palette.ink, bold=literal)]
+    backing = palette.faint if palette.tints and not (literal or look.ascii) else None
+    styles = [Style(color=palette.faint), Style(color=palette.ink, bgcolor=backing, bold=literal)]
     for colour, tint in zip(palette.matches, palette.tints or (None, None), strict=True):
         hollow = Style(color=colour, bgcolor=tint, bold=True)
         styles += [hollow, Style(color=colour, reverse=literal, bold=literal)]

@@ -88,8 +88,8 @@ def bar(share: float, width: int, *, ascii: bool = False) -> str:
     share = min(1.0, max(0.0, share))
     if ascii:
         return ("#" * round(share * width)).ljust(width)
-    full, eighths = divmod(round(share * width * 8), 8)
-    return ("█" * full + " ▏▎▍▌▋▊▉"[eighths].strip()).ljust(width)
+    full, half = divmod(round(share * width * 2), 2)
+    return ("━" * full + "╸" * half).ljust(width)
 
 
 def bars(

@@ -4,7 +4,6 @@ import codecs
 import shlex
 import signal
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -63,19 +62,20 @@ def command(out: str | None, watch: bool, theme: str | None, ascii: bool, **flag
 
 def _open(settings: EvolveSettings, typed: dict[str, Any], watch: bool) -> "Session | None":
     """The run that the arguments name or describe; None for a folder of runs."""
-    from pixrex.runs.folder import MANIFEST, RunFolder, is_run
+    from pixrex.runs.folder import RunFolder, is_run
+    from pixrex.runs.following import holds_runs
     from pixrex_app.explorer.session import Session
 
     data = settings.data
     names_run = data != "digits" and is_run(data)
-    names_runs = data != "digits" and any(Path(data).glob(f"*/{MANIFEST}"))
+    names_runs = data != "digits" and holds_runs(data)
     if not (names_run or names_runs):
         if watch:
             raise SettingsError(f"--watch needs a run, and {data} is not one. See: pixrex runs")
         return Session.start(settings, typed.get("out"))
     if extra := [name for name in typed if name != "data"]:
         raise SettingsError(
-            f"{data} has its own settings, so {extra[0]} cannot be given. Change it in the explorer."
+            f"{data} has its own settings, so {extra[0]} cannot be given. Change it once open."
         )
     return Session.attach(RunFolder.open(data), watch_only=watch) if names_run else None
 

@@ -8,6 +8,7 @@ from pixrex.data.splits import Split
 from pixrex.data.thresholds import spread_thresholds
 from pixrex.features.feature_map import FeatureMap
 from pixrex.matching.scans import Pattern
+from pixrex.matching.spans import Matches
 from pixrex_app.grids import mark, pixel_codes
 
 THRESHOLD_STEPS = 16  # from the lowest value to the highest
@@ -48,6 +49,17 @@ class Imagery:
         """Pixel codes for `grids`, and each image's count of matches."""
         ink = self.ink(values, threshold)
         return mark(pattern, ink) if pattern else (pixel_codes(ink), np.zeros(len(ink), int))
+
+    def check(self, pattern: Pattern) -> None:
+        """Raise RegexError if a pattern cannot be matched on these images."""
+        Matches(pattern, np.zeros((0, *self.shape), np.bool_))
+
+    def match_numbers(
+        self, values: Array, pattern: Pattern | None, threshold: float | None
+    ) -> Integers:
+        """[image, row, column]: which match each pixel is in, from 1; 0 if in none."""
+        ink = self.ink(values, threshold)
+        return Matches(pattern, ink).numbers() if pattern else np.zeros(ink.shape, int)
 
     def rows_of(self, target: int) -> Integers:
         """The training rows of a class."""

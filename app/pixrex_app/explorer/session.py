@@ -54,6 +54,13 @@ class Session:
         return cls(controls.folder, controls)
 
     @classmethod
+    def launch(cls, folder: RunFolder) -> Self:
+        """Open a run that is not live, and set it going at full speed."""
+        controls = Controls(folder)
+        controls.launch()
+        return cls(folder, controls)
+
+    @classmethod
     def attach(cls, folder: RunFolder, *, watch_only: bool = False) -> Self:
         """Open a run that exists. One that is live keeps its speed."""
         session = cls(folder, None, watch_only)
@@ -111,7 +118,7 @@ class Session:
 
     def poll(self) -> bool:
         """Catch up with the run, and say whether there is anything new to show."""
-        changes = self.run.poll(), self._replay(), self._follow_leader()
+        changes = self.run.poll(), self._advance_replay(), self._follow_leader()
         if self.run.result is None:
             self.model = None
         return any(changes)
@@ -132,19 +139,36 @@ class Session:
             self._sent.pop(name, None)
             self._sent[name] = value
 
+    @property
+    def play_verb(self) -> str:
+        """What `play_or_pause` would do."""
+        if self.is_replaying:
+            return "Pause"
+        if self.run.status.is_live:
+            return "Go on" if self.controls and self.controls.is_holding else "Pause"
+        return "Replay" if self.run.result else "Resume"
+
     def play_or_pause(self) -> None:
         """Pause or go on; resume a run that was cut short; replay one that has finished."""
-        if self.run.status.is_live:
-            controls = self.take_controls(math.inf)
-            self.past = None if controls.is_holding else self.past
-            controls.go_on() if controls.is_holding else controls.pause()
-        elif self.run.result is None:
+        verb = self.play_verb
+        if self.is_replaying:
+            self.is_replaying = False
+        elif verb == "Pause":
+            self.take_controls(math.inf).pause()
+        elif verb == "Go on":
+            self.view(math.inf)
+            self.take_controls().go_on()
+        elif verb == "Resume":
             self.resume()
         elif self.past:
-            self.is_replaying = not self.is_replaying
+            self.is_replaying = True
         else:
-            self.view(0)
-            self.is_replaying, self._replayed_at = True, time.monotonic()
+            self.replay()
+
+    def replay(self) -> None:
+        """Show the kept generations in turn, from the first."""
+        self.view(0)
+        self.is_replaying, self._replayed_at = self.past is not None, time.monotonic()
 
     def resume(self, generations: int | None = None) -> None:
         self.take_controls().launch(generations)
@@ -188,7 +212,7 @@ class Session:
             self.controls.close()
             self.controls = None
 
-    def _replay(self) -> bool:
+    def _advance_replay(self) -> bool:
         due = self.is_replaying and time.monotonic() >= self._replayed_at + 1 / self._replay_rate
         if due:
             self._replayed_at = time.monotonic()

@@ -7,9 +7,9 @@ import numpy as np
 
 from pixrex.data.splits import Split
 from pixrex.features.feature_map import FeatureMap
-from pixrex.features.fitness import ALIKE, Needs, PatternScorer
+from pixrex.features.fitness import Needs, PatternScorer
 from pixrex.features.ridge import RidgeFit
-from pixrex.features.search import draw_sample
+from pixrex.features.sample import ALIKE, draw_sample
 from pixrex.matching.scans import Pattern
 from pixrex.parallel import serial_blas
 from pixrex.settings.evolve import EvolveSettings

@@ -16,6 +16,7 @@ from pixrex_app.explorer.widgets.panel import Panel
 if TYPE_CHECKING:
     from pixrex_app.explorer.app import Explorer
 
+_OTHER_VERBS = ("Go on", "Resume", "Replay")
 ROOMY = (110, 34)  # columns and lines from which a tab shows more at once
 
 
@@ -64,7 +65,8 @@ class RunTab(Tab):
     """A tab that shows the open run."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "play", "Pause", tooltip="Pause or go on; resume; replay a finished run"),
+        Binding("space", "play('Pause')", "Pause", tooltip="Pause the run"),
+        *(Binding("space", f"play('{verb}')", verb) for verb in _OTHER_VERBS),
         Binding("s", "step", "Step", show=False, tooltip="Move on by a single generation"),
         Binding("plus,equals_sign", "pace(1)", "Faster", show=False),
         Binding("minus", "pace(-1)", "Slower", show=False),
@@ -76,13 +78,24 @@ class RunTab(Tab):
         Binding("F", "finish", "Finish now, and train the model", show=False),
         Binding("E", "extend", "Extend a finished run", show=False),
     ]
+    _verb = ""
 
     @property
     def session(self) -> Session:
         assert self._session is not None
         return self._session
 
-    def action_play(self) -> None:
+    def sync(self) -> None:
+        super().sync()
+        if self._verb != self.session.play_verb:
+            self._verb = self.session.play_verb
+            self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Of the bindings of space, the footer shows the one that says what it will do."""
+        return action != "play" or parameters in ((), (self.session.play_verb,))
+
+    def action_play(self, verb: str = "") -> None:
         self.session.play_or_pause()
 
     def action_step(self) -> None:

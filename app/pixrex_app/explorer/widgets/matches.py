@@ -1,7 +1,10 @@
 """The strip of images on the Evolve tab."""
 
+from functools import lru_cache
+
 from rich.text import Text
 
+from pixrex.matching.scans import Pattern
 from pixrex_app.explorer.lesson import lesson
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.gallery import Gallery
@@ -38,14 +41,20 @@ class MatchStrip(Gallery):
             self.set_titles("Images")
         else:
             lead = "" if self.session.chosen or self.room < 70 else "Fittest: "
-            words = Text(f": {paraphrase(pattern.regex)}", "not bold")
-            self.set_titles(
-                Text.assemble(lead, pattern_title(pattern), words), key(self.look, self.room)
-            )
+            title = Text.assemble(lead, read_aloud(pattern))
+            self.set_titles(title, fitting_legend(self.look, self.room))
         super().redraw()
 
 
-def key(look: Look, width: int) -> Text:
+def read_aloud(pattern: Pattern | None) -> Text:
+    """A title for images on which a pattern is marked."""
+    if pattern is None:
+        return Text("Images")
+    return Text.assemble(pattern_title(pattern), (f": {paraphrase(pattern.regex)}", "not bold"))
+
+
+@lru_cache(maxsize=16)
+def fitting_legend(look: Look, width: int) -> Text:
     """As much of the legend as fits in a frame."""
     legends = (legend(look), legend(look, empties=False))
     return next((each for each in legends if each.cell_len + 4 <= width), Text())

@@ -179,14 +179,17 @@ class Panel(Widget):
 
 
 class Note(Panel):
-    """Paragraphs, wrapped to fit."""
+    """Paragraphs that are wrapped to fit, or lines that are cut."""
 
-    def __init__(self, title: str, text: Callable[[], Sequence[str | Text]], *, id: str) -> None:
+    def __init__(
+        self, title: str, text: Callable[[], Sequence[str | Text]], *, id: str, wrap: bool = True
+    ) -> None:
         super().__init__(title, id=id)
-        self._text = text
+        self._text, self._wrap = text, wrap
 
     def draw(self) -> Lines:
-        return self.wrapped(*self._text())
+        text = self._text()
+        return self.wrapped(*text) if self._wrap else [Text.assemble(line) for line in text]
 
 
 def link(label: str | Text, action: str, style: str = "") -> Text:

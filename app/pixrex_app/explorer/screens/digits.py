@@ -1,0 +1,148 @@
+"""The Digits tab."""
+
+from typing import ClassVar
+
+import numpy as np
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from pixrex.errors import RunError
+from pixrex_app.explorer.screens.tab import RunTab
+from pixrex_app.explorer.screens.why import WhySheet
+from pixrex_app.explorer.session import bank_pattern
+from pixrex_app.explorer.widgets.bars import Toolbar, choices, stepper
+from pixrex_app.explorer.widgets.gallery import Album, Browser
+from pixrex_app.explorer.widgets.matches import fitting_legend, read_aloud
+from pixrex_app.explorer.widgets.panel import link
+from pixrex_app.explorer.widgets.rows import Opened
+from pixrex_app.explorer.widgets.views import Figure, HeatMaps, ScannedText
+from pixrex_app.grids import shade_legend
+
+_VIEWS = ("gallery", "heat", "figure")
+
+
+class DigitsTab(RunTab):
+    """The training images as the regexes see them, with one pattern's matches marked. Beside them
+    is the image under the cursor, as the strings that are scanned.
+
+    The heat map shows where in each class the pattern matches. The figure shows the bank's best
+    patterns on the same images. Moving the threshold changes only what you see, not the run.
+
+    Once the run has finished, you can see the test images that it got wrong, and Enter says why an
+    image gets its label.
+    """
+
+    AUTO_FOCUS = "#gallery"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("p", "pattern(1)", "Pattern", tooltip="Next pattern of the bank"),
+        Binding("P", "pattern(-1)", "Previous pattern of the bank", show=False),
+        Binding("c", "filter(1)", "Class", tooltip="Show only the next class"),
+        Binding("C", "filter(-1)", "Show only the previous class", show=False),
+        Binding("t", "threshold(1)", "Raise the threshold", show=False),
+        Binding("T", "threshold(-1)", "Lower the threshold", show=False),
+        Binding("m", "mistakes", "Only the mistakes, or all training images", show=False),
+        Binding("v", "next_view", "View", tooltip="Next view: gallery, heat map, figure"),
+        Binding("b", "app.toggle_look('literal')", "0/1", tooltip="Pixels as blocks, or 0 and 1"),
+    ]
+    _view = _VIEWS[0]
+    _target: int | None = None
+    _only_mistakes = False
+
+    def compose_body(self) -> ComposeResult:
+        self._browser = Browser(self.session, "Images", id="gallery")
+        yield Toolbar(self._view_controls)
+        yield Toolbar(self._filter_controls)
+        with Horizontal():
+            yield self._browser
+            yield ScannedText(self.session, self._browser)
+            yield HeatMaps(self.session)
+            yield Figure(self.session, self._browser)
+
+    def lay_out(self) -> None:
+        browser, heat, figure = self._browser, self.query_one(HeatMaps), self.query_one(Figure)
+        scanned = self.query_one(ScannedText)
+        browser.display = scanned.display = self._view == "gallery"
+        heat.display, figure.display = self._view == "heat", self._view == "figure"
+        spare = self.app.size.width - browser.card_size[0] - 3
+        scanned.styles.width = max(18, min(spare, max(browser.shape) + 14))
+        title = read_aloud(self.session.pattern)
+        browser.set_titles(title, fitting_legend(browser.look, browser.room))
+        heat.set_titles(title, shade_legend(heat.look))
+        figure.set_titles("Top patterns by images", fitting_legend(figure.look, figure.room))
+
+    def on_highlighted(self) -> None:
+        self.sync()
+
+    def on_opened(self, event: Opened) -> None:
+        if self.session.model is None or self._browser.album is None:
+            self.notify("Once the run has finished, Enter says why an image gets its label.")
+        else:
+            self.app.push_screen(WhySheet.of_row(self.session, self._browser.album, event.item))
+
+    def action_pattern(self, steps: int) -> None:
+        if bank := list(map(bank_pattern, self.session.bank)):
+            shown = self.session.pattern
+            place = bank.index(shown) + steps if shown in bank else 0
+            self.session.chosen = bank[place % len(bank)]
+
+    def action_filter(self, steps: int) -> None:
+        if imagery := self.session.imagery:
+            targets = [None, *range(len(imagery.split.classes))]
+            self._target = targets[(targets.index(self._target) + steps) % len(targets)]
+            self._browser.show(self._album())
+
+    def action_mistakes(self) -> None:
+        if self.session.run.result is None and not self._only_mistakes:
+            raise RunError("There are no mistakes to show until the run has finished.")
+        self._only_mistakes = not self._only_mistakes
+        self._browser.show(self._album())
+
+    def action_threshold(self, steps: int) -> None:
+        if imagery := self.session.imagery:
+            self.session.threshold = imagery.moved(self.session.threshold, steps)
+
+    def action_view(self, name: str) -> None:
+        self._view = name
+        self.lay_out()
+        self.set_focus(self.query_one(f"#{name}"))
+
+    def action_next_view(self) -> None:
+        self.action_view(_VIEWS[(_VIEWS.index(self._view) + 1) % len(_VIEWS)])
+
+    def _album(self) -> Album | None:
+        if (imagery := self.session.imagery) is None:
+            return None
+        split, target = imagery.split, self._target
+        if not self._only_mistakes:
+            return Album(imagery.order if target is None else imagery.rows_of(target), split.train)
+        predicted = self.session.run.folder.predictions()
+        wanted = predicted != split.test.labels
+        if target is not None:
+            wanted &= split.test.labels == split.classes[target]
+        return Album(np.flatnonzero(wanted), split.test, predicted)
+
+    def _view_controls(self) -> list[Text]:
+        bank, pattern = list(map(bank_pattern, self.session.bank)), self.session.pattern
+        place = f"{bank.index(pattern) + 1} of {len(bank)}" if pattern in bank else "not in bank"
+        pixels = "0/1" if self.explorer.appearance.literal else "blocks"
+        return [
+            choices(_VIEWS, self._view, "screen.view"),
+            stepper("pattern", place, "screen.pattern"),
+            Text.assemble(("pixels ", "dim"), link(pixels, "app.toggle_look('literal')", "bold")),
+        ]
+
+    def _filter_controls(self) -> list[Text]:
+        if (imagery := self.session.imagery) is None:
+            return []
+        label = "all" if self._target is None else str(imagery.split.classes[self._target])
+        count, rows = self._browser.card_count(), "test" if self._only_mistakes else "training"
+        return [
+            stepper("class", label, "screen.filter"),
+            stepper(
+                "ink above", f"{imagery.level(self.session.threshold):.4g}", "screen.threshold"
+            ),
+            link(f"[{'x' if self._only_mistakes else ' '}] mistakes", "screen.mistakes"),
+            Text(f"{min(self._browser.cursor + 1, count):,} of {count:,} {rows}", "dim"),
+        ]

@@ -1,0 +1,106 @@
+"""Drawing a glyph, which is classified stroke by stroke."""
+
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+import numpy as np
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.screen import ModalScreen
+from textual.widgets import Footer
+
+from pixrex.arrays import Array, Bools, Floats
+from pixrex.errors import PixrexError
+from pixrex_app.explorer.background import Background
+from pixrex_app.explorer.screens.why import WhySheet
+from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.widgets.canvas import Canvas
+from pixrex_app.explorer.widgets.panel import Note
+from pixrex_app.grids import grid
+from pixrex_app.plots import bar
+
+if TYPE_CHECKING:
+    from pixrex.models.model import Model
+    from pixrex_app.explorer.imagery import Imagery
+
+ZOOM = 6  # of the picture that is handed to the model
+SHOWN_CLASSES = 4
+
+
+class _Reading(NamedTuple):
+    values: Array  # the drawing as a row like the training rows
+    target: int
+    scores: Floats  # [class]
+
+
+class DrawingSheet(ModalScreen[None]):
+    """A canvas, and what the model makes of it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("w,enter", "why", "Why"),
+        Binding("escape,q", "dismiss", "Close"),
+    ]
+
+    def __init__(self, session: Session, model: "Model", imagery: "Imagery") -> None:
+        super().__init__(classes="sheet")
+        self._session, self._model, self._imagery = session, model, imagery
+        self._canvas = Canvas()
+        self._verdict = Note("The model reads", self._verdict_lines, id="verdict")
+        self._reading: _Reading | None = None
+        self._worker: Background[_Reading | None] = Background(self, self._take)
+
+    def compose(self) -> ComposeResult:
+        with Horizontal():
+            yield self._canvas
+            yield self._verdict
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_canvas_changed(self) -> None:
+        self._worker.submit(partial(self._read, self._canvas.ink.copy()))
+
+    def action_why(self) -> None:
+        if self._reading:
+            self.app.push_screen(WhySheet(self._session, self._reading.values))
+
+    def _read(self, ink: Bools) -> _Reading | None:
+        """The drawing goes the way of an image file: cropped, scaled and centred like the data."""
+        from PIL import Image
+
+        from pixrex.data.inputs import rows_from
+
+        if not ink.any():
+            return None
+        model = self._model
+        framing = model.reading.framing
+        margin = 2 if framing and framing.glyphs else 0  # shows which tone is the paper
+        pixels = np.kron(np.pad(ink, margin), np.full((ZOOM, ZOOM), 255)).astype(np.uint8)
+        rows = rows_from(Image.fromarray(pixels), model.reading)
+        (target,), (scores,) = model.classifier.decide(model.transform(rows, n_jobs=1))
+        return _Reading(rows[0], target, scores)
+
+    def _take(self, outcome: _Reading | PixrexError | None) -> None:
+        if isinstance(outcome, PixrexError):
+            self._canvas.explorer.complain(outcome)
+        else:
+            self._reading = outcome
+            self._verdict.redraw()
+
+    def _verdict_lines(self) -> list[Text]:
+        if self._reading is None:
+            return [
+                Text("Drag with the mouse to draw; the right button erases."),
+                Text(),
+                Text("Or put the pen down with space, and move it with the arrows."),
+            ]
+        (values, target, scores), classes = self._reading, self._model.classes
+        appearance = self._verdict.appearance
+        lines = [Text.assemble("Read as ", (f" {classes[target]} ", "bold reverse green"))]
+        shares = (scores - scores.min()) / (np.ptp(scores) or 1)
+        for each in np.argsort(-scores, kind="stable")[:SHOWN_CLASSES]:
+            drawn = bar(shares[each], 16, ascii=appearance.ascii)
+            lines.append(Text.assemble((drawn, "cyan"), f" {classes[each]}"))
+        (codes,), _ = self._imagery.marked(values[None], None, None)
+        image = grid(codes, appearance.look(self._imagery.shape))
+        return [*lines, Text("What it sees:", "dim"), *image.split()]

@@ -1,0 +1,189 @@
+"""The Playground tab."""
+
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input
+
+from pixrex.errors import PixrexError, RegexError, RunError
+from pixrex.matching.scans import SCANS, Pattern
+from pixrex.settings.evolve import EvolveSettings
+from pixrex.settings.schedule import ADOPT, INJECT
+from pixrex_app.explorer.background import Background
+from pixrex_app.explorer.screens.dialogs import steady
+from pixrex_app.explorer.screens.tab import RunTab
+from pixrex_app.explorer.session import bank_pattern
+from pixrex_app.explorer.widgets.bars import Toolbar, stepper
+from pixrex_app.explorer.widgets.gallery import Gallery
+from pixrex_app.explorer.widgets.matches import fitting_legend
+from pixrex_app.explorer.widgets.panel import Note, link
+from pixrex_app.explorer.wording import fitness_text, paraphrase, pattern_title
+from pixrex_app.plots import bars
+
+if TYPE_CHECKING:
+    from pixrex.features.trial import Trial, Verdict
+
+_SYNTAX = "0 blank  1 ink  . any  + * ? {2,4} repeat  ( | ) group  ^ $ ends"
+
+
+class PlaygroundTab(RunTab):
+    """Type a regex and see it at work on the training images. 0 is blank, 1 is ink and a dot is
+    either; + * ? and {2,4} repeat; ( ) group; | is "or"; ^ and $ are the ends of a line.
+
+    Its fitness is what the search would give it against the bank as it now stands. Put it into the
+    population to let it breed, or straight into the bank, where it stays.
+
+    Escape leaves the text box, so that the number keys change tabs again.
+    """
+
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "scan(1)", "Scan", tooltip="Next scan: rows, columns, diagonals, flat"),
+        Binding(
+            "ctrl+o",
+            "put('inject')",
+            "Into population",
+            tooltip="Put the regex into the population",
+        ),
+        Binding("ctrl+n", "put('adopt')", "Into bank", tooltip="Put the regex into the bank"),
+        Binding("escape", "toggle_box", "Leave the text box, or return to it", show=False),
+    ]
+    _scan = "rows"
+    _valid: Pattern | None = None  # the last that could be matched
+    _error: PixrexError | None = None
+    _verdict: "Verdict | None" = None
+    _trial: "Trial | None" = None
+    _judged: object = None
+
+    def compose_body(self) -> ComposeResult:
+        self._judge: Background[tuple[Pattern, Verdict]] = Background(self, self._take_verdict)
+        self._box = steady(
+            Input("10+1", "a regex, such as 10+1", compact=True, select_on_focus=False)
+        )
+        self._gallery = Gallery(self.session, "Matches", id="tried", pattern=lambda: self._valid)
+        self._counts = Note("Matches by class", self._class_bars, id="counts")
+        with Vertical(id="regex", classes="framed") as frame:
+            frame.border_title, frame.border_subtitle = "Your regex (esc leaves the box)", _SYNTAX
+            yield self._box
+            yield Note("", self._reading, id="reading", wrap=False)
+        yield Toolbar(self._controls)
+        with Horizontal():
+            yield self._gallery
+            yield self._counts
+
+    def on_mount(self) -> None:
+        self._scan = next(iter(getattr(self.session.run.settings, "scans", SCANS)))
+
+    def on_screen_resume(self) -> None:
+        if (chosen := self.session.chosen) and chosen != self._valid:
+            self._box.value, self._scan = chosen
+            self._box.action_end()
+
+    def on_input_changed(self) -> None:
+        self.sync()
+
+    def lay_out(self) -> None:
+        wanted = self._typed, tuple(map(bank_pattern, self.session.bank))
+        if wanted != self._judged and self.session.imagery:
+            self._judged = wanted
+            self._try(*wanted)
+        title = pattern_title(self._valid) if self._valid else "Images"
+        self._gallery.set_titles(title, fitting_legend(self._gallery.look, self._gallery.room))
+
+    def action_scan(self, steps: int) -> None:
+        place = SCANS.index(self._scan) + steps if self._scan in SCANS else 0
+        self._scan = SCANS[place % len(SCANS)]
+
+    def action_put(self, action: str) -> None:
+        if not self.session.is_regex_run:
+            raise RunError("This run selects features; it takes no regexes.")
+        if self._error or self._valid != self._typed:
+            raise self._error or RunError("Type a regex first.")
+        self.session.send(action, str(self._valid))
+        place = "population" if action == INJECT else "bank"
+        self.notify(f"{self._typed.regex} joins the {place} in the next generation.", markup=False)
+
+    def action_toggle_box(self) -> None:
+        self.set_focus(self._gallery if self._box.has_focus else self._box)
+
+    @property
+    def _typed(self) -> Pattern:
+        return Pattern(self._box.value, self._scan)
+
+    def _try(self, pattern: Pattern, bank: tuple[Pattern, ...]) -> None:
+        """Highlights and errors are quick, and come at once; fitness comes from a worker."""
+        imagery, is_new = self.session.imagery, pattern != self._valid
+        assert imagery
+        self._error = None
+        if not pattern.regex:
+            self._valid = self._verdict = None
+            return
+        try:
+            imagery.check(pattern)
+        except PixrexError as error:
+            self._error = error
+            return
+        self._valid = pattern
+        if is_new and self.focused is self._box:
+            self.session.chosen = pattern
+        self._judge.submit(partial(self._weigh, pattern, bank, self._search_settings()))
+
+    def _search_settings(self) -> EvolveSettings:
+        if self.session.is_regex_run:
+            return cast(EvolveSettings, self.session.settings_now)
+        return EvolveSettings()
+
+    def _weigh(
+        self, pattern: Pattern, bank: tuple[Pattern, ...], settings: EvolveSettings
+    ) -> "tuple[Pattern, Verdict]":
+        from pixrex.features.trial import Trial
+
+        imagery = self.session.imagery
+        assert imagery
+        self._trial = self._trial or Trial(imagery.feature_map, imagery.split, settings)
+        return pattern, self._trial.judge(pattern, bank, settings)
+
+    def _take_verdict(self, outcome: "tuple[Pattern, Verdict] | PixrexError") -> None:
+        if isinstance(outcome, PixrexError):
+            self._error = outcome
+        elif outcome[0] == self._valid:
+            self._verdict = outcome[1]
+        self.explorer.sync()
+
+    def _reading(self) -> list[Text]:
+        """Under the box: the regex in words, or a pointer to what is wrong with it."""
+        error = self._error
+        if error is None:
+            return [Text(paraphrase(self._box.value) if self._box.value else "", "dim")]
+        if not isinstance(error, RegexError):
+            return [Text(str(error), "bold red")]
+        column = max(0, error.position - self._box.scroll_offset.x)
+        if column > len(error.cause):
+            return [Text(f"{error.cause} ^".rjust(column + 1), "bold red")]
+        return [Text(f"{' ' * column}^ {error.cause}", "bold red")]
+
+    def _controls(self) -> list[Text]:
+        return [
+            stepper("scan", self._scan, "screen.scan"),
+            link("[Put into the population]", f"screen.put('{INJECT}')"),
+            link("[Put into the bank]", f"screen.put('{ADOPT}')"),
+        ]
+
+    def _class_bars(self) -> list[Text]:
+        imagery, verdict = self.session.imagery, self._verdict
+        if imagery is None or verdict is None:
+            return [Text("measuring…" if self._valid else "", "dim")]
+        lines = [Text.assemble("fitness ", (fitness_text(verdict.fitness), "bold green"))]
+        if self.session.is_regex_run and (generation := self.session.generation):
+            best = fitness_text(generation.statistics.best)
+            lines.append(Text(f"fittest bred {best}", "dim"))
+        if verdict.twin:
+            lines.append(Text(f"acts like {verdict.twin.regex} in the bank", "yellow"))
+        rows = list(zip(map(str, imagery.split.classes), verdict.by_class, strict=False))
+        ascii = self.explorer.appearance.ascii
+        chart = bars(rows, self._counts.room, ascii=ascii, value_format=".1f", colour="magenta")
+        return [*lines, Text("in the average image:", "dim"), *chart.split()]

@@ -1,0 +1,162 @@
+"""The Runs tab."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from pixrex.errors import PixrexError, RunError
+from pixrex.runs.catalog import Listing, list_runs
+from pixrex.runs.folder import RunFolder
+from pixrex_app.explorer.background import Background
+from pixrex_app.explorer.screens.comparison import ComparisonSheet
+from pixrex_app.explorer.screens.opening import OpenSheet
+from pixrex_app.explorer.screens.tab import Tab
+from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.widgets.bars import Toolbar
+from pixrex_app.explorer.widgets.panel import link
+from pixrex_app.explorer.widgets.rows import Rows
+from pixrex_app.explorer.wording import fitted
+
+RELIST_SECONDS = 2
+
+
+class RunsTab(Tab):
+    """Your runs, or those in the folder that you opened, newest first. Enter opens one: a live run
+    is joined, and a finished one can be replayed with space.
+
+    One person at a time steers a run. Others who can read its folder see it read-only, so a class
+    can watch a teacher's run. To compare two runs, press c on each.
+    """
+
+    AUTO_FOCUS = "#runs"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("o", "browse", "Open data", tooltip="Open a data file, a folder or a run by path"),
+        Binding("w", "attach(True)", "Watch", tooltip="Watch this run, read-only"),
+        Binding("p", "replay", "Replay", tooltip="Replay this run from its first generation"),
+        Binding("c", "compare", "Compare", tooltip="Mark this run, or compare it with the marked"),
+    ]
+
+    def compose_body(self) -> ComposeResult:
+        self._list = _RunList(self._session)
+        self._lister: Background[list[Listing]] = Background(self, self._take_listings)
+        yield Toolbar(self._controls)
+        yield self._list
+
+    def on_mount(self) -> None:
+        self.set_interval(RELIST_SECONDS, self._relist)
+
+    def on_screen_resume(self) -> None:
+        self._relist()
+
+    def on_opened(self) -> None:
+        self.action_attach(False)
+
+    def action_browse(self) -> None:
+        self.app.push_screen(OpenSheet(), lambda _: self._relist())
+
+    def action_attach(self, watch_only: bool, replay: bool = False) -> None:
+        if (listing := self._list.item) is None:
+            return
+        if self._session and self._session.run.folder.path == listing.path and not watch_only:
+            if replay:
+                self._session.replay()
+            self.app.call_later(self.explorer.action_show, listing.kind)
+            return
+
+        def attach() -> Session:
+            session = Session.attach(RunFolder.open(listing.path), watch_only=watch_only)
+            if replay:
+                session.replay()
+            return session
+
+        self.explorer.switch_run(attach)
+
+    def action_replay(self) -> None:
+        self.action_attach(False, replay=True)
+
+    def action_compare(self) -> None:
+        if (listing := self._list.item) is None:
+            raise RunError("There are no runs to compare.")
+        marked = self._list.marked
+        self._list.marked = None if marked else listing.path
+        if marked and marked != listing.path:
+            self.app.push_screen(ComparisonSheet(*map(RunFolder.open, (marked, listing.path))))
+
+    def _controls(self) -> list[Text]:
+        if self._list.marked:
+            return [link("Choose a second run, and press c.", "screen.compare", "bold yellow")]
+        return [
+            link("[o] Open data", "screen.browse", "bold cyan"),
+            link("[enter] Open run", "screen.attach(False)"),
+            link("[w] Watch", "screen.attach(True)"),
+            link("[p] Replay", "screen.replay"),
+            link("[c] Compare", "screen.compare"),
+        ]
+
+    def _relist(self) -> None:
+        if self.is_active:
+            self._lister.submit(partial(list_runs, self.explorer.runs_folder))
+
+    def _take_listings(self, outcome: list[Listing] | PixrexError) -> None:
+        folder = self.explorer.runs_folder
+        self._list.set_titles(f"Runs in {folder}" if folder else "Your runs")
+        if isinstance(outcome, PixrexError):
+            self._list.show([], str(outcome))
+        else:
+            self._list.show(outcome, "There are no runs yet. Press o to open some data.")
+
+
+class _RunList(Rows[Listing]):
+    def __init__(self, session: Session | None) -> None:
+        super().__init__("Runs", id="runs")
+        self.marked: Path | None = None
+        self._open = session.run.folder.path if session else None
+        self._listings: list[Listing] = []
+        self._absence = ""
+
+    def show(self, listings: list[Listing], absence: str) -> None:
+        """The cursor stays on its run."""
+        paths, current = [listing.path for listing in listings], self.item
+        self.cursor = paths.index(current.path) if current and current.path in paths else 0
+        self._listings, self._absence = listings, absence
+        self.redraw()
+
+    def items(self) -> Sequence[Listing]:
+        return self._listings
+
+    def when_empty(self) -> str:
+        return self._absence
+
+    def heading(self, width: int) -> Text:
+        return self._cells(width, "run", "data", "state", "generation", "test", "started")
+
+    def row(self, item: Listing, width: int) -> Text:
+        note = "marked" if item.path == self.marked else "open" if item.path == self._open else ""
+        is_done = item.status.state == "finished"
+        return self._cells(
+            width,
+            Text.assemble((f"({note}) " if note else "", "yellow"), item.name),
+            Path(item.data).name,
+            Text(item.status.state, "green" if item.status.is_live else "" if is_done else "red"),
+            "" if item.generation is None else f"{item.generation:,}/{item.planned:,}",
+            "" if item.test_accuracy is None else f"{item.test_accuracy:.2%}",
+            f"{item.created.astimezone():%b %d %H:%M}",
+        )
+
+    def _cells(self, width: int, *cells: Text | str) -> Text:
+        name, data, state, generation, test, started = cells
+        tail = f"{generation!s:>11}{test!s:>8}" + (f"  {started}" if width > 100 else "")
+        room = width - 31 - 14 * (width > 100)
+        return Text.assemble(
+            fitted(name, room * 2 // 3),
+            " ",
+            fitted(data, room // 3 - 1),
+            " ",
+            fitted(state, 11),
+            tail,
+        )

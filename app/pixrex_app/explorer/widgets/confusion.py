@@ -1,0 +1,94 @@
+"""The confusion matrix, with a cursor."""
+
+from typing import ClassVar
+
+import numpy as np
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+
+from pixrex.models.evaluation import Confusion
+from pixrex_app.explorer.widgets.panel import Lines, Panel
+from pixrex_app.explorer.widgets.rows import Highlighted, Opened
+from pixrex_app.explorer.wording import fitted
+
+LONGEST_LABEL = 10
+
+
+class ConfusionMatrix(Panel, can_focus=True):
+    """True labels down, predictions across. It scrolls both ways."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left,h", "move(0, -1)", show=False),
+        Binding("right,l", "move(0, 1)", show=False),
+        Binding("up,k", "move(-1, 0)", show=False),
+        Binding("down,j", "move(1, 0)", show=False),
+        Binding("enter", "open", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__("Confusion", id="confusion")
+        self.set_titles("Confusion", "label ↓  read as →")
+        self.confusion = Confusion(np.empty(0), np.empty((0, 0), int))
+        self.cell = (0, 0)
+        self._left = 0  # the first column in view
+        self._margin = self._cell_width = 1
+
+    @property
+    def wanted_width(self) -> int:
+        return self._margin + self._cell_width * len(self.confusion.labels) + 4
+
+    def show(self, confusion: Confusion) -> None:
+        """Start on the commonest mistake."""
+        self.confusion, self.cell = confusion, (0, 0)
+        longest = max(Text(str(label)).cell_len for label in confusion.labels)
+        self._margin = min(LONGEST_LABEL, longest)
+        self._cell_width = 1 + max(len(str(confusion.counts.max())), min(longest, 4))
+        self.next_mistake(from_start=True)
+
+    def next_mistake(self, *, from_start: bool = False) -> None:
+        """Go to the next commonest kind of mistake."""
+        counts = self.confusion.counts
+        cells = [(row, column) for row, column in np.argwhere(counts).tolist() if row != column]
+        cells.sort(key=lambda cell: -counts[cell])
+        place = cells.index(self.cell) + 1 if self.cell in cells and not from_start else 0
+        self._move_to(*(cells[place % len(cells)] if cells else self.cell))
+
+    def window(self) -> tuple[Lines, int]:
+        labels = [str(label) for label in self.confusion.labels]
+        across = max(1, (self.room - self._margin - 1) // self._cell_width)
+        self._left = min(self.cell[1], max(self._left, self.cell[1] - across + 1))
+        columns = range(self._left, min(len(labels), self._left + across))
+        width = self._cell_width
+        heading = "".join(labels[column][: width - 1].rjust(width) for column in columns)
+        lines = [Text(" " * self._margin + heading, "bold")]
+        for row in range(self.top, min(len(labels), self.top + self.size.height - 1)):
+            name = fitted(Text(labels[row], "bold"), self._margin)
+            lines.append(Text.assemble(name, *(self._count(row, column) for column in columns)))
+        return lines, len(labels) + 1
+
+    def action_move(self, rows: int, columns: int) -> None:
+        self._move_to(self.cell[0] + rows, self.cell[1] + columns)
+
+    def action_open(self) -> None:
+        self.post_message(Opened(self, self.cell))
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and offset.y and self._margin <= offset.x < self.room:
+            column = self._left + (offset.x - self._margin) // self._cell_width
+            self._move_to(self.top + offset.y - 1, column)
+
+    def _count(self, row: int, column: int) -> Text:
+        count = self.confusion.counts[row, column]
+        if (row, column) == self.cell:
+            return Text(f"▸{count:>{self._cell_width - 1}}", "bold reverse yellow")
+        style = "bright_black" if not count else "green" if row == column else "bold red"
+        return Text(str(count or "·").rjust(self._cell_width), style)
+
+    def _move_to(self, row: int, column: int) -> None:
+        last = len(self.confusion.labels) - 1
+        self.cell = min(max(row, 0), last), min(max(column, 0), last)
+        if self.size.height:
+            self.reveal(self.cell[0], 2)
+        self.post_message(Highlighted(self, self.cell))
