@@ -26,6 +26,11 @@ def test_predictions_are_those_that_the_run_scored(run, strokes_csv, monkeypatch
     assert f"({right} of 240)" in call("predict", run, strokes_csv).stderr
 
 
+def test_labels_that_training_never_saw_are_named(run, tmp_path):
+    data = write_table(tmp_path / "new.csv", strokes(3)[0], ["NA", "new", "NA"])
+    assert call("predict", run, data).stderr.endswith("count as errors: new\n")
+
+
 def test_features_read_back_exactly(run, tmp_path):
     images, _ = strokes(9, seed=1)
     model = load_model(run)

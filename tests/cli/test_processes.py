@@ -48,6 +48,8 @@ def test_one_run_through_ctrl_c_sigterm_and_stop(strokes_csv, tmp_path):
     words = [*shlex.split(as_command(settings))[1:], "--out", folder.path]
     advice = f"Stopped. To go on: pixrex resume '{folder.path}'\n"
 
+    extension = ["--generations", "2000000"]
+
     def reached():
         return getattr(folder.history.latest(), "generation", 0)
 
@@ -64,12 +66,13 @@ def test_one_run_through_ctrl_c_sigterm_and_stop(strokes_csv, tmp_path):
     assert (process.returncode, printed, said.endswith(advice)) == (130, "", True)
 
     with closing(Throttle(folder, Pace(interval=0.02))):
-        with killed_afterwards(spawn("resume", folder.path)) as process:
+        with killed_afterwards(spawn("resume", folder.path, *extension)) as process:
             steer("inject", "10+1@columns")
             assert "another process" in refusal("resume", folder.path)
             assert "another process" in refusal("runs", "--delete", folder.path)
             process.terminate()
-            assert process.communicate(timeout=PATIENCE_SECONDS)[1].endswith(advice)
+            said = process.communicate(timeout=PATIENCE_SECONDS)[1]
+        assert said.endswith(f"{advice.strip()} --generations 2000000\n")
         assert (process.returncode, read_status(folder).state) == (143, "interrupted")
 
         with killed_afterwards(launch(folder)):
@@ -80,7 +83,7 @@ def test_one_run_through_ctrl_c_sigterm_and_stop(strokes_csv, tmp_path):
     assert "is not live" in output("stop", folder.path)
 
     output("resume", folder.path, "--generations", reached() + 2)
-    assert len(folder.settings().schedule) == 4
+    assert len(folder.settings().schedule) == 5
     start_run(folder.settings(), tmp_path / "unbroken")
     assert outcome(folder.path) == outcome(tmp_path / "unbroken")
 
@@ -89,12 +92,14 @@ def test_one_run_through_ctrl_c_sigterm_and_stop(strokes_csv, tmp_path):
 def test_a_long_step_in_compiled_code_is_no_obstacle(way, strokes_csv, tmp_path, monkeypatch):
     monkeypatch.setattr(watchdog, "PATIENCE_SECONDS", 0.05)
     folder = RunFolder.create(tiny("select", strokes_csv), tmp_path / "run")
-    ways = {"signal": (os.kill, lambda: (os.getpid(), signal.SIGTERM))}
-    function, arguments = ways.get(way, (send, lambda: (folder, STOP)))
+    ways = {
+        "signal": lambda: os.kill(os.getpid(), signal.SIGTERM),
+        "stop": lambda: send(folder, STOP),
+    }
 
     def work():
         with watchdog.Watchdog(folder, (tmp_path / "farewell").touch):
-            threading.Timer(0.05, function, arguments()).start()
+            threading.Timer(0.05, ways[way]).start()
             hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1)  # minutes without a pause
 
     assert in_fork(work) == {"signal": 143, "stop": 130}[way]

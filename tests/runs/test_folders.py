@@ -129,7 +129,7 @@ def test_a_run_is_deleted_whole_even_if_damaged(run):
 
 
 def test_deleting_spares_what_pixrex_did_not_write(run):
-    mine = [run / "data" / "scans.csv", run / "report.html"]
+    mine = [run / "data" / "train_scans.npy", run / "report.html"]
     for path in mine:
         path.write_text("mine")
     assert delete_run(run) == [run / "data", run / "report.html"]

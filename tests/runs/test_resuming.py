@@ -11,9 +11,10 @@ from pixrex.runs.folder import RunFolder
 from pixrex.runs.history import History, Record
 from pixrex.runs.runner import Stopped, resume_run, start_run
 from pixrex.runs.status import Status, read_status
-from pixrex.runs.steering import STOP, pending_commands, send
+from pixrex.runs.steering import STOP, Pace, Throttle, pending_commands, send
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import with_preset
+from pixrex.storage import write_json
 from tests.runs.breaks import broken_off, interrupt_after
 from tests.runs.samples import TINY, contents, outcome, tiny, write_strokes
 
@@ -92,7 +93,7 @@ def test_a_time_limit_is_recorded_where_it_fell(kind, strokes_csv, tmp_path):
 def test_time_spent_before_a_break_counts_toward_the_limit(strokes_csv, tmp_path):
     folder = broken_off(tiny("select", strokes_csv, time_limit=1000), tmp_path / "run")
     checkpoint = folder.checkpoint()
-    driver.write_json(folder.path / "checkpoint.json", checkpoint | {"seconds": 1000})
+    write_json(folder.path / "checkpoint.json", checkpoint | {"seconds": 1000})
     assert resume_run(folder)["stop_reason"] == "time limit"
 
 
@@ -141,6 +142,22 @@ def test_a_stop_ends_one_process_only(moment, tiny_runs, strokes_csv, tmp_path):
     assert read_status(folder).state == "stopped"
     resume_run(folder)
     assert outcome(folder.path) == outcome(tiny_runs["evolve"])
+
+
+def test_a_pause_lasts_as_long_as_its_holder(tiny_runs, strokes_csv, tmp_path):
+    folder = RunFolder.create(tiny("select", strokes_csv), tmp_path / "run")
+    throttle, held_after = Throttle(folder, Pace(hold_at=2)), []
+
+    def step_once_and_leave(event):
+        if getattr(event, "state", None) == "paused":
+            held_after.append(folder.history.latest().generation)
+            throttle.set(Pace(hold_at=3))
+            if len(held_after) == 2:
+                throttle.close()
+
+    resume_run(folder, observer=step_once_and_leave)
+    assert held_after == [1, 2]
+    assert outcome(folder.path) == outcome(tiny_runs["select"])
 
 
 def test_a_command_that_cannot_be_applied_is_reported_and_dropped(tiny_runs, strokes_csv, tmp_path):

@@ -47,4 +47,13 @@ def _write_predictions(model: "Model", rows: "Dataset") -> None:
         if len(batch.labels):
             right += int((labels.astype(str) == batch.labels.astype(str)).sum())
     if len(rows.labels):
-        click.echo(f"accuracy {right / len(rows):.2%} ({right:,} of {len(rows):,})", err=True)
+        click.echo(_accuracy(right, rows, model), err=True)
+
+
+def _accuracy(right: int, rows: "Dataset", model: "Model") -> str:
+    from pixrex.data.wording import listed
+
+    line = f"accuracy {right / len(rows):.2%} ({right:,} of {len(rows):,})"
+    unseen = sorted(set(rows.labels.astype(str)) - set(model.classes.astype(str)))
+    warning = f"; labels that training never saw count as errors: {listed(unseen)}"
+    return line + warning if unseen else line

@@ -17,6 +17,6 @@ def command(run: str, generations: int | None, as_json: bool) -> None:
     from pixrex_app.cli.summary import print_result
 
     folder = RunFolder.open(run)
-    with run_progress() as progress:
+    with run_progress(generations) as progress:
         result = resume_run(folder, generations, progress)
     print_result(result, as_json=as_json)

@@ -19,7 +19,7 @@ from pixrex.data.splits import Split
 from pixrex.errors import RunError
 from pixrex.runs import locks
 from pixrex.runs.history import History
-from pixrex.runs.stored_data import read_split
+from pixrex.runs.stored_data import FIELDS, PARTS, read_split
 from pixrex.settings.common import RunSettings
 from pixrex.settings.kinds import settings_class
 from pixrex.storage import FORMAT, blaming, check_format, read_json, write_json
@@ -39,7 +39,8 @@ WRITER_LOCK = "writer.lock"
 _OWN_FILES = (
     *(RESULT, PREDICTIONS, "model.json", "model-*.npz", CHECKPOINT, SETUP, "history.jsonl"),
     *("generations/[0-9]*.json", "commands/[0-9]*.json", "data/split.json", "data/validation.npy"),
-    *("data/train_*.npy", "data/test_*.npy", "status.json", "pace.json", "pace.lock", "runner.log"),
+    *(f"data/{part}_{field}.npy" for part in PARTS for field in FIELDS),
+    *("status.json", "pace.json", "pace.lock", "runner.log"),
     *(".*.partial", "*/.*.partial", MANIFEST, WRITER_LOCK),
 )
 _OWN_FOLDERS = ("generations", "data", "commands")
@@ -123,9 +124,10 @@ class RunFolder:
     def history(self) -> History:
         return History(self.path)
 
-    def command(self, verb: str) -> str:
+    def command(self, verb: str, generations: int | None = None) -> str:
         """A shell command on this run, for messages."""
-        return shlex.join(["pixrex", verb, str(self.path)])
+        flags = [] if generations is None else ["--generations", str(generations)]
+        return shlex.join(["pixrex", verb, str(self.path), *flags])
 
     def manifest(self) -> Json:
         """The format, kind and time of creation, and the settings as JSON."""

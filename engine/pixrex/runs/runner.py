@@ -90,7 +90,7 @@ class Runner:
             cause = f"{self._folder.path} cannot be written: {error.strerror or error}."
             self._last_words("failed", cause)
             raise UnwritableError(
-                f"{cause} Put that right, then: {self._folder.command('resume')}"
+                f"{cause} Put that right, then: {self._folder.command('resume', generations)}"
             ) from error
         except Exception as error:
             known = isinstance(error, PixrexError)

@@ -15,6 +15,8 @@ from pixrex.errors import DataError, RunError
 from pixrex.settings.common import DataSettings
 from pixrex.storage import blaming, read_json, replacing, write_json
 
+PARTS = ("train", "test")
+FIELDS = ("values", "labels", "ids", "groups")
 _INDEX = "data/split.json"
 
 
@@ -86,7 +88,7 @@ def read_split(run: Path) -> Split | None:
                 reading,
                 arrays.get(f"{part}_groups"),
             )
-            for part in ("train", "test")
+            for part in PARTS
         )
         return Split(train, test, arrays["validation"], tuple(index["notes"]))
 
@@ -98,8 +100,8 @@ def _map(path: Path) -> Array:
 
 def _arrays(split: Split) -> dict[str, Array]:
     arrays: dict[str, Array] = {"validation": split.validation}
-    for part, rows in (("train", split.train), ("test", split.test)):
-        for field in ("values", "labels", "ids", "groups"):
-            if (array := getattr(rows, field)) is not None:
+    for part in PARTS:
+        for field in FIELDS:
+            if (array := getattr(getattr(split, part), field)) is not None:
                 arrays[f"{part}_{field}"] = array
     return arrays
