@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from rich.text import Text
 
-from pixrex.arrays import Bools, Floats
+from pixrex.arrays import Bools, Floats, Integers
 
 _BRAILLE_DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 _STROKES = ("⠒⠒", "⠂⠂", "⠒⠀")  # solid, dotted, dashed
@@ -33,12 +33,13 @@ def line_plot(
     *,
     ascii: bool = False,
     y_format: str = ".3g",
+    x_label: str = "",
     x_range: tuple[float, float] | None = None,
     y_range: tuple[float, float] | None = None,
     marks: Sequence[float] = (),
     cursor: float | None = None,
 ) -> Text:
-    """A plot of a given size, with axes, and a legend on its last line.
+    """A plot of a given size, with axes, and on its last line a legend or else `x_label`.
 
     `marks` are flagged on the x axis, and `cursor` is an upright line.
     """
@@ -69,7 +70,7 @@ def line_plot(
     flagged = {canvas.column(x) for x in marks if left <= x <= right}
     axis = [(flag, "yellow") if n in flagged else (level, "dim") for n in range(canvas.width)]
     lines.append(Text.assemble((" " * margin + corner, "dim"), _runs(axis)))
-    key = legend(series, ascii=ascii)
+    key = legend(series, ascii=ascii) or Text(x_label, "dim")
     lines.append(_between(f"{left:>{margin + 2},.0f}", key, f"{right:,.0f}", width))
     return Text("\n", no_wrap=True, overflow="crop").join(lines)
 
@@ -187,9 +188,10 @@ def _finite(series: Series) -> tuple[Floats, Floats]:
     return x[np.isfinite(y)], y[np.isfinite(y)]
 
 
-def _scale(values: Floats, limits: tuple[float, float], steps: int) -> np.ndarray:
+def _scale(values: Floats, limits: tuple[float, float], steps: int) -> Integers:
     low, high = limits
-    return np.rint((values - low) / (high - low or 1) * (steps - 1)).clip(0, steps - 1).astype(int)
+    places: Floats = np.rint((values - low) / (high - low or 1) * (steps - 1))
+    return places.clip(0, steps - 1).astype(int)
 
 
 def _colour(series: Series, number: int) -> str:

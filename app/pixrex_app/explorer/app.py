@@ -1,7 +1,6 @@
 """The application: it holds the open run, and switches between the tabs that show it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from textual.actions import ActionParseResult
@@ -145,7 +144,7 @@ class Explorer(App[None]):
             self.push_screen(Help(self.screen))
 
     def action_toggle_look(self, name: str) -> None:
-        self.appearance = replace(self.appearance, **{name: not getattr(self.appearance, name)})
+        self.appearance = self.appearance.toggled(name)
         if name == "ascii":
             for tab in self._tabs.values():
                 for widget in tab.query("*"):
@@ -163,12 +162,12 @@ class Explorer(App[None]):
         if not isinstance(self.screen, Question):
             self._settle_live_run(leave)
 
-    def _settle_live_run(self, then: Callable[[bool], object]) -> None:
+    def _settle_live_run(self, then: Callable[[bool], Any]) -> None:
         """Call `then` with whether to stop the open run, unless the user cancels."""
         if self.session and self.session.is_steering:
             text = "A stopped run can be resumed. One that is left goes on at full speed."
             question = Question("This run is still going", text, [STOP, LEAVE])
-            self.push_screen(question, lambda answer: answer and then(answer == STOP) and None)
+            self.push_screen(question, lambda answer: then(answer == STOP) if answer else None)
         else:
             then(False)
 
@@ -183,7 +182,7 @@ class Explorer(App[None]):
         while len(self.screen_stack) > 2:
             await self.pop_screen()
         old_tabs, self._tabs = self._tabs, {}
-        self.session, self._monitor = session, session and Monitor(self, session)
+        self.session, self._monitor = session, Monitor(self, session) if session else None
         await self.action_show(session.run.settings.kind if session else "runs")
         for tab in old_tabs.values():
             self.uninstall_screen(tab)

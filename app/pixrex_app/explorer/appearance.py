@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -12,7 +13,7 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import BUILTIN_THEMES, Theme
 
-from pixrex_app.grids import ANSI, Look, Palette
+from pixrex_app.grids import ANSI, Look, Palette, Pixels
 
 LARGE_SIDE = 16  # images with a longer side are drawn compact, unless zoomed
 
@@ -83,11 +84,15 @@ class Appearance:
         own = _DARK_PALETTE if theme.dark else _LIGHT_PALETTE
         return replace(self, palette=ANSI if theme.ansi or not self.colour else own)
 
+    def toggled(self, switch: str) -> "Appearance":
+        change: dict[str, Any] = {switch: not getattr(self, switch)}
+        return replace(self, **change)
+
     def look(self, shape: Sequence[int]) -> Look:
         """How to draw images of a shape."""
         compact = max(shape) > LARGE_SIDE and self.colour and not (self.ascii or self.zoomed)
-        pixels = "digits" if self.literal else "compact" if compact else "blocks"
-        return Look(pixels, self.ascii, self.palette)  # type: ignore[arg-type]
+        pixels: Pixels = "digits" if self.literal else "compact" if compact else "blocks"
+        return Look(pixels, self.ascii, self.palette)
 
 
 class AsciiOnly(LineFilter):

@@ -23,7 +23,7 @@ class Background(Generic[Outcome]):
         self._waiting = job
         if not self.is_busy:
             self.is_busy = True
-            self._owner.run_worker(self._work)
+            self._owner.run_worker(self._work())
 
     async def _work(self) -> None:
         try:

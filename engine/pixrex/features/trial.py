@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pixrex.arrays import Floats
 from pixrex.data.splits import Split
 from pixrex.features.feature_map import FeatureMap
 from pixrex.features.fitness import Needs, PatternScorer
@@ -25,6 +26,10 @@ class Verdict(NamedTuple):
 
 class Trial:
     """Judges patterns on the very images that a run's search learns from."""
+
+    _bank: list[Pattern]
+    _behaviours: Floats
+    _fit: RidgeFit
 
     def __init__(self, feature_map: FeatureMap, split: Split, settings: EvolveSettings) -> None:
         fitting = np.flatnonzero(~split.validation)
@@ -56,6 +61,6 @@ class Trial:
             self._bank, self._behaviours = bank, np.concatenate([self._behaviours, added])
 
     def _forget_bank(self) -> None:
-        self._bank: list[Pattern] = []
+        self._bank = []
         self._behaviours = self._sample.behaviours([])
         self._fit = RidgeFit.empty(self._sample.targets, self._sample.classes)

@@ -71,9 +71,9 @@ class _Differences(Panel, can_focus=True):
         ]
         ours, theirs = texts(first.settings), texts(second.settings)
         lines += [
-            self._line(name, ours.get(name) or "unset", theirs.get(name) or "unset", "yellow")
-            for name in ours | theirs
-            if ours.get(name, "") != theirs.get(name, "")
+            self._line(name, ours[name] or "unset", theirs[name] or "unset", "yellow")
+            for name in ours
+            if name in theirs and ours[name] != theirs[name]
         ]
         found, other = map(_found, self._runs)
         shared = f"{len(set(found) & set(other))} in both"

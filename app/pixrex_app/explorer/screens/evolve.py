@@ -2,17 +2,15 @@
 
 from typing import ClassVar
 
-from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Grid
 
 from pixrex_app.explorer.screens.tab import RunTab
-from pixrex_app.explorer.session import bank_pattern, genome_pattern
+from pixrex_app.explorer.session import genome_pattern
 from pixrex_app.explorer.widgets.curves import CurvePlot
 from pixrex_app.explorer.widgets.matches import MatchStrip
 from pixrex_app.explorer.widgets.population import BankList, Islands, Lineage, PopulationList
-from pixrex_app.explorer.widgets.rows import Highlighted, Opened
 
 _PLOTS = ("fitness", "validation", "diversity")
 _ROOMY_VIEWS = ((*_PLOTS, "bank", "population", "lineage"), (*_PLOTS, "islands"))
@@ -61,7 +59,7 @@ class EvolveTab(RunTab):
         views = _ROOMY_VIEWS if self.is_roomy else _SMALL_VIEWS
         for panel in self.query_one("#panels").children:
             panel.display = panel.id in views[self._view % len(views)]
-        member = self._population.item
+        member = self._population.item if self._population.has_focus else None
         if member and member.fitness is not None and self.session.is_regex_run:
             self.session.chosen = genome_pattern(member.genome)
         self._place_strip()
@@ -77,18 +75,10 @@ class EvolveTab(RunTab):
             (width, "1fr") if beside else ("1fr", max(3, min(height, spare)))
         )
 
-    def on_screen_suspend(self) -> None:
-        self._population.cursor = None
-
-    @on(Highlighted, "#bank")
-    def _choose_from_bank(self, event: Highlighted) -> None:
-        self._population.cursor = None
-        self.session.chosen = bank_pattern(event.item)
-
     def on_highlighted(self) -> None:
         self.sync()
 
-    async def on_opened(self, event: Opened) -> None:
+    async def on_opened(self) -> None:
         await self.explorer.action_show("digits")
 
     def action_next_view(self) -> None:

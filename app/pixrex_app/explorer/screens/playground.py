@@ -182,7 +182,7 @@ class PlaygroundTab(RunTab):
             best = fitness_text(generation.statistics.best)
             lines.append(Text(f"fittest bred {best}", "dim"))
         if verdict.twin:
-            lines.append(Text(f"acts like {verdict.twin.regex} in the bank", "yellow"))
+            lines.append(Text(f"like the bank's {verdict.twin.regex}", "yellow"))
         rows = list(zip(map(str, imagery.split.classes), verdict.by_class, strict=False))
         ascii = self.explorer.appearance.ascii
         chart = bars(rows, self._counts.room, ascii=ascii, value_format=".1f", colour="magenta")

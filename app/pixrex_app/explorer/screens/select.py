@@ -23,8 +23,8 @@ from pixrex_app.explorer.widgets.selection import FeatureShares, FrontList, Fron
 from pixrex_app.grids import shade_legend
 
 _INTRODUCTION = (
-    "A genetic algorithm can also choose among the data's own pixels or columns, or weight them, "
-    "for a nearest-neighbour classifier. Or it can prune a finished bank of patterns."
+    "Evolution can also choose among the data's own pixels or columns, or weight them, for a "
+    "nearest-neighbour classifier; or prune a finished bank."
 )
 
 

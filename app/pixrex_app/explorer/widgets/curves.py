@@ -70,6 +70,7 @@ class CurvePlot(Panel):
             self.size.height - 1,
             ascii=self.appearance.ascii,
             y_format=self._chart.y_format,
+            x_label="generation",
             x_range=(0, self._right_edge()),
             y_range=self._chart.y_range,
             marks=[number for number, _ in curves.changes],

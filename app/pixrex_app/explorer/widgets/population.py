@@ -38,6 +38,11 @@ class BankList(Rows[Json]):
             return "This run selects features. Press 5 to see them."
         return "Every few generations, the most useful new pattern is kept here."
 
+    def move_to(self, index: int) -> None:
+        if bank := self.items():
+            self._session.chosen = bank_pattern(bank[min(max(index, 0), len(bank) - 1)])
+        super().move_to(index)
+
     def window(self) -> tuple[Lines, int]:
         patterns, chosen = list(map(bank_pattern, self.items())), self._session.chosen
         if self.cursor is None or self.cursor >= len(patterns) or patterns[self.cursor] != chosen:
@@ -134,7 +139,7 @@ class Islands(Panel, can_focus=True):
         self, number: int, members: Sequence[Member], figures: Statistics, width: int, height: int
     ) -> list[Text]:
         lines = [
-            Text.assemble((f"Island {number}", "bold"), f" {figures.diversity:.0%} distinct"),
+            Text.assemble((f"Island {number}", "bold"), f": {figures.diversity:.0%} distinct"),
             Text(f"{fitness_text(figures.median)} median", "dim"),
         ]
         distinct = {str(member.genome): member for member in members}.values()

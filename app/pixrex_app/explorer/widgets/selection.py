@@ -120,6 +120,7 @@ class FrontPlot(Panel):
             self.size.height,
             ascii=self.appearance.ascii,
             y_format=".1%",
+            x_label="features",
             cursor=chosen.size if chosen else None,
         )
         return list(plot.split())
