@@ -1,5 +1,6 @@
 """Image sets that are not digits: letters from the installed fonts, shapes, and textures."""
 
+import re
 import string
 import subprocess
 
@@ -16,7 +17,7 @@ def letters(rng):
     listing = ["fc-list", "--format", "%{family[0]}\t%{file}\n", ":lang=en:outline=true"]
     lines = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
     fonts = [line.split("\t") for line in sorted(lines) if line.endswith((".ttf", ".otf"))]
-    fonts = [(family, file) for family, file in fonts if "Symbol" not in family]
+    fonts = [(family, file) for family, file in fonts if not re.search("Symbol|D050", family)]
     families = sorted({family for family, _ in fonts})
     parts = {"train": ([], []), "test": ([], [])}
     for family, file in fonts:

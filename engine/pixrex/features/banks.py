@@ -165,7 +165,8 @@ class HallOfFame:
         self._hall = tools.HallOfFame(max(1, size // stages), lambda a, b: a.genome == b.genome)
 
     def observe(self, candidates: Sequence[Entry], generation: int) -> Landscape:
-        self._hall.update([entry for entry in candidates if math.isfinite(entry.fitness)])
+        known = set(self._hall)  # DEAP would look each of these up one by one
+        self._hall.update([e for e in candidates if math.isfinite(e.fitness) and e not in known])
         self._gather()
         if (generation + 1) % self._stage_length or generation >= self.planned_generations:
             return Landscape.SAME

@@ -95,7 +95,7 @@ class EvolveSettings(RunSettings):
     length_penalty: Annotated[
         float,
         about("Search", "Share of residual fitness lost per character.", live=True, ge=0, le=0.1),
-    ] = 0.005
+    ] = 0.02
     bank: Annotated[
         Literal["diverse", "hall-of-fame"],
         about("Search", "Admit one unlike pattern at a time, or keep the fittest ever seen."),
