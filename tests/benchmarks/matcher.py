@@ -1,4 +1,4 @@
-"""`count_matches` beside `re.findall` and Hyperscan, on fresh random regexes, compiling included."""
+"""`count_matches` beside `re.findall` and Hyperscan, on fresh regexes, compiling included."""
 
 import random
 import re

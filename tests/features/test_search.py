@@ -167,3 +167,10 @@ def test_evolved_patterns_fit_better_than_random_ones():
             fit = fit.extended(features)
         errors.append(fit.error)
     assert errors[0] < 0.9 * errors[1]
+
+
+def test_stagnation_is_judged_only_at_admissions():
+    search = evolution(stagnation=1, admit_interval=3, generations=500)
+    assert len(bank_of(search)) == 4
+    assert (search.stop_reason, search.upcoming % 3) == ("stagnation", 1)
+    assert search.upcoming > 12

@@ -51,8 +51,11 @@ class Problem(Protocol[Genome]):
         """How many generations to breed if the settings do not say."""
 
     @property
-    def progress(self) -> float:
-        """A score of the result so far. The search stagnates while this does not rise."""
+    def progress(self) -> float | None:
+        """A score of the result so far, or None if the latest generation did not put it to test.
+
+        The search stagnates while this does not rise.
+        """
 
     def spawn(self) -> Genome:
         """A random genome."""

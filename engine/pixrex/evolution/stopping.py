@@ -11,13 +11,16 @@ class StopRules:
     def __init__(self, plan: RunSettings) -> None:
         self.plan = plan  # the settings that the run began with, and the whole schedule
         self._best: float | None = None
-        self._improved_at = 0
+        self._improved_at = self._judged_at = 0
 
     def reschedule(self, schedule: tuple[Change, ...]) -> None:
         self.plan = self.plan.changed(schedule=schedule)
 
-    def note(self, progress: float, generation: int) -> None:
-        """Record how good the result was after a generation."""
+    def note(self, progress: float | None, generation: int) -> None:
+        """Record how good the result was after a generation, if it was judged."""
+        if progress is None:
+            return
+        self._judged_at = generation
         if progress > (float("-inf") if self._best is None else self._best):
             self._best, self._improved_at = progress, generation
 
@@ -34,12 +37,13 @@ class StopRules:
         if upcoming > self.last_generation(upcoming, planned):
             return "generations"
         patience = self.plan.at(upcoming).stagnation
-        if patience is not None and upcoming - self._improved_at > patience:
+        if patience is not None and self._judged_at - self._improved_at >= patience:
             return "stagnation"
         return None
 
     def state(self) -> Json:
-        return {"best": self._best, "improved_at": self._improved_at}
+        return {"best": self._best, "improved_at": self._improved_at, "judged_at": self._judged_at}
 
     def restore(self, state: Json) -> None:
         self._best, self._improved_at = state["best"], state["improved_at"]
+        self._judged_at = state["judged_at"]

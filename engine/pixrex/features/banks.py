@@ -42,7 +42,7 @@ class Bank(Protocol):
     entries: list[Entry]
     residual: Floats  # what new patterns are to explain
     behaviours: Floats  # what they are not to repeat
-    progress: float
+    progress: float | None
     planned_generations: int
 
     def observe(self, candidates: Sequence[Entry], generation: int) -> Landscape:
@@ -72,16 +72,18 @@ class DiverseBank:
         self.entries: list[Entry] = []
         self.planned_generations = size * interval * rounds
         self._sample, self._size, self._interval, self._jobs = sample, size, interval, jobs
+        self.progress: float | None = None
         self._refit()
-        self.progress = -self._fit.error
 
     def observe(self, candidates: Sequence[Entry], generation: int) -> Landscape:
         if generation == 0 or generation % self._interval:
+            self.progress = None
             return Landscape.SAME
         defendant = self._on_trial()
         rivals = self._unlike(candidates, self.behaviours, SHORTLIST)
         shortlist = [defendant, *rivals] if defendant else rivals
         if not shortlist or (len(self.entries) >= self._size and not defendant):
+            self.progress = -self._fit.error
             return Landscape.SAME
         fits = thread_map(self._with, shortlist, self._jobs)
         errors = [fit.error for fit in fits]
@@ -104,11 +106,10 @@ class DiverseBank:
         return self.entries + self._unlike(candidates, taken, self._size - len(self.entries))
 
     def state(self) -> Json:
-        return {"entries": self.entries, "progress": self.progress}
+        return {"entries": self.entries}
 
     def restore(self, state: Json) -> None:
         self.entries = [Entry.from_json(entry) for entry in state["entries"]]
-        self.progress = state["progress"]
         self._refit()
 
     def _on_trial(self) -> Entry | None:
@@ -158,7 +159,7 @@ class HallOfFame:
         self.entries: list[Entry] = []
         self.residual = RidgeFit.empty(sample.targets, sample.classes).residual
         self.behaviours = sample.behaviours([])
-        self.progress = -math.inf
+        self.progress: float | None = None
         self.planned_generations = stages * (stage_generations + 1) - 1
         self._stage_length = stage_generations + 1
         self._kept: list[Entry] = []  # from earlier stages, and from the user

@@ -47,7 +47,7 @@ class PatternScorer:
         return [fitness.get(pattern, -math.inf) for pattern in patterns]
 
     def score(self, patterns: Sequence[Pattern], needs: Needs) -> list[float]:
-        """Each pattern's fitness, on one thread. One that cannot be compiled scores minus infinity."""
+        """Each pattern's fitness, on one thread. An invalid regex scores minus infinity."""
         try:
             fitness = self._entropy if self.measure == "entropy" else self._explained
             return list(fitness(patterns, needs).tolist())

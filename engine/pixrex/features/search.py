@@ -38,7 +38,7 @@ class RegexProblem:
         return self.bank.planned_generations
 
     @property
-    def progress(self) -> float:
+    def progress(self) -> float | None:
         return self.bank.progress
 
     def spawn(self) -> RegexGenome:
@@ -87,7 +87,7 @@ class RegexProblem:
         return sorted(entries, key=lambda entry: -entry.fitness)
 
     def random_patterns(self, count: int) -> list[Pattern]:
-        """Distinct patterns drawn as the first generation is, leaving out those that are invalid."""
+        """Distinct valid patterns, drawn as the first generation is."""
         rows = range(self.sample.feature_map.shape[0])
         scans = self._scans if self.settings.row_generations is None else [*map(row_scan, rows)]
         with RandomStream(self.settings.seed + 2**32).installed():

@@ -74,7 +74,7 @@ def compile_for(regexes: Sequence[str], route: Route) -> Automata:
         raise RegexError(
             f"the regex is too large: on lines of {route.longest:,} pixels it may have at most "
             f"{MAX_LINE_STATES // route.longest:,} pixels unrolled",
-            regexes[sizes.argmax()],
+            regexes[int(sizes.argmax())],
             0,
         )
     return automata

@@ -1,4 +1,4 @@
-"""Why an input got its label: how the margin over the runner-up changes as evidence is taken out."""
+"""Why an input got its label: how its margin changes as evidence is taken out."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -81,7 +81,7 @@ def explain(model: Model, rows: Array) -> Explanation:
 
 
 def _erase_cells(bank: PatternFeatures, row: Array) -> tuple[Floats, Floats]:
-    """For each cell, the features without the matches that start in it; each pixel's share of those."""
+    """For each cell, the features without the matches that start in it; and each pixel's share."""
     feature_map, regions = bank.feature_map, bank.feature_map.regions
     (image,) = feature_map.prepare(row[None])
     levels = np.stack([image > np.float64(level) for level in feature_map.thresholds])

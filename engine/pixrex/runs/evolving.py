@@ -75,7 +75,7 @@ class RegexExperiment:
         }
 
     def _baselines(self, size: int, report: Callable[[str], None]) -> Json:
-        """Test accuracy of the same classifier on raw pixels, and on patterns that never evolved."""
+        """Test accuracy of the same classifier on raw pixels, and on random patterns."""
         settings, train = self._settings, self._split.train
         scores: Json = {"baseline_accuracy": None, "random_accuracy": None}
         wanted = (
