@@ -17,6 +17,10 @@ class RunError(PixrexError):
     """A run folder is missing, damaged, busy or in the way."""
 
 
+class ClusterError(PixrexError):
+    """A Dask cluster cannot be reached, or cannot do the work."""
+
+
 class RegexError(PixrexError):
     """A regex is malformed, unsupported or too large."""
 

@@ -17,6 +17,8 @@ COMMANDS = {
     "predict": "Classify new data with a run's model.",
     "transform": "Write the features of a run's model as CSV.",
     "report": "Show a run's curves, mistakes and patterns.",
+    "study": "Repeat an experiment of the paper or the post over seeds.",
+    "sweep": "Try a grid of settings, and rank them by validation accuracy.",
     "runs": "List or delete runs.",
     "resume": "Finish an interrupted run, or extend a finished one.",
     "stop": "Stop a live run, so that it can be resumed.",

@@ -107,7 +107,7 @@ class RunFolder:
                 raise RunError(f"{path} is being written by another process. Choose another place.")
             with lock:
                 _claim(path)
-                folder.write_manifest(manifest, _with_absolute_paths(settings))
+                folder.write_manifest(manifest, with_absolute_paths(settings))
             (path / "commands").mkdir(exist_ok=True)
         except OSError as error:
             raise RunError(
@@ -231,7 +231,7 @@ def _claim_at_home(kind: str, created: datetime) -> Path:
     return path
 
 
-def _with_absolute_paths(settings: RunSettings) -> RunSettings:
+def with_absolute_paths(settings: RunSettings) -> RunSettings:
     """The same settings, such that they mean the same from any working folder."""
     sources = {"data": settings.data, "test": settings.test}
     return settings.changed(

@@ -11,9 +11,10 @@ import numpy as np
 from pixrex.arrays import Json
 from pixrex.data.splits import Split
 from pixrex.errors import PixrexError, RunError
-from pixrex.evolution.loop import evaluate_here
+from pixrex.evolution.loop import Evaluator
 from pixrex.models.evaluation import score_test
 from pixrex.models.storing import save_model
+from pixrex.runs.cluster import evaluator
 from pixrex.runs.driver import Driver
 from pixrex.runs.experiment import Experiment, experiment_class
 from pixrex.runs.folder import CHECKPOINT, PREDICTIONS, RESULT, SETUP, RunFolder
@@ -73,8 +74,12 @@ def _finished(folder: RunFolder, generations: int | None) -> Json | None:
 class Runner:
     """Takes a run from its checkpoint to its result. The caller holds the writer's lock."""
 
-    def __init__(self, folder: RunFolder, observer: Observer = lambda event: None) -> None:
+    def __init__(
+        self, folder: RunFolder, observer: Observer = lambda event: None, split: Split | None = None
+    ) -> None:
+        """A `split` is the run's rows, which the caller has stored and checked."""
         self._folder = folder
+        self._split = split
         self._observer = observer
         self._settings = folder.settings()
         self._status: Status | None = None
@@ -82,7 +87,10 @@ class Runner:
     def run(self, generations: int | None = None) -> Json:
         """Returns the result. Whatever else happens is put into the status, and raised."""
         try:
-            return _finished(self._folder, generations) or self._run(generations)
+            if result := _finished(self._folder, generations):
+                return result
+            with evaluator(self._settings.scheduler) as evaluate:
+                return self._run(generations, evaluate)
         except KeyboardInterrupt:
             self._last_words("stopped")
             raise
@@ -97,14 +105,14 @@ class Runner:
             self._last_words("failed", str(error) if known else f"{type(error).__name__}: {error}")
             raise
 
-    def _run(self, generations: int | None) -> Json:
+    def _run(self, generations: int | None, evaluate: Evaluator) -> Json:
         self._observer(self._folder)
         self._begin("loading")
         kind = experiment_class(self._settings.kind)
-        split = load_checked(self._folder.path, self._settings, kind.load)
+        split = self._split or load_checked(self._folder.path, self._settings, kind.load)
         self._observer(split)
         self._begin("compiling")
-        experiment = kind(self._settings, split, evaluate_here)
+        experiment = kind(self._settings, split, evaluate)
         for change in self._settings.schedule:
             experiment.check(change)
         self._record_setup(experiment.setup())

@@ -72,6 +72,17 @@ def write_split(run: Path, split: Split) -> None:
     write_json(run / _INDEX, index)
 
 
+def link_split(run: Path, split: Split, twin: Path | None) -> None:
+    """Store a split. If a `twin` run has it too, they share the files where the disk can."""
+    if twin is not None:
+        with suppress(OSError):
+            (run / "data").mkdir(exist_ok=True)
+            for path in [*(twin / "data").glob("*.npy"), twin / _INDEX]:
+                (run / "data" / path.name).hardlink_to(path)
+            return
+    write_split(run, split)
+
+
 def read_split(run: Path) -> Split | None:
     if not (run / _INDEX).exists():
         return None

@@ -57,11 +57,17 @@ def read_toml(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{path} is not valid TOML: {error}.") from error
     values = {name.replace("-", "_"): value for name, value in written.items()}
+    return data_beside(path, values)
+
+
+def data_beside(path: Path, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The same values, with data that is named relative to a file given by its own path."""
+    located = dict(values)
     for key in ("data", "test"):
         name = values.get(key)
-        if isinstance(name, str) and name != "digits" and (path.parent / name).exists():
-            values[key] = str(path.parent / name)
-    return values
+        if isinstance(name, str) and name not in ("", "digits") and (path.parent / name).exists():
+            located[key] = str(path.parent / name)
+    return located
 
 
 def untimed(settings: Settings) -> Settings:

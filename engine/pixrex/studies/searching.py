@@ -1,0 +1,104 @@
+"""The paper's second set of studies: how good the GA's selection is, and what it costs."""
+
+from collections.abc import Iterator, Sequence
+
+from pixrex.errors import SettingsError
+from pixrex.runs.batch import Outcome, Trial
+from pixrex.runs.comparison import Measure, Sample, sample_of
+from pixrex.runs.history import Record
+from pixrex.settings.select import SelectSettings
+from pixrex.studies.columns import varying_columns, with_only
+from pixrex.studies.study import Replicate, Study
+from pixrex.studies.weighting import PAPER, TEST
+
+_MOST_EXHAUSTIBLE = 20
+_METHODS = ("exhaustive", "ga", "sffs", "sbfs", "random")
+_TIE = 1e-9  # fitnesses this close are the same, summed in another order
+_CPU = Measure("cpu_seconds", "CPU s", "seconds")
+_DRAWN = ("keep", "together")  # these name columns, which differ by seed here
+
+
+def _plan_optimality(replicate: Replicate) -> Iterator[Trial]:
+    if max(replicate.points, default=0) > _MOST_EXHAUSTIBLE:
+        raise SettingsError(
+            f"Exhaustive search takes at most {_MOST_EXHAUSTIBLE} features. Change --points."
+        )
+    available = len(varying_columns(replicate.split))
+    for count in replicate.points or sorted({min(count, available) for count in (12, 16)}):
+        data = with_only(replicate, count)
+        for method in _METHODS:
+            yield replicate.trial({"features": count, "method": method}, method=method, **data)
+
+
+def _read_optimality(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
+    optima = {}
+    for outcome in outcomes:
+        (count, method), result = outcome.trial.labels.values(), outcome.result
+        assert result
+        if method == "exhaustive":
+            optima[count] = result
+        if optimum := optima.get(count):
+            shortfall = optimum["fitness"] - result["fitness"]
+            figures = {
+                "found": shortfall < _TIE,
+                "shortfall": shortfall,
+                "cost": result["evaluations"] / optimum["evaluations"],
+                "cpu_seconds": result.get("cpu_seconds"),
+            }
+            yield sample_of(outcome, figures)
+
+
+def _plan_scaling(replicate: Replicate) -> Iterator[Trial]:
+    # A constant column may vary under another seed, so the top size is all of them.
+    every = replicate.split.train.values.shape[1]
+    halves = sorted({every >> times for times in range(4)} - {0, 1}) or [every]
+    for count in replicate.points or halves:
+        data = {} if count == every else with_only(replicate, count)
+        yield replicate.trial({"features": count}, **data)
+
+
+def _read_scaling(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
+    for outcome in outcomes:
+        assert outcome.result
+        peak = _first_at_best(outcome.folder.history.records())
+        yield sample_of(outcome, outcome.result | {"generations_to_best": peak.generation})
+
+
+def _first_at_best(records: Sequence[Record]) -> Record:
+    return max(records, key=lambda record: float("-inf") if record.best is None else record.best)
+
+
+OPTIMALITY = Study(
+    "optimality",
+    "How often does a search find the exhaustive optimum, and at what share of the cost?",
+    SelectSettings,
+    PAPER,
+    ("method", "weights", "size", *_DRAWN),
+    _plan_optimality,
+    _read_optimality,
+    (
+        Measure("found", "found", "rate"),
+        Measure("shortfall", "shortfall", "points"),
+        Measure("cost", "evaluations", "share"),
+        _CPU,
+    ),
+    plotted=("found",),
+    timed=True,
+)
+SCALING = Study(
+    "scaling",
+    "How do generations and time grow with the number of features?",
+    SelectSettings,
+    PAPER | {"generations": 1000, "stagnation": 30},
+    _DRAWN,
+    _plan_scaling,
+    _read_scaling,
+    (
+        Measure("generations_to_best", "generations to best", "count"),
+        Measure("evaluations", "evaluations", "count"),
+        _CPU,
+        TEST,
+    ),
+    plotted=("generations_to_best", _CPU.key),
+    timed=True,
+)

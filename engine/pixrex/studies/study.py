@@ -1,0 +1,105 @@
+"""What a study is, and how one is carried out."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pixrex.arrays import Json
+from pixrex.data.loading import load_split
+from pixrex.data.splits import Split
+from pixrex.errors import RunError, SettingsError
+from pixrex.runs.batch import MOST_RUNS, Batch, BatchObserver, Outcome, Trial, batch_folder, digest
+from pixrex.runs.comparison import Comparison, Measure, Sample, failures_of, tabulate
+from pixrex.runs.folder import with_absolute_paths
+from pixrex.settings.common import RunSettings
+from pixrex.settings.kinds import with_preset
+
+
+@dataclass(frozen=True)
+class Replicate:
+    """What a study has to work with for one seed."""
+
+    base: RunSettings
+    folder: Path
+    points: Sequence[int]  # the levels, features or rows to try; empty for the study's own choice
+
+    @cached_property
+    def split(self) -> Split:
+        return load_split(self.base)
+
+    def trial(self, labels: Json, **values: Any) -> Trial:
+        """A run of the base settings with some replaced."""
+        return Trial(labels, self.base.changed(**values))
+
+
+@dataclass(frozen=True)
+class Study:
+    """An experiment: runs to repeat for each seed, and the figures to take from them."""
+
+    name: str
+    question: str
+    kind: type[RunSettings]
+    defaults: Mapping[str, Any]  # settings, which the user's replace
+    varies: Sequence[str]  # settings that are the study's to set
+    plan: Callable[[Replicate], Iterator[Trial]]
+    read: Callable[[Sequence[Outcome]], Iterator[Sample]]  # from one seed's finished runs
+    measures: Sequence[Measure]
+    plotted: Sequence[str] = field(kw_only=True)  # keys of measures
+    has_points: bool = field(default=True, kw_only=True)  # whether the user may choose them
+    timed: bool = field(default=False, kw_only=True)
+
+    def run(
+        self,
+        values: Mapping[str, Any] | None = None,
+        *,
+        seeds: int = 5,
+        points: Sequence[int] = (),
+        out: str | os.PathLike[str] | None = None,
+        observer: BatchObserver = lambda event: None,
+    ) -> Comparison:
+        """Carry out the runs that `out` does not hold yet. `values` are settings for all runs."""
+        base = self._base(values or {}, points)
+        numbers, points = range(base.seed, base.seed + seeds), sorted(set(points))
+        identity = base.model_dump(mode="json", exclude={"seed", "jobs", "scheduler"})
+        with batch_folder(out, f"study-{self.name}-{digest(identity)}") as path:
+            trials = self._trials(base, numbers, path, points)
+            outcomes = Batch(path, base.jobs, base.scheduler, observer, self.timed).run(trials)
+            samples = self._samples(outcomes)
+            about = {"study": self.name, "data": base.data, "seeds": list(numbers)}
+            rows = tabulate(samples, self.measures)
+            comparison = Comparison(
+                path, about, self.measures, rows, samples, failures_of(outcomes)
+            )
+            comparison.save()
+        return comparison
+
+    def _base(self, values: Mapping[str, Any], points: Sequence[int]) -> RunSettings:
+        if taken := [name for name in self.varies if name in values]:
+            raise SettingsError(f"The {self.name} study sets {taken[0]} itself. Leave it out.")
+        if points and not self.has_points:
+            raise SettingsError(f"The {self.name} study has fixed steps. Leave out --points.")
+        return with_absolute_paths(with_preset(self.kind, {**self.defaults, **values}))
+
+    def _trials(
+        self, base: RunSettings, seeds: range, path: Path, points: Sequence[int]
+    ) -> list[Trial]:
+        trials: list[Trial] = []
+        for seed in seeds:
+            planned = list(self.plan(Replicate(base.changed(seed=seed), path, points)))
+            if (runs := len(planned) * len(seeds)) > MOST_RUNS:
+                raise SettingsError(f"That makes {runs:,} runs. The limit is {MOST_RUNS:,}.")
+            trials += planned
+        return trials
+
+    def _samples(self, outcomes: Sequence[Outcome]) -> list[Sample]:
+        by_seed: dict[int, list[Outcome]] = {}
+        for outcome in outcomes:
+            if outcome.result:
+                by_seed.setdefault(outcome.trial.settings.seed, []).append(outcome)
+        samples = [sample for finished in by_seed.values() for sample in self.read(finished)]
+        if not samples:
+            raise RunError(f"No run can be compared. One failed: {failures_of(outcomes)[0].error}")
+        return samples
