@@ -45,3 +45,11 @@ def tiny_runs(strokes_csv, tmp_path_factory):
     for kind, folder in folders.items():
         start_run(tiny(kind, strokes_csv), folder)
     return folders
+
+
+@pytest.fixture
+def workers_here(monkeypatch):
+    """Sweeps and studies start no processes."""
+    from tests.runs.batches import WorkersHere
+
+    monkeypatch.setattr("pixrex.runs.batch.LocalWorkers", WorkersHere)

@@ -46,9 +46,9 @@ class Trial:
     def name(self) -> str:
         """Its folder's name, which stays the same if the batch grows."""
         exact = ",".join(f"{name}={value}" for name, value in self.labels.items())
-        plain = re.sub(r"[^A-Za-z0-9_.,=-]+", "-", exact.lower())
-        if plain != exact.replace(" ", "-") or len(plain) > 120:
-            plain = f"{plain[-110:].strip('-.')}-{digest(exact)}"
+        plain = re.sub(r"[^A-Za-z0-9_.,=-]+", "+", exact.lower())
+        if plain != exact.replace(" ", "+") or "+" in exact or len(plain) > 120:
+            plain = f"{plain[-110:].strip('-.+')}-{digest(exact)}"
         return f"{plain},seed={self.settings.seed}".lstrip(",")
 
 

@@ -25,7 +25,8 @@ _VERSUS = Measure("versus_selection", "against selection", "points")
 
 def _plan_levels(replicate: Replicate) -> Iterator[Trial]:
     forced = dict(replicate.base)["threshold"] or _THRESHOLD
-    for levels in (*(replicate.points or (2, 3, 6, 11)), "continuous"):
+    choices: list[int | str] = [*(replicate.points or (2, 3, 6, 11)), "continuous"]
+    for levels in choices:
         for threshold in (0, forced):
             # Where no level lies under the threshold, the run would be the same again.
             if not threshold or isinstance(levels, str) or threshold * (levels - 1) > 1:
