@@ -1,6 +1,7 @@
 """pixrex explore"""
 
 import codecs
+import gc
 import shlex
 import signal
 import sys
@@ -43,6 +44,7 @@ def command(out: str | None, watch: bool, theme: str | None, ascii: bool, **flag
     settings = settings_from(EvolveSettings, flags)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise PixrexError(NO_TERMINAL)
+    _favour_the_screen()
     # The run starts first, so that it loads its data while Textual is being imported.
     session = _open(settings, given(flags | {"out": out}), watch)
 
@@ -58,6 +60,12 @@ def command(out: str | None, watch: bool, theme: str | None, ascii: bool, **flag
     for each in dict.fromkeys([*app.left_running, *filter(None, [app.session])]):
         _say_where(each, is_running=each in app.left_running)
     sys.exit(app.return_code)
+
+
+def _favour_the_screen() -> None:
+    """Collect garbage less often, and let workers hold the interpreter for less long."""
+    gc.set_threshold(20_000)
+    sys.setswitchinterval(0.001)
 
 
 def _open(settings: EvolveSettings, typed: dict[str, Any], watch: bool) -> "Session | None":

@@ -43,6 +43,7 @@ class Explorer(App[None]):
         Binding("A", "toggle_look('ascii')", "ASCII only, or Unicode", show=False),
         Binding("ctrl+t", "next_theme", "Next theme: dark, light, terminal", show=False),
         Binding("question_mark", "help", "Help"),
+        Binding("ctrl+p", "command_palette", "Commands", priority=True),
         Binding("q,ctrl+c", "quit", "Quit"),
     ]
 
@@ -63,7 +64,6 @@ class Explorer(App[None]):
         self.animation_level = "none"
         self._tabs: dict[str, Tab] = {}
         self._monitor: Monitor | None = None
-        self._is_behind = False
         for each in looks.THEMES:
             self.register_theme(each)
         self.ansi_theme_dark = looks.named_colours(looks.DARK)
@@ -80,7 +80,6 @@ class Explorer(App[None]):
     def sync(self) -> None:
         """Bring the tab in view up to date."""
         if self.screen_stack and isinstance(self.screen, Tab) and self.screen.is_mounted:
-            self._is_behind = False
             self.screen.sync()
 
     def start(self, settings: RunSettings, *, ask: bool = True) -> None:
@@ -189,9 +188,9 @@ class Explorer(App[None]):
             await tab.remove()
 
     def _poll(self) -> None:
-        self._is_behind |= self._monitor is not None and self._monitor.poll()
-        if self._is_behind and self.bandwidth.is_free:
-            self.sync()
+        if self._monitor and self.bandwidth.is_free and self._monitor.poll():
+            with self.bandwidth.live_update():
+                self.sync()
 
     def _adopt_theme(self, theme: Theme) -> None:
         self.appearance = self.appearance.under(theme)

@@ -29,7 +29,7 @@ DARK = Theme(
     background="#11141c",
     surface="#11141c",
     panel="#1e2433",
-    variables={"border-blurred": "#39425a", "footer-background": "#1e2433"},
+    variables={"border-blurred": "#39425a"},
 )
 LIGHT = Theme(
     "light",
@@ -44,7 +44,7 @@ LIGHT = Theme(
     surface="#fcfcfa",
     panel="#e6e9ef",
     dark=False,
-    variables={"border-blurred": "#b4bac8", "footer-background": "#e6e9ef"},
+    variables={"border-blurred": "#b4bac8"},
 )
 _ANSI_THEME = BUILTIN_THEMES["ansi-dark"]
 TERMINAL = replace(  # the terminal's own 16 colours, on its own background

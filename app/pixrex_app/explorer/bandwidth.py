@@ -1,21 +1,28 @@
 """A limit on what live updates send to the terminal, which may be at the end of a slow link."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 BYTES_A_SECOND = 24_000
-LONGEST_WAIT = 1.0
 
 
 class Bandwidth:
-    """Each repaint puts off the next live update in proportion to its size. Keys never wait."""
+    """Each live update puts off the next in proportion to its size. Keys never wait."""
 
     def __init__(self) -> None:
         self._free_at = 0.0
+        self._bytes = 0
 
     @property
     def is_free(self) -> bool:
         return time.monotonic() >= self._free_at
 
     def spend(self, size: int) -> None:
-        now = time.monotonic()
-        self._free_at = min(max(self._free_at, now) + size / BYTES_A_SECOND, now + LONGEST_WAIT)
+        self._bytes += size
+
+    @contextmanager
+    def live_update(self) -> Iterator[None]:
+        self._bytes = 0
+        yield
+        self._free_at = time.monotonic() + self._bytes / BYTES_A_SECOND

@@ -88,6 +88,12 @@ class Session:
         return self.past or self.run.latest
 
     @property
+    def moment(self) -> tuple[int, bool]:
+        """Changes whenever the population or the bank in view does."""
+        is_final = self.run.result is not None and self.past is None
+        return self.generation.number if self.generation else -1, is_final
+
+    @property
     def members(self) -> list[Member]:
         """The population in view, fittest first."""
         islands = self.generation.islands if self.generation else ()

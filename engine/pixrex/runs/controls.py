@@ -13,6 +13,8 @@ from pixrex.runs.status import become_writer, read_status
 from pixrex.runs.steering import STOP, Pace, Throttle, launch, send
 from pixrex.settings.common import RunSettings
 
+NICENESS = 5  # of the runner: where cores are few, the screen that steers it comes first
+
 
 class Controls:
     """Holds a run's throttle, so that one person at a time steers. Others can only watch."""
@@ -45,6 +47,8 @@ class Controls:
         """Resume the run, or extend it to a new total of generations."""
         self.go_on()
         self._process = launch(self.folder, generations)
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, NICENESS)
 
     def set_rate(self, rate: float) -> None:
         self.rate = rate

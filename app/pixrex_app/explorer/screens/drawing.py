@@ -9,13 +9,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import ModalScreen
-from textual.widgets import Footer
 
 from pixrex.arrays import Array, Bools, Floats
 from pixrex.errors import PixrexError
 from pixrex_app.explorer.background import Background
 from pixrex_app.explorer.screens.why import WhySheet
 from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.widgets.bars import KeyBar
 from pixrex_app.explorer.widgets.canvas import Canvas
 from pixrex_app.explorer.widgets.panel import Note
 from pixrex_app.grids import grid
@@ -55,7 +55,7 @@ class DrawingSheet(ModalScreen[None]):
         with Horizontal():
             yield self._canvas
             yield self._verdict
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def on_canvas_changed(self) -> None:
         self._worker.submit(partial(self._read, self._canvas.ink.copy()))

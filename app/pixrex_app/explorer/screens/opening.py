@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import DirectoryTree, Footer, Input, Static
+from textual.widgets import DirectoryTree, Input, Static
 
 from pixrex.data.named import NAMES
 from pixrex.errors import DataError, PixrexError
@@ -19,6 +19,7 @@ from pixrex.runs.following import holds_runs
 from pixrex.settings.kinds import KINDS
 from pixrex_app.explorer.screens.dialogs import steady
 from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.widgets.bars import KeyBar
 
 if TYPE_CHECKING:
     from pixrex_app.explorer.app import Explorer
@@ -47,7 +48,7 @@ class OpenSheet(ModalScreen[None]):
             )
             yield Static(_HINT)
             yield _Tree(Path.cwd())
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def on_tree_node_highlighted(self, event: DirectoryTree.NodeHighlighted[object]) -> None:
         if self.query_one(_Tree).has_focus and (path := getattr(event.node.data, "path", None)):

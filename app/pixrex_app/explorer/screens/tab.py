@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, ClassVar, cast
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from pixrex.errors import SettingsError
 from pixrex_app.explorer.screens.dialogs import Prompt
 from pixrex_app.explorer.session import Session
-from pixrex_app.explorer.widgets.bars import StatusBar, TabBar
+from pixrex_app.explorer.widgets.bars import KeyBar, StatusBar, TabBar
 from pixrex_app.explorer.widgets.panel import Panel
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ class Tab(Screen[None]):
         yield TabBar(str(self.name))
         yield StatusBar(self._session)
         yield from self.compose_body()
-        yield Footer(compact=True)
+        yield KeyBar()
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
@@ -78,21 +77,14 @@ class RunTab(Tab):
         Binding("F", "finish", "Finish now, and train the model", show=False),
         Binding("E", "extend", "Extend a finished run", show=False),
     ]
-    _verb = ""
 
     @property
     def session(self) -> Session:
         assert self._session is not None
         return self._session
 
-    def sync(self) -> None:
-        super().sync()
-        if self._verb != self.session.play_verb:
-            self._verb = self.session.play_verb
-            self.refresh_bindings()
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Of the bindings of space, the footer shows the one that says what it will do."""
+        """Of the bindings of space, the key bar shows the one that says what it will do."""
         return action != "play" or parameters in ((), (self.session.play_verb,))
 
     def action_play(self, verb: str = "") -> None:

@@ -1,10 +1,11 @@
-"""The one-line bars of a screen: the tabs, the run's status, and rows of controls."""
+"""The one-line bars of a screen: the tabs, the run's status, the keys, and rows of controls."""
 
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rich.text import Text
+from textual.binding import Binding
 
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.tabs import TABS
@@ -93,6 +94,30 @@ class StatusBar(Panel):
         colour = "green" if status.state == "running" else "bold yellow"
         state = link(status.state, "screen.play", colour)
         return [state, pace if session.controls else Text("read-only", "yellow")]
+
+
+class KeyBar(Panel):
+    """The keys that work now. Textual's Footer remounts its keys on each change, which is slow."""
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda screen: self.redraw())
+
+    def inputs(self) -> tuple[Binding, ...]:
+        by_action: dict[str, Binding] = {}
+        for _, binding, *_ in self.screen.active_bindings.values():
+            if binding.show:
+                by_action.setdefault(binding.action, binding)
+        return tuple(by_action.values())
+
+    def draw(self) -> Lines:
+        keys = [self._key(binding) for binding in self.inputs()]
+        line = Text(" ") + spaced(keys)
+        return [line if line.cell_len <= self.room else spaced(keys, gap=1)]
+
+    def _key(self, binding: Binding) -> Text:
+        key = self.app.get_key_display(binding)
+        label = Text.assemble((key, "bold yellow"), f" {binding.description}")
+        return link(label, f"app.simulate_key('{binding.key}')")
 
 
 class Toolbar(Panel):

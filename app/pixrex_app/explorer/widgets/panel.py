@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 Lines = Sequence[Text | Line]
 
 _STYLE_BYTES = 42  # of the escape sequences around a segment, in 24-bit colour
+_BLANK = Strip([])
+_THUMB_STYLE = Style(color="bright_black")
 _WITHOUT_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
 
@@ -43,6 +45,8 @@ class Panel(Widget):
         self.total = 0
         self._lines: list[Strip] = []
         self._thumb = range(0)
+        self._base_style = Style()
+        self._rendered: dict[Hashable, Strip] = {}
         self._drawn_from: Hashable = None
         self._titles = (Text(), Text())
         self.set_titles(title)
@@ -85,7 +89,7 @@ class Panel(Widget):
         if self.top > (last := max(0, self.total - self.size.height)):
             self.top = last
             lines, self.total = self.window()
-        self._repaint([self._as_strip(line) for line in lines])
+        self._repaint(self._as_strips(lines))
 
     def set_titles(self, title: str | Text, subtitle: str | Text = "") -> None:
         """Setting a title repaints the whole panel, so that is done only when it differs."""
@@ -104,11 +108,19 @@ class Panel(Widget):
         """Scroll no further than it takes to show some lines."""
         self.top = min(first, max(self.top, first + count - self.size.height))
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base_style = self.rich_style  # dear to look up
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        line = self._lines[y] if y < len(self._lines) else Strip([])
-        bar = Segment("▐" if y in self._thumb else " ", Style(color="bright_black"))
-        segments = [*line.adjust_cell_length(self.room, Style()), bar]
-        return Strip(segments).crop(0, self.size.width).apply_style(self.rich_style).simplify()
+        line = self._lines[y] if y < len(self._lines) else _BLANK
+        base, room = self._base_style, self.room
+        segments = [Segment(text, base + style) for text, style, _ in line.crop(0, room)]
+        bar = self.size.width > room and y in self._thumb
+        segments.append(Segment(" " * (self.size.width - bar - min(room, line.cell_length)), base))
+        if bar:
+            segments.append(Segment("▐", base + _THUMB_STYLE))
+        return Strip(segments, self.size.width)
 
     def action_scroll_lines(self, lines: int) -> None:
         self.top = max(0, min(self.top + lines, self.total - self.size.height))
@@ -149,7 +161,7 @@ class Panel(Widget):
     def _repaint(self, lines: list[Strip]) -> None:
         thumb, width = self._place_thumb(), self.size.width
         dirty, cost = [], 0
-        for y, (old, new) in enumerate(zip_longest(self._lines, lines, fillvalue=Strip([]))):
+        for y, (old, new) in enumerate(zip_longest(self._lines, lines, fillvalue=_BLANK)):
             if old != new:
                 dirty.append(Region(0, y, min(width, max(old.cell_length, new.cell_length)), 1))
                 cost += len(new.text.encode()) + _STYLE_BYTES * (len(new) + 3)
@@ -167,9 +179,18 @@ class Panel(Widget):
         first = round(self.top / (self.total - height) * (height - length))
         return range(first, first + length)
 
-    def _as_strip(self, line: Text | Line) -> Strip:
-        if not isinstance(line, Text):
-            return Strip(line)
+    def _as_strips(self, lines: Lines) -> list[Strip]:
+        """Rendering text is dear, and most lines were there the last time."""
+        earlier, self._rendered = self._rendered, {}
+        strips = []
+        for line in lines:
+            if isinstance(line, Text):
+                key = line.plain, line.style, *line.spans
+                self._rendered[key] = earlier.get(key) or self._render_text(line)
+            strips.append(self._rendered[key] if isinstance(line, Text) else Strip(line))
+        return strips
+
+    def _render_text(self, line: Text) -> Strip:
         # Text.render leaves out the style of a text that has no spans.
         segments = Text.assemble(line).render(self.app.console)
         return Strip(

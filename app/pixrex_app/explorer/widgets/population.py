@@ -1,6 +1,6 @@
 """The bank, the population, its islands, and how an individual came about."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from rich.text import Text
 
@@ -37,6 +37,9 @@ class BankList(Rows[Json]):
         if not self._session.is_regex_run:
             return "This run selects features. Press 5 to see them."
         return "Every few generations, the most useful new pattern is kept here."
+
+    def contents(self) -> Hashable:
+        return self._session.moment, self._session.chosen
 
     def move_to(self, index: int) -> None:
         if bank := self.items():
@@ -83,6 +86,9 @@ class PopulationList(Rows[Member]):
     def items(self) -> Sequence[Member]:
         return self._session.members
 
+    def contents(self) -> Hashable:
+        return self._session.moment
+
     def heading(self, width: int) -> Text:
         return Text.assemble(fitted("genome", width - 17), " fitness origin")
 
@@ -97,6 +103,9 @@ class Lineage(Panel):
     def __init__(self, session: Session, population: PopulationList) -> None:
         super().__init__("How it came about", id="lineage")
         self._session, self._population = session, population
+
+    def inputs(self) -> Hashable:
+        return self._population.inputs()
 
     def draw(self) -> Lines:
         member = self._population.item or next(iter(self._session.members), None)
@@ -114,6 +123,9 @@ class Islands(Panel, can_focus=True):
     def __init__(self, session: Session) -> None:
         super().__init__("Islands", id="islands")
         self._session = session
+
+    def inputs(self) -> Hashable:
+        return self._session.moment
 
     def draw(self) -> Lines:
         generation = self._session.generation

@@ -1,6 +1,6 @@
 """A list with a cursor, which draws only the rows in view."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -70,6 +70,13 @@ class Rows(Panel, Generic[Item], can_focus=True):
         return (
             items[min(self.cursor, len(items) - 1)] if items and self.cursor is not None else None
         )
+
+    def contents(self) -> Hashable:
+        """All that the rows depend on, if drawing them is worth avoiding."""
+        return object()
+
+    def inputs(self) -> Hashable:
+        return self.contents(), self.cursor, self.has_focus
 
     def window(self) -> tuple[Lines, int]:
         items, width = self.items(), self.room - 1
