@@ -93,7 +93,7 @@ class DiverseBank:
         if self._on_trial():
             self._refit()
         else:
-            self._use(fits[winner])
+            self._settle(shortlist[winner], fits[winner])
         return Landscape.CHANGED
 
     def adopt(self, entry: Entry) -> None:
@@ -140,13 +140,14 @@ class DiverseBank:
 
     def _refit(self) -> None:
         self._fit = RidgeFit.empty(self._sample.targets, self._sample.classes)
+        self.residual, self.behaviours = self._fit.residual, self._sample.behaviours([])
         for entry in self._settled():
-            self._fit = self._with(entry)
-        self._use(self._fit)
+            self._settle(entry, self._with(entry))
 
-    def _use(self, fit: RidgeFit) -> None:
+    def _settle(self, entry: Entry, fit: RidgeFit) -> None:
         self._fit, self.residual = fit, fit.residual
-        self.behaviours = self._sample.behaviours([entry.pattern for entry in self._settled()])
+        behaviour = self._sample.behaviours([entry.pattern])
+        self.behaviours = np.concatenate([self.behaviours, behaviour])
 
 
 class HallOfFame:

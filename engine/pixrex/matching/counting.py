@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pixrex.arrays import Array, Floats, Integers
-from pixrex.errors import DataError, RegexError
+from pixrex.errors import DataError, RegexError, SettingsError
 from pixrex.matching.automaton import Automata, compile_regexes
 from pixrex.matching.kernels import count_regions
 from pixrex.matching.lanes import BLOCK
@@ -40,6 +40,9 @@ def count_matches(
     patterns = [
         Pattern(regex, scan) for regex in ([regexes] if isinstance(regexes, str) else regexes)
     ]
+    for regex, _ in patterns:
+        if not isinstance(regex, str):
+            raise SettingsError(f"A regex must be a string, such as '10+1', and {regex!r} is not.")
     planes, whole = pack(stack, [0], n_jobs), Regions(stack.shape[1:])
     counts = np.empty((len(patterns), len(stack)), np.int32)
 

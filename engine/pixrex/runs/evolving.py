@@ -22,7 +22,8 @@ from pixrex.runs.experiment import Validation
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.schedule import ADOPT, INJECT, Change
 
-QUICK_ROWS = 1500  # that train, and that are scored, for the validation curve
+CURVE_ROWS = 1024  # that train, and that are scored, for a point of the validation curve
+FINAL_ROWS = 2048  # likewise for the result's validation accuracy
 BASELINE_VALUES = 5_000_000  # training pixels up to which baselines cost less than the run
 
 
@@ -69,7 +70,9 @@ class RegexExperiment:
         return model, {
             "classifier": settings.classifier,
             "thresholds": list(self._feature_map.thresholds),
-            "validation_accuracy": self._validate(bank.transform) if len(self._held) else None,
+            "validation_accuracy": self._validate(bank.transform, FINAL_ROWS)
+            if len(self._held)
+            else None,
             **self._baselines(len(entries), report),
             "patterns": list(map(describe, entries, class_means)),
         }
@@ -110,10 +113,10 @@ class RegexExperiment:
         targets, _ = classify(transform, classifier, split.test.images, settings.jobs)
         return accuracy(split.test.labels, split.classes[targets])
 
-    def _validate(self, transform: Transform) -> float:
+    def _validate(self, transform: Transform, rows: int = CURVE_ROWS) -> float:
         """Accuracy on validation rows of the classifier trained quickly on the search's rows."""
         images, targets = self._split.train.images, self._split.targets
-        fitting, held = self._quick(self._fitting), self._quick(self._held)
+        fitting, held = self._some(self._fitting, rows), self._some(self._held, rows)
         plain = self._settings.changed(distortions=0)
         classifier = fit_classifier(transform, images[fitting], targets[fitting], plain)
         return accuracy(targets[held], classify(transform, classifier, images[held], plain.jobs)[0])
@@ -122,6 +125,6 @@ class RegexExperiment:
     def _raw_validation(self) -> float:
         return self._validate(self._raw_pixels)
 
-    def _quick(self, rows: Integers) -> Integers:
-        size = max(QUICK_ROWS, 2 * len(self._split.classes))
+    def _some(self, rows: Integers, most: int) -> Integers:
+        size = max(most, 2 * len(self._split.classes))
         return rows[stratified_sample(self._split.targets[rows], size, self._settings.seed)]

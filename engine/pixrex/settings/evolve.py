@@ -110,7 +110,7 @@ class EvolveSettings(RunSettings):
     ] = None
     sample: Annotated[
         int, about("Search", "Most images that fitness is measured on.", ge=16, le=10**5)
-    ] = 4096
+    ] = 3072
     classifier: Annotated[
         Literal["kernel-ridge", "svm", "linear", "knn"],
         about("Model", "The classifier over the features. The SVM is slow on large sets."),
