@@ -5,7 +5,6 @@ import signal
 import socket
 import sys
 import time
-from contextlib import ExitStack
 
 import pytest
 
@@ -15,6 +14,7 @@ from pixrex.runs.batch import Progress
 from pixrex.runs.history import Record
 from pixrex.runs.runner import start_run
 from pixrex.runs.sweeps import Sweep
+from tests.cli.calling import output, refusal
 from tests.runs.batches import loopback_cluster, outcomes, write_sweep
 from tests.runs.samples import outcome, tiny
 
@@ -135,6 +135,19 @@ def test_islands_survive_the_death_of_every_worker(client, address, strokes_csv,
     assert outcome(tmp_path / "far") == outcome(tmp_path / "near")
 
 
+def test_a_run_can_leave_its_cluster(address, shared, strokes_csv, tmp_path):
+    def interrupt(event):
+        if isinstance(event, Record) and event.generation == 2:
+            raise KeyboardInterrupt
+
+    settings = tiny("select", strokes_csv, islands=2)
+    with pytest.raises(KeyboardInterrupt):
+        start_run(settings.changed(scheduler=address), tmp_path / "far", interrupt)
+    output("resume", tmp_path / "far", "--scheduler", "")
+    start_run(settings, tmp_path / "near")
+    assert (outcome(tmp_path / "far"), len(shared)) == (outcome(tmp_path / "near"), 1)
+
+
 def test_workers_need_the_same_pixrex(client, address, monkeypatch):
     here = os.getpid()
     monkeypatch.setattr(cluster, "version", lambda name: "2" if os.getpid() == here else "1")
@@ -160,11 +173,10 @@ def test_a_closed_port_is_refused_and_leaves_nothing(strokes_csv, tmp_path, monk
 
 def test_a_scheduler_without_workers_is_refused(monkeypatch):
     monkeypatch.setattr(cluster, "FIRST_WORKER_SECONDS", 0.1)
-    with loopback_cluster(0) as idle, pytest.raises(ClusterError, match="has no workers"):
-        ExitStack().enter_context(cluster.connect(idle.scheduler.address))
+    with loopback_cluster(0) as idle:
+        assert "has no workers" in refusal("select", "--scheduler", idle.scheduler.address)
 
 
 def test_the_extra_is_named_if_it_is_missing(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(ClusterError, match=r"\[cluster\]"), cluster.connect("127.0.0.1:1"):
-        pass
+    assert 'pip install ".[cluster]"' in refusal("study", "levels", "--scheduler", "127.0.0.1:1")

@@ -39,7 +39,7 @@ def connect(address: str) -> Iterator["Client"]:
     except (OSError, RuntimeError) as error:
         raise ClusterError(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, check the "
-            "address, or leave out --scheduler to use this machine."
+            'address, or use this machine with --scheduler "".'
         ) from error
     with client:
         _check_workers(client, address)
@@ -56,7 +56,7 @@ def noticing_loss(address: str) -> Iterator[None]:
     except (CancelledError, ClosedClientError, OSError) as error:
         raise ClusterError(
             f"The Dask scheduler at {address} has gone. What was done is kept, and can be "
-            "continued once it is back."
+            'continued on any cluster, or on this machine with --scheduler "".'
         ) from error
 
 

@@ -102,6 +102,12 @@ def stop_run(folder: RunFolder, patience: float) -> bool:
     return True
 
 
+def set_scheduler(folder: RunFolder, scheduler: str | None) -> None:
+    """Move a run that is not live to another cluster, or to none. Its result stays the same."""
+    with become_writer(folder):
+        folder.write_manifest(folder.manifest(), folder.settings().changed(scheduler=scheduler))
+
+
 def drop_stale_stops(folder: RunFolder) -> None:
     """A stop that was meant for an earlier process must not end the next one."""
     for command in pending_commands(folder):
