@@ -110,3 +110,10 @@ def test_test_labels_are_text_beside_text(tmp_path):
 def test_test_data_needs_labels(tmp_path):
     with pytest.raises(DataError, match="lacks labels"):
         split_of("digits", write_rows(tmp_path / "test.csv", VALUES))
+
+
+@pytest.mark.parametrize(("factor", "is_noted"), [(1 / 16, True), (0.5, False), (15.9, True)])
+def test_test_images_on_another_scale_are_noted(tmp_path, factor, is_noted):
+    train = write_table(tmp_path / "train.csv", LABELS)
+    test = write_table(tmp_path / "test.csv", LABELS, VALUES * factor)
+    assert any("has 0 to 16" in note for note in split_of(train, test).notes) == is_noted

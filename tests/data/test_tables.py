@@ -309,3 +309,40 @@ def test_test_labels_that_count_up_are_not_ids(tmp_path):
     train = write_rows(tmp_path / "train.csv", FIRST)
     split = split_of(train, write_rows(tmp_path / "test.csv", FIRST[:10]))
     assert split.test.labels.tolist() == list(range(10))
+
+
+def test_row_numbers_with_gaps_are_no_feature(tmp_path):
+    rows = [[*row, number // 20] for number, row in enumerate(MEASURES)]
+    path = write_rows(tmp_path / "sorted.csv", numbered(rows, range(100, 999, 3)))
+    dataset = dataset_of(path)
+    np.testing.assert_array_equal(dataset.values, MEASURES)
+    np.testing.assert_array_equal(load_inputs(str(path), dataset.reading).values, MEASURES)
+
+
+def test_nan_is_a_gap_among_numbers_and_a_class_among_words(tmp_path):
+    def labelled(classes):
+        FRAME.assign(label=classes * 20).to_csv(tmp_path / "table.csv", index=False)
+        return dataset_of(tmp_path / "table.csv")
+
+    assert set(labelled(["ka", "nan", "ga"]).labels) == {"ka", "nan", "ga"}
+    with pytest.raises(DataError, match=r"Line 3 of .* has no label"):
+        labelled(["1.0", "nan", "2.0"])
+
+
+def test_a_bad_cell_suggests_label_only_where_that_could_help(tmp_path):
+    def spoilt(cell):
+        return write_rows(tmp_path / "bad.csv", [*HEADED, [cell, *LAST[0][1:]]])
+
+    reading = dataset_of(write_rows(tmp_path / "good.csv", HEADED)).reading
+    with pytest.raises(DataError, match="say so with --label"):
+        dataset_of(spoilt("oops"))
+    with pytest.raises(DataError, match=r"remove the row\.$"):
+        dataset_of(spoilt(""))
+    with pytest.raises(DataError, match=r"remove the row\.$"):
+        load_inputs(str(spoilt("oops")), reading)
+
+
+def test_the_suggested_shape_fits(tmp_path):
+    dataset = dataset_of(write_rows(tmp_path / "cut.csv", [row[16:] for row in HEADED]))
+    with pytest.raises(DataError, match="--shape 8x6"):
+        _ = dataset.shape

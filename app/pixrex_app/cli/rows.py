@@ -5,14 +5,16 @@ import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import click
 import numpy as np
 
 from pixrex.data.dataset import Dataset, Reading
 from pixrex.data.labels import as_text
-from pixrex.data.loading import load_inputs
+from pixrex.data.loading import load_inputs, range_notes
 from pixrex.data.source import is_image_name
 from pixrex.errors import DataError
 from pixrex.parallel import blocks
@@ -26,6 +28,8 @@ def read_rows(sources: Sequence[str], reading: Reading, only: Sequence[str] = ()
     Everything is read before anything is written, so bad input never leaves half a table.
     """
     parts = [load_inputs(source, reading) for source in sources]
+    for note in chain.from_iterable(map(range_notes, parts)):
+        click.echo(f"note: {note}", err=True)
     rows = parts[0] if len(parts) == 1 else _joined(sources, parts)
     if unknown := [name for name in only if name not in rows.ids]:
         raise DataError(f"No input has the ID {unknown[0]}. The first is {rows.ids[0]}.")

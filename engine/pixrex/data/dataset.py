@@ -86,9 +86,12 @@ class Dataset:
     def shape(self) -> tuple[int, int]:
         """The height and width of an image."""
         if self.reading.shape is None:
+            pixels = self.values.shape[1]
+            width = max(side for side in range(1, isqrt(pixels) + 1) if pixels % side == 0)
             raise DataError(
-                f"{self.name} has {self.values.shape[1]} pixel columns, which is not a square "
-                "image. Give its size, e.g. --shape 16x15."
+                f"{self.name} has {pixels} pixel columns, which is not a square image of at least "
+                f"4x4. Give its size, e.g. --shape {pixels // width}x{width}. For columns that are "
+                "not pixels, use pixrex select."
             )
         return self.reading.shape
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
 from pixrex.arrays import Array, Floats
 from pixrex.data.dataset import Framing, Glyphs, Reading, Size, compact
@@ -97,7 +96,9 @@ def _widen(glyph: Floats, glyphs: Glyphs) -> Floats:
     reach = round((wanted - width) / 2)
     if width >= THIN * wanted or reach < 1:
         return glyph
-    return np.asarray(ndimage.maximum_filter(np.pad(glyph, reach), 2 * reach + 1))
+    from scipy.ndimage import maximum_filter
+
+    return np.asarray(maximum_filter(np.pad(glyph, reach), 2 * reach + 1))
 
 
 def _fit(image: Floats, box: Size) -> Floats:

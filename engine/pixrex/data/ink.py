@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from pixrex.arrays import Array, Bools, Floats
 
@@ -73,6 +72,8 @@ def plainness(grey: Floats) -> float:
 
 def extent_of(ink: Floats) -> Extent | None:
     """Where the glyph is, leaving out specks. None if the image is blank."""
+    from scipy import ndimage  # slow to import, and most tables never get here
+
     blots, count = ndimage.label(ink > INKED, _NEIGHBOURS)
     if not count:
         return None

@@ -18,6 +18,8 @@ from pixrex.data.wording import counted, listed, sized
 from pixrex.errors import DataError
 from pixrex.settings.common import DataSettings
 
+RANGE_RATIO = 10  # of two spans of pixel values; 0-1, 0-16 and 0-255 are further apart
+
 
 def load_dataset(settings: DataSettings) -> Dataset:
     """All labelled rows of the data; of a source with its own split, the training part."""
@@ -60,6 +62,7 @@ def load_split(settings: DataSettings) -> Split:
     notes.extend(
         _lone_classes(train) + _unseen_labels(train, test, stand_ins) + _overlap(train, test)
     )
+    notes.extend(range_notes(test))
     validation = choose_validation(
         train.labels, train.groups, settings.validation_share, settings.seed
     )
@@ -72,6 +75,21 @@ def load_inputs(source: str, reading: Reading) -> Dataset:
     inputs = _apply_reading(read.test or read.rows, reading)
     as_trained = as_text if reading.text_labels else typed_labels
     return replace(inputs, labels=as_trained(inputs.labels))
+
+
+def range_notes(rows: Dataset) -> list[str]:
+    """A warning if images are on another scale than the training images, such as 0-1 for 0-255."""
+    framing = rows.reading.framing
+    if framing is None or framing.glyphs is None:
+        return []
+    low, high = sorted((framing.paper, framing.ink))
+    own_low, own_high = float(rows.values.min()), float(rows.values.max())
+    if own_low == own_high or 1 / RANGE_RATIO < (own_high - own_low) / (high - low) < RANGE_RATIO:
+        return []
+    return [
+        f"{rows.name} has values from {own_low:g} to {own_high:g}, but the training data has "
+        f"{low:g} to {high:g}. If its scale differs, convert it: only image files are rescaled."
+    ]
 
 
 def _read_labelled(settings: DataSettings) -> Source:

@@ -15,7 +15,7 @@ from pixrex.data.dataset import compact
 from pixrex.data.limits import MAX_COLUMNS, check_size
 from pixrex.data.source import is_image_name
 from pixrex.data.tables.header import Start, find_start, no_rows
-from pixrex.data.tables.numbers import is_number, thousands_mark, to_number
+from pixrex.data.tables.numbers import MISSING, is_number, thousands_mark, to_number
 from pixrex.data.tables.records import SPACES, Record, is_value, open_records, split_cells
 from pixrex.data.wording import counted, listed
 from pixrex.errors import DataError
@@ -26,6 +26,10 @@ END_COLUMNS = 3  # at each end, where labels and IDs usually are
 _SUMMARY = re.compile(r"((grand |sub)?totals?|summe|sum|mean|average):?", re.IGNORECASE)
 
 KeepsText = Callable[[int, str], bool]  # of a column's position and name
+
+
+class WordAmongNumbersError(DataError):
+    """A column of features holds text, and so may be a column of labels."""
 
 
 @dataclass(frozen=True)
@@ -264,7 +268,5 @@ def _describe(header: list[str] | None, column: int) -> str:
 
 def _not_a_number(name: str, line: int, column: str, cell: str) -> DataError:
     found = f"{cell[:40]!r}, which is not a number," if cell else "an empty cell"
-    return DataError(
-        f"Line {line} of {name} has {found} in {column}. Correct it or remove the row; "
-        "if that column holds the labels, say so with --label."
-    )
+    error = DataError if cell.lower() in MISSING else WordAmongNumbersError
+    return error(f"Line {line} of {name} has {found} in {column}. Correct it or remove the row.")

@@ -13,7 +13,7 @@ from pixrex.data.dataset import Dataset, from_array
 from pixrex.data.folders import files_under
 from pixrex.data.limits import MAX_ROWS
 from pixrex.data.source import ImageFiles, Request, Source, is_image_name
-from pixrex.data.tables.cells import Table, read_cells
+from pixrex.data.tables.cells import Table, WordAmongNumbersError, read_cells
 from pixrex.data.tables.label_column import holds_words
 from pixrex.data.tables.records import open_records, split_cells
 from pixrex.data.tables.roles import (
@@ -33,6 +33,15 @@ _GAPS = ("", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 
 def read_table(path: Path, request: Request) -> Source:
     """Read a table of features, or of image file names."""
+    try:
+        return _read(path, request)
+    except WordAmongNumbersError as error:
+        if request.like is not None or request.label is not None:
+            raise
+        raise DataError(f"{error} If that column holds the labels, say so with --label.") from None
+
+
+def _read(path: Path, request: Request) -> Source:
     table = read_cells(path, partial(may_be_side_column, request=request))
     files = _file_column(table, path.parent, request)
     if request.like is None:
@@ -86,6 +95,10 @@ def _filled(table: Table, column: int | None, kind: str, request: Request) -> Ar
         return None
     cells = table.text(column)
     is_gap = np.isin(cells, _GAPS)
+    # Among numbers, NaN is how programs write a gap. Among words, it is one more.
+    is_nan = np.strings.lower(cells) == "nan"
+    if is_nan.any() and np.isfinite(table.values(column)[~is_nan]).all():
+        is_gap |= is_nan
     if not is_gap.any():
         return cells
     if request.like is not None:

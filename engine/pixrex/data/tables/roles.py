@@ -32,6 +32,7 @@ _ABOUT_ROW_NAMES = re.compile(
 )
 _QUANTITY = re.compile(r"[-+]?[$€£]?[\d.,]+\s?(%|°|[$€£]|px|pt|[mcµ]m)?")
 MIN_COUNTER_ROWS = 5  # fewer may count up by chance
+MIN_RISING_ROWS = 30  # fewer may rise through the classes by chance
 
 
 @dataclass
@@ -88,6 +89,7 @@ def infer_roles(table: Table, request: Request, files: int | None) -> Roles:
         rivals = [column for column, role in roles.sides.items() if role == "unused"]
         roles.assign(choose_label(table, roles.features, rivals), "label")
     _set_aside_named(table, roles, LABEL_NAMES)
+    _set_aside_rising(table, roles)
     for column in [column for column in roles.features if holds_words(table, column)]:
         # Numbers with a unit stay, to be refused by line: leaving them out would lose a feature.
         if not all(map(_QUANTITY.fullmatch, table.text(column)[:20])):
@@ -238,6 +240,20 @@ def _set_aside_leading_id(table: Table, roles: Roles, shape: Size | None, labels
         alike = any(len(np.unique(table.values(other))) > 0.9 * len(table) for other in others[:8])
         if not alike and not in_series(table, first):
             roles.assign(first, "id")
+
+
+def _set_aside_rising(table: Table, roles: Roles) -> None:
+    """In rows sorted by class, row numbers with gaps would give the label away."""
+    label = roles.column("label")
+    if label is None or len(table) < MIN_RISING_ROWS:
+        return
+    labels = table.text(label)
+    if np.count_nonzero(labels[1:] != labels[:-1]) >= len(np.unique(labels)):
+        return
+    for column in [column for column in roles.features if column in table.texts]:
+        values = table.values(column)
+        if (values[1:] > values[:-1]).all() and not has_fractions(table, column):
+            roles.assign(column, "id")
 
 
 def _is_id(table: Table, column: int) -> bool:
