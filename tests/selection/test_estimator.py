@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
@@ -123,3 +123,23 @@ def test_a_time_limit_ends_the_search():
 def test_a_bad_parameter_is_named(parameters, message):
     with pytest.raises(PixrexError, match=message):
         small(**parameters).fit(FRAME, LABELS)
+
+
+def test_the_seed_covers_a_shuffling_splitter():
+    splitter = KFold(2, shuffle=True)
+    selector = small(Ridge(), cv=splitter, population=2, generations=0)
+    assert len({selector.fit(VALUES, LABELS).train_score_ for _ in range(2)}) == 1
+    assert splitter.random_state is None
+
+
+@pytest.mark.parametrize(
+    ("estimator", "rows", "groups", "cause"),
+    [
+        (DecisionTreeClassifier(), LABELS[0] == LABELS, None, "one class only"),
+        (None, np.unique(LABELS, return_index=True)[1], None, "one training row"),
+        (None, slice(None), LABELS, "within one group"),
+    ],
+)
+def test_rows_on_which_all_selections_tie_are_refused(estimator, rows, groups, cause):
+    with pytest.raises(PixrexError, match=cause):
+        small(estimator).fit(VALUES[rows], LABELS[rows], groups)

@@ -1,5 +1,6 @@
 """Scores from any scikit-learn estimator, scorer and splitter."""
 
+import copy
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
@@ -13,6 +14,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from pixrex.arrays import Array, Floats
 from pixrex.errors import DataError
 from pixrex.selection.judges import Judge, Measure
+from pixrex.selection.rows import class_targets
 from pixrex.selection.weighing import weigh
 
 
@@ -30,6 +32,8 @@ class EstimatorJudge(Judge):
     ) -> None:
         self.jobs = jobs
         self._values, self._labels, groups = data
+        if is_classifier(estimator):
+            class_targets(self._labels)
         self._estimator = clone(estimator)
         unseeded = [
             name
@@ -42,6 +46,9 @@ class EstimatorJudge(Judge):
             by_group = StratifiedGroupKFold if is_classifier(estimator) else GroupKFold
             cv = by_group(cv or min(5, len(np.unique(groups))))
         splitter = check_cv(cv, self._labels, classifier=is_classifier(estimator))
+        if getattr(splitter, "random_state", seed) is None:
+            splitter = copy.copy(splitter)
+            splitter.random_state = seed
         self._splits = list(splitter.split(*data))
 
     def measure(self, weights: Floats) -> Measure:

@@ -50,13 +50,19 @@ class Rows:
         return space.place(self.values, self.numbers, (self.folds, self.targets))
 
 
-def gather_rows(values: Array, labels: Array, groups: Array | None, sample: int, seed: int) -> Rows:
-    """Sort rows by class, unscaled. Each group is a fold; without groups, each distinct row."""
+def class_targets(labels: Array) -> Integers:
+    """Each row's class, from 0. One class alone is refused."""
     classes, targets = np.unique(labels, return_inverse=True)
     if len(classes) < 2:
         raise DataError(
             f"The training rows hold one class only, {classes[0]}. Selection needs at least two."
         )
+    return targets
+
+
+def gather_rows(values: Array, labels: Array, groups: Array | None, sample: int, seed: int) -> Rows:
+    """Sort rows by class, unscaled. Each group is a fold; without groups, each distinct row."""
+    targets = class_targets(labels)
     order = np.argsort(targets, kind="stable")
     values, targets = values[order], targets[order]
     if groups is None:
@@ -65,8 +71,18 @@ def gather_rows(values: Array, labels: Array, groups: Array | None, sample: int,
         folds = np.unique(groups[order], return_inverse=True)[1]
         if not folds.any():
             raise DataError("The training rows are all of one group. Give more, or no groups.")
+    _check_classmates(targets, np.arange(len(targets)) if groups is None else folds)
     scored = stratified_sample(targets, sample, seed)
     return Rows(values, targets, order, folds, scored, np.ones(values.shape[1]))
+
+
+def _check_classmates(targets: Integers, folds: Integers) -> None:
+    """Refuse rows on which all weights would score 0, so that the result would be arbitrary."""
+    if len(np.unique(targets * len(folds) + folds)) == targets.max() + 1:
+        raise DataError(
+            "Every class has one training row, or lies within one group, so no row can be "
+            "classified by the others. Add rows, or check the labels and the groups."
+        )
 
 
 def _copies(values: Array, targets: Integers) -> Integers:
