@@ -6,6 +6,7 @@ from pixrex import load_model
 from pixrex.runs.folder import RunFolder
 from pixrex_app.cli import rows as cli_rows
 from tests.cli.calling import call, output, refusal, table
+from tests.data.samples import dataset_of
 from tests.runs.samples import LABELS, TINY, strokes, write_table
 
 
@@ -83,3 +84,14 @@ def test_an_explanation_names_the_evidence_and_the_pixels(run, strokes_csv):
     assert printed.splitlines()[3].split()[:2] == ["for", why.evidence[0].name]
     row, column = np.unravel_index(why.pixels.argmax(), why.pixels.shape)
     assert f"Pixels for (row, column, from 0): ({row}, {column})" in printed
+
+
+def test_images_on_another_scale_are_noted(tmp_path, capsys):
+    digits = dataset_of("digits")
+    np.save(tmp_path / "new.npy", digits.images[:20] / 16)
+    cli_rows.read_rows([str(tmp_path / "new.npy")], digits.reading)
+    assert "from 0 to 1, but the training data has 0 to 16" in capsys.readouterr().err
+
+
+def test_a_run_is_no_data_to_evolve_on(run):
+    assert "is a run, not data" in refusal("evolve", run)

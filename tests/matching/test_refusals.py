@@ -79,3 +79,9 @@ def test_images_must_be_a_binary_stack(images):
 def test_an_unknown_scan_lists_the_known_ones():
     with pytest.raises(PixrexError, match="rows, columns"):
         count_matches(["0"], IMAGES, scan="spiral")
+
+
+@pytest.mark.parametrize("regex", [101, re.compile("1+")])
+def test_a_regex_that_is_no_string_is_refused(regex):
+    with pytest.raises(PixrexError, match="must be a string"):
+        count_matches([regex], IMAGES)

@@ -105,3 +105,9 @@ def test_changes_apply_by_generation_and_then_in_order():
 
 def test_the_reference_page_is_current():
     assert PAGE.read_text(encoding="utf-8") == reference(), "Run scripts/settings_reference.py"
+
+
+def test_an_empty_value_in_a_file_unsets_a_setting(tmp_path):
+    (tmp_path / "run.toml").write_text('preset = "blog"\nlabel = ""\nthreshold = ""')
+    settings = typed("evolve", "--config", str(tmp_path / "run.toml"))
+    assert (settings.label, settings.thresholds) == (None, ())

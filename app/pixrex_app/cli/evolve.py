@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from pixrex.errors import RunError
 from pixrex.settings.evolve import EvolveSettings
 from pixrex_app.cli.options import (
     SettingsCommand,
@@ -26,10 +27,15 @@ def command(out: str | None, as_json: bool, **flags: Any) -> None:
     """
     settings = settings_from(EvolveSettings, flags)
 
+    from pixrex.runs.folder import source_run
     from pixrex.runs.runner import start_run
     from pixrex_app.cli.progress import run_progress
     from pixrex_app.cli.summary import print_result
 
+    if run := source_run(settings):
+        raise RunError(
+            f"{settings.data} is a run, not data. To go on with it: {run.command('resume')}"
+        )
     with run_progress() as progress:
         result = start_run(settings, out, progress)
     print_result(result, as_json=as_json)

@@ -18,7 +18,7 @@ from pixrex.errors import DataError, RunError, SettingsError
 from pixrex.matching.automaton import compile_regexes
 from pixrex.matching.counting import count_matches
 from pixrex.matching.scans import Pattern
-from pixrex.runs.folder import RunFolder, is_run
+from pixrex.runs.folder import source_run
 from pixrex.settings.common import DataSettings
 from pixrex_app.cli.output import show
 from pixrex_app.cli.summary import plain_table
@@ -120,8 +120,7 @@ def _class_table(classes: list[Json], look: Look) -> list[RenderableType]:
 
 def _load(settings: DataSettings) -> tuple[Dataset, Array, float]:
     """The rows, their images as regexes see them, and the threshold that suits them."""
-    if settings.data != "digits" and is_run(settings.data):
-        folder = RunFolder.open(settings.data)
+    if folder := source_run(settings):
         if (split := folder.split()) is None:
             raise RunError(f"{folder.path} has no data yet. First: {folder.command('resume')}")
         rows = split.train

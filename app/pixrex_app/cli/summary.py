@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from pixrex.arrays import Json
+from pixrex.data.wording import counted
 from pixrex.models.evaluation import wilson_interval
 from pixrex_app.cli.output import show
 from pixrex_app.cli.selection_summary import selection_found, selection_rows
@@ -31,8 +32,10 @@ def print_result(result: Json, *, as_json: bool) -> None:
 def summary(result: Json) -> RenderableType:
     """The accuracy beside its baselines, and what was found."""
     headline = (
-        f"{result['generations']:,} generations, {result['evaluations']:,} evaluations, "
-        f"{result['seconds']:.1f} s; {result['n_train']:,} training and {result['n_test']:,} test rows"
+        f"{counted(result['generations'], 'generation')}, "
+        f"{counted(result['evaluations'], 'evaluation')}, "
+        f"{result['seconds']:.1f} s; "
+        f"{result['n_train']:,} training and {result['n_test']:,} test rows"
     )
     if result["stop_reason"] not in ("generations", "complete"):
         headline += f"; ended by: {result['stop_reason']}"
@@ -47,7 +50,7 @@ def accuracy_rows(result: Json) -> list[tuple[str, float | None]]:
     """The run's test accuracy and then its baselines, by name. None stands for skipped."""
     if result["kind"] == "select":
         return selection_rows(result)
-    own = f"{len(result['patterns'])} evolved patterns"
+    own = counted(len(result["patterns"]), "evolved pattern")
     baselines = [(name, result[key]) for key, name in _BASELINES.items() if key in result]
     return [(own, result["test_accuracy"]), *baselines]
 

@@ -20,7 +20,7 @@ from pixrex.errors import RunError
 from pixrex.runs import locks
 from pixrex.runs.history import History
 from pixrex.runs.stored_data import FIELDS, PARTS, read_split
-from pixrex.settings.common import RunSettings
+from pixrex.settings.common import DataSettings, RunSettings
 from pixrex.settings.kinds import settings_class
 from pixrex.storage import FORMAT, blaming, check_format, read_json, write_json
 
@@ -199,6 +199,12 @@ class RunFolder:
             if missing := set(required) - content.keys():
                 raise KeyError(min(missing))
         return content
+
+
+def source_run(settings: DataSettings) -> RunFolder | None:
+    """The run that the settings name in place of data, if they do."""
+    named = settings.data != "digits" and is_run(settings.data)
+    return RunFolder.open(settings.data) if named else None
 
 
 def locate(run: str | os.PathLike[str]) -> Path:

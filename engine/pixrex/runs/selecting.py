@@ -15,7 +15,7 @@ from pixrex.evolution.loop import Evaluator
 from pixrex.models.model import Model
 from pixrex.runs.candidates import Candidates, TableColumns, held_out_accuracy, read_constraints
 from pixrex.runs.experiment import Validation
-from pixrex.runs.folder import CHECKPOINT, SETUP, RunFolder, is_run
+from pixrex.runs.folder import CHECKPOINT, SETUP, RunFolder, source_run
 from pixrex.runs.runner import Observer, resume_run
 from pixrex.selection.packing import unpack_weights
 from pixrex.selection.search import Choice, Selection, at_most
@@ -154,12 +154,6 @@ def resized_folder(
         shutil.rmtree(resized.path)
         raise RunError(f"{folder.path} cannot be copied: {error.strerror or error}.") from error
     return resized
-
-
-def source_run(settings: SelectSettings) -> RunFolder | None:
-    """The run that the settings name in place of data, if they do."""
-    named = settings.data != "digits" and is_run(settings.data)
-    return RunFolder.open(settings.data) if named else None
 
 
 def _candidates(settings: SelectSettings, split: Split) -> Candidates:

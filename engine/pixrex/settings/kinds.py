@@ -34,12 +34,14 @@ def with_preset(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
 
 
 def _by_declared_name(kind: type[RunSettings], values: Mapping[str, Any]) -> dict[str, Any]:
-    """Let a setting go by the name of its flag, and one value stand for a list of one."""
+    """Let a setting go by its flag's name, one value stand for a list of one, and "" for unset."""
     settings = kind.declarations()
     by_flag = {each.flag[2:].replace("-", "_"): name for name, each in settings.items()}
     own = {}
     for written, value in values.items():
         name = by_flag.get(written, written)
+        if value == "" and name != "data":
+            value = None
         if name in settings and settings[name].repeated and not isinstance(value, list | tuple):
             value = [] if value is None else [value]
         own[name] = value
