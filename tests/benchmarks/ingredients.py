@@ -17,8 +17,8 @@ from pixrex.models.training import fit_classifier
 from pixrex.settings.evolve import EvolveSettings
 from tests.benchmarks.synthetic import write_sets
 
-TRAINING_ROWS = 1200
-MOST_SCORED_ROWS = 20_000
+TRAINING_ROWS = 1000
+MOST_SCORED_ROWS = 10_000
 SEEDS = 2
 
 

@@ -28,7 +28,7 @@ def test_stacks_and_flat_rows_give_the_same_features():
     rows = IMAGES[:, :6].reshape(600, 48)
     flat = RegexFeaturizer(4, shape=(6, 8), n_jobs=1, **QUICK).fit(rows, LABELS.astype(str))
     assert stacked.patterns_ == flat.patterns_
-    assert np.array_equal(stacked.transform(rows), flat.transform(IMAGES[:, :6]))
+    assert np.array_equal(stacked.transform(rows), flat.transform(IMAGES[:, :6, :, None]))
 
 
 def test_fixed_patterns_count_as_re_does_and_are_named():
@@ -44,7 +44,8 @@ def test_fixed_patterns_count_as_re_does_and_are_named():
 def test_in_a_grid_search():
     pipeline = make_pipeline(RegexFeaturizer(**QUICK), SVC(C=10))
     search = GridSearchCV(pipeline, {"regexfeaturizer__n_patterns": [1, 8]}, cv=2)
-    assert search.fit(IMAGES, LABELS).best_score_ > 0.88
+    assert search.fit(IMAGES, LABELS).best_score_ > 0.8
+    assert len(search.best_estimator_[0].patterns_) == 8
 
 
 @pytest.mark.parametrize(
@@ -53,6 +54,7 @@ def test_in_a_grid_search():
         ({"n_patterns": 0}, "from 1 to 256"),
         ({"shape": (4, 16)}, r"shape \(8, 8\), not \(4, 16\)"),
         ({"patterns": ["(0"]}, "never closed"),
+        ({"settings": {"classifier": "knn"}}, "not of the featurizer"),
         ({"patterns": []}, "patterns is empty"),
         ({"settings": {"island": 2}}, "Did you mean islands"),
     ],

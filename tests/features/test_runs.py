@@ -57,3 +57,10 @@ def test_five_images_a_class_are_enough(tmp_path):
     np.savez(tmp_path / "few.npz", X=DIGITS.images[:50], y=DIGITS.target[:50])
     result = start_run(EvolveSettings(data=str(tmp_path / "few.npz"), **QUICK))
     assert result["test_accuracy"] > 0.7
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 1e9), (1e-60, 0), (1e200, 0), (1 / 16, -1)])
+def test_any_range_of_values(scale, offset, tmp_path):
+    np.savez(tmp_path / "odd.npz", X=DIGITS.images[:200] * scale + offset, y=DIGITS.target[:200])
+    result = start_run(EvolveSettings(data=str(tmp_path / "odd.npz"), **QUICK))
+    assert min(result["test_accuracy"], result["baseline_accuracy"]) > 0.9

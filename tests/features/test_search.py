@@ -66,6 +66,11 @@ def test_the_bank_is_diverse_and_simplified(variety):
     assert all(pattern.regex == simplify(pattern.regex) for pattern in bank)
 
 
+def test_entropy_beside_the_diverse_bank_serves_the_classes_in_turn():
+    search = evolution(fitness="entropy", patterns=10, population=80, generations=20)
+    assert len(set(search.problem.sample.class_means(bank_of(search)).argmax(axis=1))) >= 8
+
+
 def test_every_class_is_served_however_rare():
     rows = np.flatnonzero((DIGITS.target != 9) | (np.arange(len(DIGITS.target)) < 150))
     images, labels = DIGITS.images[rows], DIGITS.target[rows]
@@ -77,7 +82,7 @@ def test_every_class_is_served_however_rare():
 
 
 def test_a_short_search_still_fills_the_bank():
-    assert len(bank_of(evolution(patterns=12, population=60, generations=1))) == 12
+    assert len(bank_of(evolution(patterns=40, population=6, generations=1))) == 40
 
 
 def test_an_adopted_pattern_is_never_replaced():
@@ -87,7 +92,7 @@ def test_an_adopted_pattern_is_never_replaced():
 
 
 def test_blank_images_are_refused():
-    with pytest.raises(DataError, match="No pattern tells these images apart"):
+    with pytest.raises(DataError, match="all alike once binarized"):
         bank_of(evolution(np.zeros_like(IMAGES)))
 
 

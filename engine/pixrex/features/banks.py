@@ -39,6 +39,7 @@ class Entry(NamedTuple):
 class Bank(Protocol):
     """A way of choosing the patterns to keep."""
 
+    size: int
     entries: list[Entry]
     residual: Floats  # what new patterns are to explain
     behaviours: Floats  # what they are not to repeat
@@ -71,7 +72,7 @@ class DiverseBank:
     ) -> None:
         self.entries: list[Entry] = []
         self.planned_generations = size * interval * rounds
-        self._sample, self._size, self._interval, self._jobs = sample, size, interval, jobs
+        self._sample, self.size, self._interval, self._jobs = sample, size, interval, jobs
         self.progress: float | None = None
         self._refit()
 
@@ -82,7 +83,7 @@ class DiverseBank:
         defendant = self._on_trial()
         rivals = self._unlike(candidates, self.behaviours, SHORTLIST)
         shortlist = [defendant, *rivals] if defendant else rivals
-        if not shortlist or (len(self.entries) >= self._size and not defendant):
+        if not shortlist or (len(self.entries) >= self.size and not defendant):
             self.progress = -self._fit.error
             return Landscape.SAME
         fits = thread_map(self._with, shortlist, self._jobs)
@@ -103,7 +104,7 @@ class DiverseBank:
 
     def completed(self, candidates: Sequence[Entry]) -> list[Entry]:
         taken = self._sample.behaviours([entry.pattern for entry in self.entries])
-        return self.entries + self._unlike(candidates, taken, self._size - len(self.entries))
+        return self.entries + self._unlike(candidates, taken, self.size - len(self.entries))
 
     def state(self) -> Json:
         return {"entries": self.entries}
@@ -113,7 +114,7 @@ class DiverseBank:
         self._refit()
 
     def _on_trial(self) -> Entry | None:
-        if len(self.entries) < self._size:
+        if len(self.entries) < self.size:
             return None
         return next((entry for entry in self.entries if not entry.pinned), None)
 
@@ -162,9 +163,10 @@ class HallOfFame:
         self.behaviours = sample.behaviours([])
         self.progress: float | None = None
         self.planned_generations = stages * (stage_generations + 1) - 1
+        self.size = max(1, size // stages) * stages
         self._stage_length = stage_generations + 1
         self._kept: list[Entry] = []  # from earlier stages, and from the user
-        self._hall = tools.HallOfFame(max(1, size // stages), lambda a, b: a.genome == b.genome)
+        self._hall = tools.HallOfFame(self.size // stages, lambda a, b: a.genome == b.genome)
 
     def observe(self, candidates: Sequence[Entry], generation: int) -> Landscape:
         known = set(self._hall)  # DEAP would look each of these up one by one

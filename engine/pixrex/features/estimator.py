@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from pixrex.arrays import Array, Floats
-from pixrex.data.dataset import square_shape
+from pixrex.data.dataset import square_shape, without_channels
 from pixrex.errors import DataError, SettingsError
 from pixrex.evolution.generation import generations
 from pixrex.evolution.loop import Evolution
@@ -21,6 +21,7 @@ from pixrex.features.search import RegexProblem
 from pixrex.matching.scans import Pattern
 from pixrex.parallel import count_jobs
 from pixrex.settings.evolve import EvolveSettings
+from pixrex.settings.kinds import with_preset
 
 
 class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -40,9 +41,10 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     thresholds : float or list of float, optional
         Ink is a value above the threshold. By default five, spread over the training values.
     population, generations : int, optional
-        The size and length of the search. By default it runs until the bank is full.
+        The size and length of the search. By default 100, and until the bank is full.
     settings : dict, optional
-        Any other setting of `pixrex evolve`, such as {"regions": "rows"}.
+        Other settings of the features and the search, such as {"regions": "rows"}, or a
+        {"preset": "blog"}.
     n_jobs : int, optional
         Threads; by default $PIXREX_JOBS or all cores. The result does not depend on it.
     random_state : int, RandomState or None
@@ -62,7 +64,7 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         patterns: Sequence[str | tuple[str, str]] | None = None,
         shape: tuple[int, int] | None = None,
         thresholds: float | Sequence[float] | None = None,
-        population: int = EvolveSettings.model_fields["population"].default,
+        population: int | None = None,
         generations: int | None = None,
         settings: Mapping[str, Any] | None = None,
         n_jobs: int | None = None,
@@ -127,13 +129,20 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         values = {
             "patterns": self.n_patterns,
             "shape": self.shape,
-            "thresholds": [] if self.thresholds is None else np.ravel(self.thresholds).tolist(),
+            "thresholds": None if self.thresholds is None else np.ravel(self.thresholds).tolist(),
             "population": self.population,
             "generations": self.generations,
             "jobs": count_jobs(self.n_jobs),
             "seed": seed,
         }
-        return EvolveSettings.checked(values | dict(self.settings or {}))
+        declared = EvolveSettings.declarations()
+        for name in declared.keys() & (self.settings or {}):
+            if declared[name].group in ("Data", "Model") or name == "scheduler":
+                raise SettingsError(
+                    f"{name} is a setting of `pixrex evolve`, not of the featurizer."
+                )
+        given = {name: value for name, value in values.items() if value is not None}
+        return with_preset(EvolveSettings, dict(self.settings or {}) | given)
 
 
 def _evolve(
@@ -155,6 +164,8 @@ def _evolve(
 def _flatten(X: Any, shape: tuple[int, int] | None) -> tuple[Any, tuple[int, int] | None]:
     """Flat rows for scikit-learn to check, and the shape of an image if it is known."""
     stack = np.asarray(X) if isinstance(X, list | tuple) else X
+    if getattr(stack, "ndim", 2) == 4:
+        stack = without_channels(np.asarray(stack))
     if getattr(stack, "ndim", 2) != 3:
         return X, shape
     count, height, width = stack.shape

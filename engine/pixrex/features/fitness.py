@@ -24,6 +24,7 @@ class Needs(NamedTuple):
     residual: Floats  # [class, image]: what the bank's features leave unexplained
     behaviours: Floats  # [member, :]: how the bank's patterns behave
     length_penalty: float
+    served: tuple[int, ...] = ()  # for each of the bank's patterns, the class it matches most
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,19 @@ class PatternScorer:
         return fitness
 
     def _entropy(self, patterns: Sequence[Pattern], needs: Needs) -> Floats:
-        """Minus the entropy of the smoothed counts by class; the worst there is, for a repeat."""
+        """Minus the entropy of the smoothed counts by class.
+
+        Beside a diverse bank it sinks toward the worst there is for a pattern whose class has more
+        than its share of the bank, and all the way for one that repeats a member.
+        """
         counts = self.sample.class_counts(patterns) + 1
         shares = counts / counts.sum(axis=1, keepdims=True)
         fitness: Floats = (shares * np.log(shares)).sum(axis=1)
         if len(needs.behaviours):
-            redundant = is_redundant(self.sample.behaviours(patterns), needs.behaviours)
-            fitness[redundant] = -math.log(self.sample.classes)
+            served = np.bincount(np.array(needs.served, int), minlength=self.sample.classes)
+            worth = 0.25 ** (served - served.min())[counts.argmax(axis=1)]
+            worth[is_redundant(self.sample.behaviours(patterns), needs.behaviours)] = 0
+            fitness = worth * fitness - (1 - worth) * math.log(self.sample.classes)
         return fitness
 
 

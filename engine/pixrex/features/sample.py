@@ -7,6 +7,7 @@ import numpy as np
 
 from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.data.splits import stratified_sample
+from pixrex.errors import DataError
 from pixrex.features.feature_map import FeatureMap
 from pixrex.features.ridge import RidgeFit
 from pixrex.features.warping import SMALLEST_SIDE
@@ -87,6 +88,13 @@ def choose_sample(images: Array, targets: Integers, settings: EvolveSettings) ->
     settings decide, it is used if plain edge patterns are clearly better with it.
     """
     feature_map = FeatureMap.fit(images, settings)
+    least, most = images.min(axis=0), images.max(axis=0)
+    if not any(((least <= level) & (most > level)).any() for level in feature_map.thresholds):
+        levels = ", ".join(f"{level:g}" for level in feature_map.thresholds)
+        raise DataError(
+            f"The images are all alike once binarized at {levels}. Their values run from "
+            f"{least.min():g} to {most.max():g}, and ink is a value above a threshold."
+        )
     plain = draw_sample(feature_map, images, targets, settings)
     if settings.straighten is not None or min(feature_map.shape) < SMALLEST_SIDE:
         return plain

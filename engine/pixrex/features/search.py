@@ -31,7 +31,8 @@ class RegexProblem:
 
     @property
     def context(self) -> Needs:
-        return Needs(self.bank.residual, self.bank.behaviours, self.settings.length_penalty)
+        served = tuple(means.index(max(means)) for means in self._bank_class_means())
+        return Needs(self.bank.residual, self.bank.behaviours, self.settings.length_penalty, served)
 
     @property
     def planned_generations(self) -> int:
@@ -75,31 +76,28 @@ class RegexProblem:
         return pattern
 
     def result(self, population: Sequence[Individual[RegexGenome]]) -> list[Entry]:
-        """The bank, best first. If it is not yet full, the population's best fill it up."""
+        """The bank, best first. Any empty places go to the population's best, or to newcomers."""
+        candidates, size = _entries(population), self.bank.size
         with serial_blas():
-            entries = self.bank.completed(_entries(population))
+            if len(entries := self.bank.completed(candidates)) < size:
+                newcomers = list(map(self._genomes.from_pattern, self.random_patterns(4 * size)))
+                candidates += map(Entry, newcomers, self.scorer(newcomers, self.context))
+                entries = self.bank.completed(candidates)
         if not entries:
-            raise DataError(
-                "No pattern tells these images apart. Check that they differ once binarized at "
-                f"{', '.join(f'{level:g}' for level in self.sample.feature_map.thresholds)}, "
-                "or raise the population."
-            )
+            raise DataError("No pattern that was tried tells these images apart. Try more of them.")
         return sorted(entries, key=lambda entry: -entry.fitness)
 
     def random_patterns(self, count: int) -> list[Pattern]:
         """Distinct valid patterns, drawn as the first generation is."""
         rows = range(self.sample.feature_map.shape[0])
         scans = self._scans if self.settings.row_generations is None else [*map(row_scan, rows)]
+        attempts = 100 if self.settings.genome == "tokens" else 3  # most rows of tokens are invalid
         with RandomStream(self.settings.seed + 2**32).installed():
-            drawn = [self._genomes.spawn(scans).pattern for _ in range(100 * count)]
+            drawn = [self._genomes.spawn(scans).pattern for _ in range(attempts * count)]
         return [pattern for pattern in dict.fromkeys(drawn) if is_balanced(pattern.regex)][:count]
 
     def details(self) -> Json:
-        known, entries = self._class_means, self.bank.entries
-        new = [entry.pattern for entry in entries if entry.pattern not in known]
-        known.update(zip(new, self.sample.class_means(new).round(3).tolist(), strict=True))
-        self._class_means = {entry.pattern: known[entry.pattern] for entry in entries}
-        return {"bank": [describe(entry, known[entry.pattern]) for entry in entries]}
+        return {"bank": list(map(describe, self.bank.entries, self._bank_class_means()))}
 
     def encode(self, genome: RegexGenome) -> Any:
         return genome
@@ -115,6 +113,14 @@ class RegexProblem:
         self.settings = cast(EvolveSettings, settings)
         self._stage = state["stage"]
         self.bank.restore(state["bank"])
+
+    def _bank_class_means(self) -> list[list[float]]:
+        """For each entry, its matches in the average image of each class."""
+        known, patterns = self._class_means, [entry.pattern for entry in self.bank.entries]
+        new = [pattern for pattern in patterns if pattern not in known]
+        known.update(zip(new, self.sample.class_means(new).round(3).tolist(), strict=True))
+        self._class_means = {pattern: known[pattern] for pattern in patterns}
+        return [known[pattern] for pattern in patterns]
 
     @property
     def _genomes(self) -> TokenGenomes | PieceGenomes:

@@ -21,14 +21,14 @@ def paper_value(images: Array) -> float:
 
 def straighten(images: Array, paper: float) -> Floats:
     """Shear each glyph until it leans neither way, and bring it halfway to the usual width."""
-    stack = np.ascontiguousarray(images, np.float32)
+    stack = np.ascontiguousarray(images, np.float64)
     return _warp(stack, _uprights(stack, paper), paper)
 
 
 def distort(images: Array, paper: float, rng: np.random.Generator) -> Floats:
     """Shift, stretch and turn each image a little, at random."""
     moves = rng.normal(0, [SHIFT, STRETCH, STRETCH], (len(images), 2, 3))
-    return _warp(np.ascontiguousarray(images, np.float32), moves, paper)
+    return _warp(np.ascontiguousarray(images, np.float64), moves, paper)
 
 
 @kernel
@@ -70,7 +70,7 @@ def _warp(images: Array, moves: Array, paper: float) -> Array:
     """
     count, height, width = images.shape
     warped = np.empty_like(images)
-    framed = np.full((height + 3, width + 3), paper, np.float32)
+    framed = np.full((height + 3, width + 3), paper)
     for index in range(count):
         for row in range(height):
             for column in range(width):

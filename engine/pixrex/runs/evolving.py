@@ -100,8 +100,8 @@ class RegexExperiment:
         return PatternFeatures(self._feature_map, tuple(patterns))
 
     def _raw_pixels(self, images: Array, jobs: int | None) -> Floats:
-        thresholds = self._feature_map.thresholds
-        pixels = images > thresholds[0] if len(thresholds) == 1 else images
+        low, high = min(self._feature_map.thresholds), max(self._feature_map.thresholds)
+        pixels = images > low if low == high else (images - low) / (high - low)
         return pixels.reshape(len(images), -1).astype(np.float32)
 
     def _top_half(self, images: Array, jobs: int | None) -> Floats:
