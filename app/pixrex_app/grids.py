@@ -191,8 +191,8 @@ def _cells(look: Look) -> list[Segment]:
 @cache
 def _half_cells(palette: Palette) -> list[Segment]:
     """[upper code, lower code], flattened: one character for two pixels."""
-    (odd, even), (odd_tint, even_tint) = palette.matches, palette.tints or ("blue", "red")
-    ink = "white" if palette.ink == "default" else palette.ink
+    (odd, even), (odd_tint, even_tint) = palette.matches, palette.tints or ("blue", "bright_black")
+    ink = "yellow" if palette.ink == "default" else palette.ink  # a background needs a name
     colours = [None, ink, odd_tint, odd, even_tint, even]
     colours += ["green", "bright_green", *colours[2:]]  # for empty matches
 

@@ -66,7 +66,7 @@ def first_frames():
 
 def traffic():
     with explorer(*LONG_RUN) as terminal:
-        terminal.expect("matches")
+        terminal.expect(r"\d matches")
         for title, key, target in (
             ("at the default pace", "", "30"),
             ("at full speed", "+++", "30"),
@@ -104,7 +104,7 @@ def keys(title, terminal):
 
 def memory():
     with explorer(*TINY_RUN, *LONG_RUN) as terminal:
-        terminal.expect("matches")
+        terminal.expect(r"\d matches")
         terminal.press("+++")
         screen = psutil.Process(terminal.process.pid)
         for milestone in (1000, 4000, 7000, 10_000):

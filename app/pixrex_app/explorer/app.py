@@ -1,5 +1,6 @@
 """The application: it holds the open run, and switches between the tabs that show it."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -55,7 +56,8 @@ class Explorer(App[None]):
         theme: str | None = None,
         ascii: bool = False,
     ) -> None:
-        super().__init__()
+        # Textual drops colours for NO_COLOR only if it starts in ANSI mode; else it greys them.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.session = session
         self.runs_folder = runs_folder
         self.left_running: list[Session] = []

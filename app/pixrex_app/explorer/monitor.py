@@ -12,7 +12,8 @@ from pixrex_app.explorer.session import Session
 if TYPE_CHECKING:
     from pixrex_app.explorer.app import Explorer
 
-RESUME, OTHER_DATA, PARAMETERS = "Resume", "Open other data", "Parameters"
+RESUME = "Resume"
+_WAYS_OUT = {"Other data": "runs", "Parameters": "parameters", "Select instead": "select"}
 
 
 class Monitor:
@@ -74,19 +75,18 @@ class Monitor:
         signal = session.controls.killed_by() if session.controls else None
         cause = f"Its process was ended by {signal}." if signal else status.message
         if session.run.latest is None and status.state == "failed":
-            question = Question("The run could not start", cause, [OTHER_DATA, PARAMETERS, RESUME])
+            question = Question("The run could not start", cause, list(_WAYS_OUT))
         else:
             text = f"{cause}\n\nIt can go on from its last checkpoint, to the same result."
             question = Question("The run has died", text, [] if session.watch_only else [RESUME])
+        self._app.sync()
         self._app.push_screen(question, self._act)
 
-    async def _act(self, answer: str | None) -> None:
+    def _act(self, answer: str | None) -> None:
         if answer == RESUME:
             try:
                 self._session.resume()
             except PixrexError as error:
                 self._app.complain(error)
         elif answer:
-            self._app.call_later(
-                self._app.action_show, "runs" if answer == OTHER_DATA else "parameters"
-            )
+            self._app.call_later(self._app.action_show, _WAYS_OUT[answer])

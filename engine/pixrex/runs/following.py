@@ -91,6 +91,7 @@ class Follower:
         history = self.folder.history
         if history.size() == self._offset:
             return
+        self.result = None  # of before an extension
         if not self._continue_history():
             self.curves, self._offset = Curves(), 0
             self._continue_history()

@@ -15,7 +15,6 @@ from pixrex_app.explorer.widgets.panel import Panel
 if TYPE_CHECKING:
     from pixrex_app.explorer.app import Explorer
 
-_OTHER_VERBS = ("Go on", "Resume", "Replay")
 ROOMY = (110, 34)  # columns and lines from which a tab shows more at once
 
 
@@ -65,7 +64,9 @@ class RunTab(Tab):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "play('Pause')", "Pause", tooltip="Pause the run"),
-        *(Binding("space", f"play('{verb}')", verb) for verb in _OTHER_VERBS),
+        Binding("space", "play('Go on')", "Go on", tooltip="Go on after a pause"),
+        Binding("space", "play('Resume')", "Resume", tooltip="Resume a run that was stopped"),
+        Binding("space", "play('Replay')", "Replay", tooltip="Replay a finished run"),
         Binding("s", "step", "Step", show=False, tooltip="Move on by a single generation"),
         Binding("plus,equals_sign", "pace(1)", "Faster", show=False),
         Binding("minus", "pace(-1)", "Slower", show=False),

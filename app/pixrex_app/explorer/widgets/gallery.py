@@ -48,6 +48,7 @@ class Shelves(Panel):
         self.session = session
         self._shelves: dict[int, list[Card]] = {}
         self._shelved_from: Hashable = None
+        self._sizes: Hashable = None
 
     def card_count(self) -> int:
         raise NotImplementedError
@@ -61,6 +62,11 @@ class Shelves(Panel):
 
     def captions(self, shelf: int, cards: Sequence[Card]) -> Text:
         return Text(" " * GAP).join(fitted(caption, self.card_size[0]) for caption, _ in cards)
+
+    def find_place(self) -> None:
+        """Scroll to where the view begins: the first card, or its middle if it does not fit."""
+        overhang = self.card_size[1] - self.size.height
+        self.top = overhang // 2 if overhang > 4 else 0
 
     def when_empty(self) -> Lines:
         return self.wrapped(Text("No images to show.", "dim"))
@@ -97,6 +103,9 @@ class Shelves(Panel):
             return self.while_waiting(), 0
         if not self.card_count():
             return self.when_empty(), 0
+        if (sizes := (self.size, self.card_size)) != self._sizes:
+            self._sizes = sizes
+            self.find_place()
         height, count = self.card_size[1], -(-self.card_count() // self.across)
         in_view = range(self.top // height, min(count, -(-(self.top + self.size.height) // height)))
         self._stock(in_view)
@@ -178,6 +187,8 @@ class Browser(Gallery):
         Binding("down,j", "move(0, 1)", show=False),
         Binding("pageup", "move_pages(-1)", show=False),
         Binding("pagedown", "move_pages(1)", show=False),
+        Binding("shift+up", "scroll_lines(-2)", show=False),
+        Binding("shift+down", "scroll_lines(2)", show=False),
         Binding("home", "move_to_end(False)", show=False),
         Binding("end", "move_to_end(True)", show=False),
         Binding("enter", "open", show=False),
@@ -223,14 +234,25 @@ class Browser(Gallery):
             if event.chain > 1:
                 self.action_open()
 
+    def action_scroll_lines(self, lines: int) -> None:
+        """The cursor stays among the images in view."""
+        super().action_scroll_lines(lines)
+        height, (shelf, column) = self.card_size[1], divmod(self.cursor, self.across)
+        first, last = self.top // height, (self.top + self.size.height - 1) // height
+        if not first <= shelf <= last:
+            shelf = first if shelf < first else last
+            self.cursor = min(shelf * self.across + column, max(0, self.card_count() - 1))
+            self.post_message(Highlighted(self, self.row))
+
     def _move_to(self, place: int) -> None:
         self.cursor = int(np.clip(place, 0, max(0, self.card_count() - 1)))
-        height = self.card_size[1]
-        # An image that is taller than the panel is shown by its middle.
-        cut = max(0, height - self.size.height) // 2
-        self.reveal(self.cursor // self.across * height + cut, height)
+        self.find_place()
         self.redraw()
         self.post_message(Highlighted(self, self.row))
+
+    def find_place(self) -> None:
+        height = self.card_size[1]
+        self.reveal(self.cursor // self.across * height, height)
 
 
 def _caption(label: Text, count: int | None, width: int) -> Text:

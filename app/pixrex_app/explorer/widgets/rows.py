@@ -1,5 +1,6 @@
 """A list with a cursor, which draws only the rows in view."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
@@ -13,6 +14,8 @@ from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.wording import fitted
 
 Item = TypeVar("Item")
+
+_BARS = re.compile("[▁-▇━]")
 
 
 @dataclass
@@ -120,5 +123,8 @@ class Rows(Panel, Generic[Item], can_focus=True):
 
     def _highlighted(self, row: Text) -> Text:
         if self.has_focus:
-            return Text.assemble("▸", fitted(row.plain, self.room - 1), style="reverse cyan")
+            words, *_ = _BARS.split(row.plain)  # bars would be upside down in reverse
+            rest = row[len(words) :]
+            words = words if rest else fitted(words, self.room - 1).plain
+            return Text.assemble((f"▸{words}", "reverse cyan"), rest)
         return Text.assemble("▸", row, style="bold")

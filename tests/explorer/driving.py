@@ -1,0 +1,90 @@
+"""Driving the explorer with Textual's Pilot, and reading its screen."""
+
+import asyncio
+import re
+import time
+from contextlib import asynccontextmanager
+from functools import wraps
+
+from textual import events
+from textual.keys import _character_to_key
+
+from pixrex.runs.folder import RunFolder
+from pixrex.settings.evolve import EvolveSettings
+from pixrex_app.explorer.app import Explorer
+from pixrex_app.explorer.session import Session
+
+SMALL, LARGE = (80, 24), (120, 40)
+TINY = {"limit": 300, "population": 20, "patterns": 4, "distortions": 0, "jobs": 1}
+
+
+def synchronous(test):
+    return wraps(test)(lambda *args, **kwargs: asyncio.run(test(*args, **kwargs)))
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def session(self):
+        return self.app.session
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    def panel(self, selector):
+        """The lines inside a panel's frame."""
+        x, y, width, height = self.app.screen.query_one(selector).content_region
+        return [line[x : x + width] for line in self.lines[y : y + height]]
+
+    async def press(self, *keys):
+        """As Pilot.press, but without its wait for the whole process to fall idle."""
+        for key in keys:
+            self.app.simulate_key(key) if len(key) > 1 else await self.type(key)
+            await self.pilot.pause(0.005)
+
+    async def type(self, text):
+        for character in text:
+            self.app.post_message(events.Key(_character_to_key(character), character))
+        await self.pilot.pause(0.005)
+
+    async def sees(self, pattern, patience=25):
+        """Wait until the screen shows some text, and return the match."""
+        return await self.until(lambda: re.search(pattern, self.text), patience)
+
+    async def until(self, condition, patience=25):
+        deadline = time.monotonic() + patience
+        while not (outcome := condition()):
+            assert time.monotonic() < deadline and self.app.is_running, f"\n{self.text}"
+            await asyncio.sleep(0.03)
+        return outcome
+
+    async def click(self, text):
+        await self.sees(re.escape(text))
+        y = next(y for y, line in enumerate(self.lines) if text in line)
+        await self.pilot.click(offset=(self.lines[y].index(text), y))
+
+
+@asynccontextmanager
+async def exploring(session, size=LARGE, **options):
+    app = Explorer(session, **options)
+    try:
+        async with app.run_test(size=size, notifications=True) as pilot:
+            yield User(pilot)
+    finally:
+        if app.session:
+            app.session.close(stop=True)
+
+
+def opened(run, size=LARGE, **options):
+    return exploring(Session.attach(RunFolder.open(run)), size, **options)
+
+
+def started(size=LARGE, **settings):
+    return exploring(Session.start(EvolveSettings.checked(TINY | settings)), size)

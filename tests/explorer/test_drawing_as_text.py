@@ -1,0 +1,45 @@
+"""Grids, plots and words, without any colour."""
+
+import numpy as np
+import pytest
+
+from pixrex.matching.scans import Pattern
+from pixrex_app.explorer.wording import paraphrase
+from pixrex_app.grids import Look, gallery, grid, mark
+from pixrex_app.plots import Series, bars, line_plot
+
+
+def drawn(regex, row, look):
+    codes, _ = mark(Pattern(regex, "rows"), np.array([[[pixel == "1" for pixel in row]]]))
+    return grid(codes[0], look).plain
+
+
+def test_neighbouring_matches_and_matched_background_have_their_own_marks():
+    assert drawn("10", "1010110", Look()) == "██[]▓▓()▒▒██[]"
+    assert drawn("10", "1010110", Look(ascii=True)) == "##[]@@()++##[]"
+    assert drawn("10", "1010110", Look("digits")) == "1=0=1~0~1 1=0="
+    assert drawn("^", "01", Look()) == "|·▒▒"
+
+
+@pytest.mark.parametrize("pixels", ["blocks", "compact"])
+def test_a_gallery_fits_its_width(pixels):
+    look, image = Look(pixels), np.ones((5, 7), np.uint8)
+    lines = gallery([("[a long caption]", image)] * 3, look, 2 * look.size((5, 7))[0] + 2).split()
+    assert max(line.cell_len for line in lines) == 2 * look.size((5, 7))[0] + 2
+    assert len(lines) == 2 * (look.size((5, 7))[1] + 1) + 1
+
+
+def test_a_plot_in_ascii():
+    rising, level = Series("up", range(5), range(5)), Series("", range(5), [4, 4, None, 4, 4])
+    lines = line_plot([rising, level], 7, 7, ascii=True, marks=[3]).plain.splitlines()
+    assert lines[:6] == ["4+....*", " |   * ", "2+  *  ", " | *   ", "0+*    ", " +---^-"]
+
+
+def test_bars_are_in_proportion():
+    assert bars([("a", 4), ("b", 1)], 12, ascii=True).plain == "a ######## 4\nb ##       1"
+
+
+def test_a_regex_is_read_aloud():
+    assert paraphrase("^1(01|.)?0{2,4}") == (
+        "the start, ink, maybe (blank then ink or any), 2 to 4 blank"
+    )

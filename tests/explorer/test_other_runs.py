@@ -1,0 +1,60 @@
+"""A selection on a table, and the list of runs."""
+
+import re
+
+from pixrex import load_model
+from tests.explorer.driving import SMALL, exploring, opened, synchronous
+
+
+@synchronous
+async def test_a_size_of_the_front_is_chosen_and_saved(wine, tmp_path):
+    point = wine.result()["front"][1]
+    names = [wine.setup()["names"][index] for index in point["selected_indices"]]
+    async with opened(wine.path) as user:
+        await user.sees(r"\[/bold\] ")
+        await user.press("down", "down")
+        await user.sees(f"Kept: {point['size']} of 13")
+        assert {line.split()[0] for line in user.panel("#mask") if "1.00" in line} == set(names)
+        await user.press("enter")
+        await user.sees("Save the model of size")
+        user.app.screen.query_one("Input").value = str(tmp_path / "small")
+        await user.press("enter")
+        await user.sees("finished: .* small")
+    assert load_model(tmp_path / "small").get_feature_names_out() == names
+
+
+@synchronous
+async def test_results_of_a_table_keep_labels_as_text(wine):
+    async with opened(wine.path, SMALL) as user:
+        await user.press("3")
+        await user.sees("These rows are not images")
+        await user.press("6")
+        await user.sees(r"(?s)\[/\] .*\[red\] ")
+        await user.press("w")
+        await user.sees(r"Read as \[")
+
+
+@synchronous
+async def test_runs_are_listed_compared_and_opened(shelf, finished, wine):
+    async with exploring(None, SMALL, runs_folder=str(shelf)) as user:
+        await user.sees(
+            f"regexes +digits +finished +12/12 +{finished.result()['test_accuracy']:.2%}"
+        )
+        await user.press("1")
+        await user.sees("Open a run or some data first")
+        await user.press("c", "down", "c")
+        await user.sees("A: .* B: ")
+        accuracies = re.search(r"test accuracy +(\S+) +(\S+)", user.text).groups()
+        assert set(accuracies) == {
+            f"{run.result()['test_accuracy']:.2%}" for run in (finished, wine)
+        }
+        await user.press("escape", "enter")
+        await user.sees("Generation (12 of 12|5 of 5)")
+
+        await user.press("7", "o")
+        await user.type("nowhere")
+        await user.press("enter")
+        await user.sees("nowhere is not a file")
+        user.app.screen.query_one("Input").value = str(wine.path)
+        await user.press("enter")
+        await user.sees("Kept: ")
