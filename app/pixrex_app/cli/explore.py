@@ -70,14 +70,12 @@ def _favour_the_screen() -> None:
 
 def _open(settings: EvolveSettings, typed: dict[str, Any], watch: bool) -> "Session | None":
     """The run that the arguments name or describe; None for a folder of runs."""
-    from pixrex.runs.folder import RunFolder, is_run
+    from pixrex.runs.folder import source_run
     from pixrex.runs.following import holds_runs
     from pixrex_app.explorer.session import Session
 
-    data = settings.data
-    names_run = data != "digits" and is_run(data)
-    names_runs = data != "digits" and holds_runs(data)
-    if not (names_run or names_runs):
+    data, run = settings.data, source_run(settings)
+    if not (run or holds_runs(settings)):
         if watch:
             raise SettingsError(f"--watch needs a run, and {data} is not one. See: pixrex runs")
         return Session.start(settings, typed.get("out"))
@@ -85,7 +83,7 @@ def _open(settings: EvolveSettings, typed: dict[str, Any], watch: bool) -> "Sess
         raise SettingsError(
             f"{data} has its own settings, so {extra[0]} cannot be given. Change it once open."
         )
-    return Session.attach(RunFolder.open(data), watch_only=watch) if names_run else None
+    return Session.attach(run, watch_only=watch) if run else None
 
 
 def _say_where(session: "Session", *, is_running: bool) -> None:

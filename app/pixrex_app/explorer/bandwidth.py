@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 BYTES_A_SECOND = 24_000
+BURST_SECONDS = 0.75  # of traffic that may be sent ahead
 
 
 class Bandwidth:
@@ -16,7 +17,7 @@ class Bandwidth:
 
     @property
     def is_free(self) -> bool:
-        return time.monotonic() >= self._free_at
+        return time.monotonic() >= self._free_at - BURST_SECONDS
 
     def spend(self, size: int) -> None:
         self._bytes += size
@@ -25,4 +26,4 @@ class Bandwidth:
     def live_update(self) -> Iterator[None]:
         self._bytes = 0
         yield
-        self._free_at = time.monotonic() + self._bytes / BYTES_A_SECOND
+        self._free_at = max(self._free_at, time.monotonic()) + self._bytes / BYTES_A_SECOND

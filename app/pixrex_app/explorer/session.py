@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 RATES = (0.5, 1, 2, 3, 5, 10, math.inf)  # generations a second
 DEFAULT_RATE = 3
+FASTEST_REPLAY = 30
 LEADER_SECONDS = 1.5  # for which the fittest pattern stays on show, so that it can be read
 
 
@@ -124,7 +125,11 @@ class Session:
 
     def poll(self) -> bool:
         """Catch up with the run, and say whether there is anything new to show."""
-        changes = self.run.poll(), self._advance_replay(), self._follow_leader()
+        changes = [self.run.poll()]
+        try:
+            changes += [self._advance_replay(), self._follow_leader()]
+        except RunError:  # a damaged snapshot
+            self.is_replaying = False
         if self.run.result is None:
             self.model = None
         return any(changes)
@@ -167,7 +172,7 @@ class Session:
         elif verb == "Resume":
             self.resume()
         elif self.past:
-            self.is_replaying = True
+            self.is_replaying, self._replayed_at = True, time.monotonic()
         else:
             self.replay()
 
@@ -196,18 +201,12 @@ class Session:
 
     def scrub(self, steps: int) -> None:
         """Look so many kept generations ahead, or back."""
-        numbers = self.run.folder.history.snapshot_numbers()
-        if self.generation and numbers:
-            place = max(0, bisect_left(numbers, self.generation.number) + steps)
-            self.view(numbers[place] if place < len(numbers) else math.inf)
+        self.view(self._neighbour(steps))
 
     def view(self, number: float) -> None:
         """Look at the kept generation that is nearest to a number, or follow the latest."""
-        history = self.run.folder.history
-        self.past, self.is_replaying = None, False
-        if number < self.run.curves.upcoming - 1 and (numbers := history.snapshot_numbers()):
-            self.past = history.snapshot(min(numbers, key=lambda kept: abs(kept - number)))
-        self._leader_since = -math.inf
+        self._load(number)
+        self.is_replaying, self._leader_since = False, -math.inf
         self._follow_leader()
 
     def close(self, *, stop: bool = False) -> None:
@@ -219,12 +218,24 @@ class Session:
             self.controls = None
 
     def _advance_replay(self) -> bool:
-        due = self.is_replaying and time.monotonic() >= self._replayed_at + 1 / self._replay_rate
-        if due:
-            self._replayed_at = time.monotonic()
-            self.scrub(1)
+        """Generations are skipped if that is what it takes to keep the pace."""
+        rate = min(self._replay_rate, FASTEST_REPLAY)
+        steps = int((time.monotonic() - self._replayed_at) * rate) if self.is_replaying else 0
+        if steps:
+            self._replayed_at += steps / rate
+            self._load(self._neighbour(steps))
             self.is_replaying = self.past is not None
-        return due
+        return steps > 0
+
+    def _neighbour(self, steps: int) -> float:
+        numbers = self.run.folder.history.snapshot_numbers()
+        place = max(0, bisect_left(numbers, self.moment[0]) + steps)
+        return numbers[place] if place < len(numbers) else math.inf
+
+    def _load(self, number: float) -> None:
+        history, self.past = self.run.folder.history, None
+        if number < self.run.curves.upcoming - 1 and (numbers := history.snapshot_numbers()):
+            self.past = history.snapshot(min(numbers, key=lambda kept: abs(kept - number)))
 
     def _follow_leader(self) -> bool:
         if time.monotonic() < self._leader_since + LEADER_SECONDS:

@@ -27,6 +27,8 @@ class DigitsTab(RunTab):
     """The training images as the regexes see them, with one pattern's matches marked. Beside them
     is the image under the cursor, as the strings that are scanned.
 
+    Where the run straightens slanted glyphs before matching, they are shown upright.
+
     The heat map shows where in each class the pattern matches. The figure shows the bank's best
     patterns on the same images. Moving the threshold changes only what you see, not the run.
 
@@ -67,7 +69,7 @@ class DigitsTab(RunTab):
         heat.display, figure.display = self._view == "heat", self._view == "figure"
         spare = self.app.size.width - browser.card_size[0] - 3
         scanned.styles.width = max(18, min(spare, max(browser.shape) + 14))
-        title = read_aloud(self.session.pattern)
+        title = read_aloud(self.session, self.session.pattern)
         browser.set_titles(title, fitting_legend(browser.look, browser.room))
         heat.set_titles(title, shade_legend(heat.look))
         figure.set_titles("Top patterns by images", fitting_legend(figure.look, figure.room))

@@ -14,7 +14,7 @@ from textual.widgets import DirectoryTree, Input, Static
 
 from pixrex.data.named import NAMES
 from pixrex.errors import DataError, PixrexError
-from pixrex.runs.folder import RunFolder, is_run
+from pixrex.runs.folder import is_run, source_run
 from pixrex.runs.following import holds_runs
 from pixrex.settings.kinds import KINDS
 from pixrex_app.explorer.screens.dialogs import steady
@@ -75,16 +75,16 @@ class OpenSheet(ModalScreen[None]):
         name = os.path.expanduser(typed)  # noqa: PTH111, as Path raises for an unknown user
         if not (name.lower() in NAMES or (name and (os.path.lexists(name) or is_run(name)))):
             raise DataError(f"{typed or 'That'} is not a file, a folder or the name of a data set.")
-        if name != "digits" and is_run(name):
-            folder = RunFolder.open(name)
+        settings = KINDS[kind].checked({"data": name})
+        if folder := source_run(settings):
             self.dismiss()
             explorer.switch_run(lambda: Session.attach(folder))
-        elif holds_runs(name):
+        elif holds_runs(settings):
             explorer.runs_folder = name
             self.dismiss()
         else:
             self.dismiss()
-            explorer.start(KINDS[kind].checked({"data": name}))
+            explorer.start(settings)
 
 
 class _Tree(DirectoryTree):

@@ -19,9 +19,9 @@ from pixrex_app.explorer.screens.tab import RunTab
 from pixrex_app.explorer.session import bank_pattern
 from pixrex_app.explorer.widgets.bars import Toolbar, stepper
 from pixrex_app.explorer.widgets.gallery import Gallery
-from pixrex_app.explorer.widgets.matches import fitting_legend
+from pixrex_app.explorer.widgets.matches import fitting_legend, read_aloud
 from pixrex_app.explorer.widgets.panel import Note, link
-from pixrex_app.explorer.wording import fitness_text, paraphrase, pattern_title
+from pixrex_app.explorer.wording import fitness_text, paraphrase
 from pixrex_app.plots import bars
 
 if TYPE_CHECKING:
@@ -46,11 +46,13 @@ class PlaygroundTab(RunTab):
         Binding(
             "ctrl+o",
             "put('inject')",
-            "Into population",
+            "To population",
             tooltip="Put the regex into the population",
         ),
-        Binding("ctrl+n", "put('adopt')", "Into bank", tooltip="Put the regex into the bank"),
-        Binding("escape", "toggle_box", "Leave the text box, or return to it", show=False),
+        Binding("ctrl+n", "put('adopt')", "To bank", tooltip="Put the regex into the bank"),
+        Binding(
+            "escape", "toggle_box", "In/out of box", tooltip="Leave the text box, or return to it"
+        ),
     ]
     _scan = "rows"
     _valid: Pattern | None = None  # the last that could be matched
@@ -91,7 +93,7 @@ class PlaygroundTab(RunTab):
         if wanted != self._judged and self.session.imagery:
             self._judged = wanted
             self._try(*wanted)
-        title = pattern_title(self._valid) if self._valid else "Images"
+        title = read_aloud(self.session, self._valid, words=False)
         self._gallery.set_titles(title, fitting_legend(self._gallery.look, self._gallery.room))
 
     def action_scan(self, steps: int) -> None:

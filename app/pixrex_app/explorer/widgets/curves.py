@@ -61,9 +61,8 @@ class CurvePlot(Panel):
             split = self._session.run.split
             if split and not split.validation.any():
                 return self.wrapped(Text("This run keeps no rows for validation.", "dim"))
-        if self.id == "fitness" and curves.changes:
-            number, change = curves.changes[-1]
-            self.set_titles(self._chart.title, Text(f"▲ {number}: {change}", "yellow"))
+        if self.id == "fitness":
+            self.set_titles(self._chart.title, self._remark())
         plot = line_plot(
             series,
             self.room,
@@ -84,6 +83,15 @@ class CurvePlot(Panel):
             share = (offset.x - self._margin) / max(1, self.room - self._margin - 1)
             self._session.view(share * self._right_edge())
             self.explorer.sync()
+
+    def _remark(self) -> Text:
+        """The latest mid-run change; until there is one, why the curve goes down."""
+        run = self._session.run
+        if run.curves.changes:
+            number, change = run.curves.changes[-1]
+            return Text(f"▲ {number}: {change}", "yellow")
+        falls = getattr(run.settings, "bank", "") == "diverse"
+        return Text("falls as the bank fills up" * falls, "dim")
 
     def _readout(self) -> Text:
         """The legend, with the values as of the generation in view."""

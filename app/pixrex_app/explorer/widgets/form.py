@@ -27,7 +27,6 @@ class SettingsForm(Horizontal):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "nudge(-1)", show=False),
         Binding("right", "nudge(1)", show=False),
-        Binding("escape", "leave_box", show=False),
     ]
 
     def __init__(
@@ -42,7 +41,7 @@ class SettingsForm(Horizontal):
         self.error = ""
         self._list = _SettingList(self, first_groups)
         self._help = _SettingHelp(self)
-        self._box = steady(Input(placeholder="unset", compact=True))
+        self._box = steady(_ValueBox(placeholder="unset", compact=True))
 
     @property
     def setting(self) -> Setting:
@@ -76,12 +75,12 @@ class SettingsForm(Horizontal):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self._attempt(lambda: self._accept(event.value.strip()))
         if not self.error:
-            self.action_leave_box()
+            self.leave_box()
 
     def action_nudge(self, steps: int) -> None:
         self._attempt(lambda: self._accept(nudged(self.setting, self._present, steps)))
 
-    def action_leave_box(self) -> None:
+    def leave_box(self) -> None:
         self.screen.set_focus(self._list)
         self.call_after_refresh(self._refresh_with, "")
 
@@ -109,6 +108,16 @@ class SettingsForm(Horizontal):
         self.error = error
         self.show_value()
         self._help.explorer.sync()
+
+
+class _ValueBox(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", "Apply"),
+        Binding("escape", "cancel", "Cancel"),
+    ]
+
+    def action_cancel(self) -> None:
+        self.query_ancestor(SettingsForm).leave_box()
 
 
 class _SettingList(Rows[Setting]):
@@ -151,7 +160,7 @@ class _SettingHelp(Panel):
     def draw(self) -> Lines:
         form, setting = self._form, self._form.setting
         when = "from the next generation" if form.applies_now(setting) else "to a new run"
-        valid = Text(f"It must be {setting.valid}.", "dim")
+        valid = Text(f"{setting.valid[0].upper()}{setting.valid[1:]}.", "dim")
         return self.wrapped(
             Text(f"Error: {form.error}", "bold red") if form.error else valid,
             "",

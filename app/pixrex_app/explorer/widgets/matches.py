@@ -41,16 +41,19 @@ class MatchStrip(Gallery):
             self.set_titles("Images")
         else:
             lead = "" if self.session.chosen or self.room < 70 else "Fittest: "
-            title = Text.assemble(lead, read_aloud(pattern))
+            title = Text.assemble(lead, read_aloud(self.session, pattern))
             self.set_titles(title, fitting_legend(self.look, self.room))
         super().redraw()
 
 
-def read_aloud(pattern: Pattern | None) -> Text:
+def read_aloud(session: Session, pattern: Pattern | None, *, words: bool = True) -> Text:
     """A title for images on which a pattern is marked."""
-    if pattern is None:
-        return Text("Images")
-    return Text.assemble(pattern_title(pattern), (f": {paraphrase(pattern.regex)}", "not bold"))
+    title = pattern_title(pattern) if pattern else Text("Images")
+    if session.imagery and session.imagery.feature_map.straighten:
+        title.append(" (set upright)", "not bold")
+    if pattern and words:
+        title.append(f": {paraphrase(pattern.regex)}", "not bold")
+    return title
 
 
 @lru_cache(maxsize=16)
