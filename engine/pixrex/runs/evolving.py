@@ -67,12 +67,11 @@ class RegexExperiment:
         typical = typical_features(bank, train.values, settings.jobs)
         model = Model(train.reading, self._split.classes, bank, classifier, typical)
         class_means = self._problem.sample.class_means(bank.patterns).round(3).tolist()
+        validation = self._validate(bank.transform, final=True) if len(self._held) else None
         return model, {
             "classifier": settings.classifier,
             "thresholds": list(self._feature_map.thresholds),
-            "validation_accuracy": self._validate(bank.transform, FINAL_ROWS)
-            if len(self._held)
-            else None,
+            "validation_accuracy": validation,
             **self._baselines(len(entries), report),
             "patterns": list(map(describe, entries, class_means)),
         }
@@ -113,13 +112,16 @@ class RegexExperiment:
         targets, _ = classify(transform, classifier, split.test.images, settings.jobs)
         return accuracy(split.test.labels, split.classes[targets])
 
-    def _validate(self, transform: Transform, rows: int = CURVE_ROWS) -> float:
+    def _validate(self, transform: Transform, *, final: bool = False) -> float:
         """Accuracy on validation rows of the classifier trained quickly on the search's rows."""
         images, targets = self._split.train.images, self._split.targets
+        rows = FINAL_ROWS if final else CURVE_ROWS
         fitting, held = self._some(self._fitting, rows), self._some(self._held, rows)
-        plain = self._settings.changed(distortions=0)
-        classifier = fit_classifier(transform, images[fitting], targets[fitting], plain)
-        return accuracy(targets[held], classify(transform, classifier, images[held], plain.jobs)[0])
+        settings = self._settings if final else self._settings.changed(distortions=0)
+        classifier = fit_classifier(transform, images[fitting], targets[fitting], settings)
+        return accuracy(
+            targets[held], classify(transform, classifier, images[held], settings.jobs)[0]
+        )
 
     @cached_property
     def _raw_validation(self) -> float:
