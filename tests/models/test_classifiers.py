@@ -11,6 +11,7 @@ from pixrex.models import kernel_ridge, nystroem, svm
 from pixrex.models.evaluation import Confusion, score_test
 from pixrex.models.kernel_ridge import KernelRidge
 from pixrex.models.linear import Linear
+from pixrex.models.pilot import plan_fit
 from pixrex.parallel import serial_blas
 
 PIXELS, LABELS = load_digits(return_X_y=True)
@@ -39,7 +40,7 @@ def fit_kernel_ridge(jobs=1, copies=0):
 
 def test_with_every_row_a_landmark_kernel_ridge_is_exact():
     signs = 2 * np.eye(10)[LABELS[:700]] - 1
-    gamma = kernel_ridge.GAMMA / TRAIN.var(axis=0).sum()
+    gamma = fit_kernel_ridge().gamma / TRAIN.var(axis=0).sum()
     oracle = ExactKernelRidge(nystroem.PENALTY, kernel="rbf", gamma=gamma)
     expected = oracle.fit(TRAIN, signs - signs.mean(axis=0)).predict(TEST) + signs.mean(axis=0)
     np.testing.assert_allclose(fit_kernel_ridge().decide(TEST).scores, expected, atol=0.05)
@@ -53,6 +54,15 @@ def test_fewer_landmarks_lose_little_and_jobs_change_nothing(monkeypatch):
     assert one.landmarks.shape == (300, 30)
     assert np.array_equal(one.weights, three.weights)
     assert np.mean(one.decide(TEST).targets == LABELS[700:]) > exact - 0.01
+
+
+def test_the_pilot_narrows_the_kernel_and_drops_copies_only_where_that_is_needed():
+    rng = np.random.default_rng(0)
+    stripes = np.arange(600) % 21
+    points = (stripes[:, None] - 10 + rng.normal(0, 0.1, (600, 1))) / stripes.std()
+    assert plan_fit(np.vstack([points, points + 0.4]), stripes, 0, 1)[1] is False
+    assert plan_fit(np.vstack([points, points + 0.001]), stripes, 0, 1) == (3.0, True)
+    assert plan_fit(points, (stripes > 9).astype(int), 0, 1) == (0.3, True)
 
 
 def test_the_linear_classifier_is_ridge():

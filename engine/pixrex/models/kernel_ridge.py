@@ -17,11 +17,11 @@ from pixrex.arrays import Floats, Integers
 from pixrex.data.splits import stratified_sample
 from pixrex.models.nystroem import nystroem_ridge
 from pixrex.models.parts import Decision
+from pixrex.models.pilot import plan_fit
 from pixrex.models.rbf import Rbf
 from pixrex.parallel import blocks, thread_map
 
 AXES = 256  # principal components that the features are reduced to
-GAMMA = 0.3  # for features whose total variance is 1
 FEWEST_LANDMARKS, MOST_LANDMARKS = 1500, 8000
 FEWEST_COPIES_KEPT = 4000
 _AXES_ROWS = 4096
@@ -60,10 +60,12 @@ class KernelRidge:
         points = gather(
             np.arange(len(targets)), copies, lambda features: (features - centre) @ axes
         )
-        chosen, kept = _choose_rows(points, targets, seed, jobs)
+        gamma, use_copies = plan_fit(points, targets, seed, jobs)
+        points = points if use_copies else points[: len(targets)]
+        chosen, kept = _choose_rows(points, targets, gamma, seed, jobs)
         landmarks, targets = points[chosen], targets[kept % len(targets)]
-        fitted = nystroem_ridge(landmarks, GAMMA, points[kept], targets, jobs)
-        return cls(GAMMA, centre, axes, landmarks, *fitted)
+        fitted = nystroem_ridge(landmarks, gamma, points[kept], targets, jobs)
+        return cls(gamma, centre, axes, landmarks, *fitted)
 
     def decide(self, features: Floats) -> Decision:
         scores = self._kernel((features - self.centre) @ self.axes) @ self.weights + self.intercepts
@@ -89,7 +91,7 @@ def _principal_axes(sample: Floats) -> tuple[Floats, Floats]:
 
 
 def _choose_rows(
-    points: Floats, targets: Integers, seed: int, jobs: int | None
+    points: Floats, targets: Integers, gamma: float, seed: int, jobs: int | None
 ) -> tuple[Integers, Integers]:
     """The landmarks, and the points to train on. Those past the targets are distorted copies."""
     originals, every = len(targets), np.arange(len(points))
@@ -98,8 +100,8 @@ def _choose_rows(
         return every, every
     shuffled = np.random.default_rng(seed).permutation(originals)
     first = points[shuffled[: wanted // 4]]
-    kernel = Rbf(first, GAMMA)
-    weights, intercepts = nystroem_ridge(first, GAMMA, points[:originals], targets, jobs)
+    kernel = Rbf(first, gamma)
+    weights, intercepts = nystroem_ridge(first, gamma, points[:originals], targets, jobs)
 
     def margins(some: slice) -> Floats:
         """By how much each point's own class outscores the next."""

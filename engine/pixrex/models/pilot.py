@@ -1,0 +1,52 @@
+"""Small trial fits that adapt kernel ridge to the data, on training rows alone."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pixrex.arrays import Bools, Floats, Integers
+from pixrex.data.splits import stratified_sample
+from pixrex.models.nystroem import nystroem_ridge
+from pixrex.models.rbf import Rbf
+
+GAMMAS = (0.3, 1.0, 3.0)  # for features whose total variance is 1; the first suits glyphs
+_ROWS = 1000  # that are fitted, and as many that are scored
+_MOST_HARM = 0.2  # the share of rows that a distortion may turn from right to wrong
+
+
+class Plan(NamedTuple):
+    """How to make the real fit."""
+
+    gamma: float
+    use_copies: bool
+
+
+def plan_fit(points: Floats, targets: Integers, seed: int, jobs: int | None) -> Plan:
+    """Choose the kernel's width, and whether distorted copies keep their class.
+
+    Points past the targets are the copies. Resampling blurs them a little, so a copy of a texture
+    looks like another texture.
+    """
+    count = len(targets)
+    fitted = stratified_sample(targets, min(_ROWS, (count + 1) // 2), seed)
+    rest = np.setdiff1d(np.arange(count), fitted)
+    held = np.random.default_rng(seed).permutation(rest)[:_ROWS]
+    copies = held + count if len(points) > count else held
+
+    def trial(gamma: float) -> tuple[Bools, Bools]:
+        """Which held rows are classified right, and which of their copies."""
+        landmarks = points[fitted]
+        weights, intercepts = nystroem_ridge(landmarks, gamma, landmarks, targets[fitted], jobs)
+        scores = Rbf(landmarks, gamma)(points[np.concatenate([held, copies])]) @ weights
+        right = (scores + intercepts).argmax(axis=1).reshape(2, -1) == targets[held]
+        return right[0], right[1]
+
+    gamma, (right, right_copies) = GAMMAS[0], trial(GAMMAS[0])
+    for narrower in GAMMAS[1:]:
+        rival, rival_copies = trial(narrower)
+        won, lost = np.sum(rival & ~right), np.sum(right & ~rival)
+        if won - lost <= 2 * math.sqrt(won + lost):  # a sign test: no better than chance
+            break
+        gamma, right, right_copies = narrower, rival, rival_copies
+    return Plan(gamma, bool(right.sum() - right_copies.sum() <= _MOST_HARM * len(held)))
