@@ -1,11 +1,9 @@
 """`pixrex evolve` on MNIST, through the command line, beside an SVM on binarized pixels."""
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +12,13 @@ from sklearn.svm import SVC
 from pixrex import load_model
 from pixrex.data.loading import load_split
 from pixrex.settings.common import DataSettings
+from tests.benchmarks.interfaces import measure
 
 
 def evolve(data, out, *flags):
     """Test accuracy, seconds for the whole command, and its peak memory in GB."""
-    command = [sys.executable, "-m", "pixrex_app", "evolve", data, "--json", "--out", out, *flags]
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        result = json.load(process.stdout)
-        usage = os.wait4(process.pid, 0)[2]
-    return result["test_accuracy"], time.perf_counter() - start, usage.ru_maxrss / 2**20
+    output, *cost = measure("-m", "pixrex_app", "evolve", data, "--json", "--out", out, *flags)
+    return json.loads(output)["test_accuracy"], *cost
 
 
 def report(data, scratch, flags, seeds=3):
@@ -55,6 +50,13 @@ def run(data: Path) -> None:
     start = time.perf_counter()
     model.predict(split.test.images)
     predicting = time.perf_counter() - start
+    for images in split.test.images, split.train.images:
+        tracemalloc.start()
+        model.predict(images)
+        print(
+            f"predicting {len(images):,} images: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
+        )
+        tracemalloc.stop()
 
     start = time.perf_counter()
     svm = SVC(C=10).fit(split.train.values > 127, split.train.labels)

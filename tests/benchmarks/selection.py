@@ -131,12 +131,13 @@ def exhaustive(data):
 
 def mnist(data):
     split = load(data, "mnist")
-    selector, seconds = timed(GeneticSelector(random_state=0).fit, *split[:2])
-    kept = held_out_accuracy(split, factors_of(selector))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(f"MNIST, {len(split[0]):,} rows: {seconds:.0f} s, {peak:.2f} GB at the peak")
     whole = held_out_accuracy(split, np.ones(784))
-    print(f"  {selector.support_.sum()} pixels {kept:.2%}, all 784 {whole:.2%}")
+    print(f"MNIST, {len(split[0]):,} rows; all 784 pixels {whole:.2%}")
+    for seed in SEEDS:
+        selector, seconds = timed(GeneticSelector(random_state=seed).fit, *split[:2])
+        kept = held_out_accuracy(split, factors_of(selector))
+        print(f"  seed {seed}: {selector.support_.sum()} pixels {kept:.2%}, {seconds:.0f} s")
+    print(f"  {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB at the peak")
 
 
 def pruning(data):

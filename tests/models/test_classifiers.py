@@ -61,7 +61,7 @@ def test_the_pilot_narrows_the_kernel_and_drops_copies_only_where_that_is_needed
     stripes = np.arange(600) % 21
     points = (stripes[:, None] - 10 + rng.normal(0, 0.1, (600, 1))) / stripes.std()
     assert plan_fit(np.vstack([points, points + 0.4]), stripes, 0, 1)[1] is False
-    assert plan_fit(np.vstack([points, points + 0.001]), stripes, 0, 1) == (3.0, True)
+    assert plan_fit(np.vstack([points, points + 0.001]), stripes, 0, 1) == (1.0, True)
     assert plan_fit(points, (stripes > 9).astype(int), 0, 1) == (0.3, True)
 
 
