@@ -8,6 +8,7 @@ characters say all this without colour, except in the compact look, which is for
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -171,7 +172,13 @@ def _fitted(caption: str | Text, width: int) -> Text:
 
 
 def _draw(codes: Integers, cells: Sequence[Segment]) -> list[Line]:
-    return [list(Segment.simplify(cells[code] for code in row)) for row in codes.tolist()]
+    return [
+        [
+            Segment(cells[code].text * len(list(run)), cells[code].style)
+            for code, run in groupby(row)
+        ]
+        for row in codes.tolist()
+    ]
 
 
 @cache

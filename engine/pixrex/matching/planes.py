@@ -46,7 +46,8 @@ def pack(images: Array, thresholds: Sequence[float], jobs: int | None = 1) -> Pl
     return Planes(words, count, len(thresholds))
 
 
-def unpack(planes: Array) -> Array:
-    """[plane, word] -> [image of the block, plane] as booleans."""
-    bits = np.unpackbits(planes.view(np.uint8)[:, None, :], axis=1, bitorder="little")
-    return bits.reshape(len(planes), BLOCK).T.view(np.bool_)
+def unpack(planes: Array, count: int) -> Array:
+    """[plane, word] -> [image, plane] as booleans, for the first `count` images of the block."""
+    bits, octets = np.divmod(np.arange(min(count, BLOCK)), BLOCK // 8)
+    unpacked: Array = (planes.view(np.uint8).T[octets] >> bits[:, None].astype(np.uint8)) & 1
+    return unpacked.view(np.bool_)

@@ -34,7 +34,7 @@ class Matches:
         unpacked = [np.empty((0, len(marks)), np.bool_)]
         for ink in pack(images, [0]).ink:
             mark_matches(states, automata.successors, ink, route, marks, 3)
-            unpacked.append(unpack(marks)[: len(images)])
+            unpacked.append(unpack(marks, len(images)))
         # [image, kind, gap]
         self._marks = np.concatenate(unpacked)[: len(images)].reshape(-1, 3, len(route.pixels))
 

@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Static
 
 from pixrex.errors import PixrexError
+from pixrex_app.explorer.widgets.text_box import TextBox
 
 
 class Question(ModalScreen[str | None]):
@@ -59,7 +60,7 @@ class Prompt(ModalScreen[None]):
         with Vertical() as box:
             box.border_title = Content(self._title)
             box.border_subtitle = "enter accepts, esc cancels"
-            yield steady(Input(self._value, compact=True))
+            yield TextBox(self._value)
             yield Static(classes="error")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
@@ -69,9 +70,3 @@ class Prompt(ModalScreen[None]):
             self.query_one(".error", Static).update(Content(str(error)))
         else:
             self.dismiss()
-
-
-def steady(field: Input) -> Input:
-    """A blinking cursor would write to the terminal for ever."""
-    field.cursor_blink = False
-    return field

@@ -17,9 +17,9 @@ from pixrex.errors import DataError, PixrexError
 from pixrex.runs.folder import is_run, source_run
 from pixrex.runs.following import holds_runs
 from pixrex.settings.kinds import KINDS
-from pixrex_app.explorer.screens.dialogs import steady
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.bars import KeyBar
+from pixrex_app.explorer.widgets.text_box import TextBox
 
 if TYPE_CHECKING:
     from pixrex_app.explorer.app import Explorer
@@ -43,9 +43,7 @@ class OpenSheet(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="framed") as frame:
             frame.border_title = "Open"
-            yield steady(
-                Input(placeholder="type a path and press Enter, or Tab to browse", compact=True)
-            )
+            yield TextBox(placeholder="type a path and press Enter, or Tab to browse")
             yield Static(_HINT)
             yield _Tree(Path.cwd())
         yield KeyBar()

@@ -7,20 +7,19 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Input
 
 from pixrex.errors import PixrexError, RegexError, RunError
 from pixrex.matching.scans import SCANS, Pattern
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.schedule import ADOPT, INJECT
 from pixrex_app.explorer.background import Background
-from pixrex_app.explorer.screens.dialogs import steady
 from pixrex_app.explorer.screens.tab import RunTab
 from pixrex_app.explorer.session import bank_pattern
 from pixrex_app.explorer.widgets.bars import Toolbar, stepper
 from pixrex_app.explorer.widgets.gallery import Gallery
 from pixrex_app.explorer.widgets.matches import fitting_legend, read_aloud
 from pixrex_app.explorer.widgets.panel import Note, link
+from pixrex_app.explorer.widgets.text_box import TextBox
 from pixrex_app.explorer.wording import fitness_text, paraphrase
 from pixrex_app.plots import bars
 
@@ -63,9 +62,7 @@ class PlaygroundTab(RunTab):
 
     def compose_body(self) -> ComposeResult:
         self._judge: Background[tuple[Pattern, Verdict]] = Background(self, self._take_verdict)
-        self._box = steady(
-            Input("10+1", "a regex, such as 10+1", compact=True, select_on_focus=False)
-        )
+        self._box = TextBox("10+1", "a regex, such as 10+1", select=False)
         self._gallery = Gallery(self.session, "Matches", id="tried", pattern=lambda: self._valid)
         self._counts = Note("Matches by class", self._class_bars, id="counts")
         with Vertical(id="regex", classes="framed") as frame:
@@ -132,7 +129,8 @@ class PlaygroundTab(RunTab):
         self._valid = pattern
         if is_new and self.focused is self._box:
             self.session.chosen = pattern
-        self._judge.submit(partial(self._weigh, pattern, bank, self._search_settings()))
+        job = partial(self._weigh, pattern, bank, self._search_settings())
+        self.call_after_refresh(self._judge.submit, job)
 
     def _search_settings(self) -> EvolveSettings:
         if self.session.is_regex_run:

@@ -40,7 +40,7 @@ class Why(Panel, can_focus=True):
             self._worker.submit(lambda: (values, truth, model.explain(values)))
 
     def inputs(self) -> Hashable:
-        return id(self._shown), self._is_wanted, self._session.imagery
+        return id(self._shown), self._is_wanted, self._session.imagery, self.appearance
 
     def draw(self) -> Lines:
         if self._shown is None or not self._is_wanted:

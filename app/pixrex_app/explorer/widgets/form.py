@@ -12,9 +12,9 @@ from textual.widgets import Input
 from pixrex.errors import PixrexError
 from pixrex.settings.declaration import Setting
 from pixrex_app.explorer.draft import Draft, nudged, texts
-from pixrex_app.explorer.screens.dialogs import steady
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.widgets.rows import Highlighted, Opened, Rows
+from pixrex_app.explorer.widgets.text_box import TextBox
 from pixrex_app.explorer.wording import fitted
 
 
@@ -41,7 +41,7 @@ class SettingsForm(Horizontal):
         self.error = ""
         self._list = _SettingList(self, first_groups)
         self._help = _SettingHelp(self)
-        self._box = steady(_ValueBox(placeholder="unset", compact=True))
+        self._box = _ValueBox(placeholder="unset")
 
     @property
     def setting(self) -> Setting:
@@ -110,9 +110,9 @@ class SettingsForm(Horizontal):
         self._help.explorer.sync()
 
 
-class _ValueBox(Input):
+class _ValueBox(TextBox):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", "Apply"),
+        Binding("enter", "submit", "Apply", key_display="enter"),
         Binding("escape", "cancel", "Cancel"),
     ]
 

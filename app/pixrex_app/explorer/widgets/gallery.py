@@ -96,7 +96,7 @@ class Shelves(Panel):
         return max(1, (self.room + GAP) // (self.card_size[0] + GAP))
 
     def inputs(self) -> Hashable:
-        return self.contents(), self.session.imagery, self.session.run.split is None
+        return self.contents(), self.look, self.session.imagery, self.session.run.split is None
 
     def window(self) -> tuple[Lines, int]:
         if self.session.imagery is None:

@@ -45,7 +45,7 @@ class Panel(Widget):
         self.total = 0
         self._lines: list[Strip] = []
         self._thumb = range(0)
-        self._base_style = Style()
+        self._frame = Style(), 0, 0
         self._rendered: dict[Hashable, Strip] = {}
         self._drawn_from: Hashable = None
         self._titles = (Text(), Text())
@@ -81,7 +81,7 @@ class Panel(Widget):
         """Bring the lines up to date."""
         if not (self.is_on_screen and self.size.area):
             return
-        drawn_from = self.inputs(), self.size, self.top, self.appearance
+        drawn_from = self.inputs(), self.size, self.top, self.appearance.ascii
         if drawn_from == self._drawn_from:
             return
         self._drawn_from = drawn_from
@@ -99,28 +99,29 @@ class Panel(Widget):
             self.border_title, self.border_subtitle = titles
 
     def wrapped(self, *paragraphs: str | Text) -> list[Text]:
-        console = self.app.console
-        return [
-            line for each in paragraphs for line in Text.assemble(each).wrap(console, self.room)
-        ]
+        console, room, lines = self.app.console, self.room, []
+        for paragraph in paragraphs:
+            text = Text(paragraph) if isinstance(paragraph, str) else paragraph
+            lines += [text] if text.cell_len <= room else text.wrap(console, room)
+        return lines
 
     def reveal(self, first: int, count: int = 1) -> None:
         """Scroll no further than it takes to show some lines."""
         self.top = min(first, max(self.top, first + count - self.size.height))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._base_style = self.rich_style  # dear to look up
+        self._frame = self.rich_style, self.room, self.size.width  # too dear to look up by line
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         line = self._lines[y] if y < len(self._lines) else _BLANK
-        base, room = self._base_style, self.room
+        base, room, width = self._frame
         segments = [Segment(text, base + style) for text, style, _ in line.crop(0, room)]
-        bar = self.size.width > room and y in self._thumb
-        segments.append(Segment(" " * (self.size.width - bar - min(room, line.cell_length)), base))
+        bar = width > room and y in self._thumb
+        segments.append(Segment(" " * (width - bar - min(room, line.cell_length)), base))
         if bar:
             segments.append(Segment("▐", base + _THUMB_STYLE))
-        return Strip(segments, self.size.width)
+        return Strip(segments, width)
 
     def action_scroll_lines(self, lines: int) -> None:
         self.top = max(0, min(self.top + lines, self.total - self.size.height))

@@ -63,7 +63,7 @@ class FeatureShares(Panel, can_focus=True):
 
     def inputs(self) -> Hashable:
         values = self._values()
-        return None if values is None else values.tobytes()
+        return None if values is None else (values.tobytes(), self.appearance)
 
     def draw(self) -> Lines:
         values, setup = self._values(), self._session.run.setup
