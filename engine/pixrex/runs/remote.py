@@ -17,7 +17,7 @@ from pixrex.arrays import Array, Integers, Json
 from pixrex.data.splits import Split
 from pixrex.errors import RunError
 from pixrex.runs.cluster import noticing_loss, share
-from pixrex.runs.folder import CHECKPOINT, MANIFEST, RESULT, RunFolder, is_run
+from pixrex.runs.folder import CHECKPOINT, MANIFEST, RESULT, RunFolder, source_run
 from pixrex.runs.status import Status, become_writer, write_status
 from pixrex.runs.steering import Stopped
 from pixrex.runs.stored_data import write_split
@@ -54,9 +54,8 @@ class ClusterWorkers:
     def submit(self, folder: RunFolder, split: Split, timed: bool) -> Future[Any]:
         rows, layout = _Layout.of(split)
         digest = f"{rows.dtype} {rows.shape} {hashlib.sha256(rows.data).hexdigest()}"
-        source = folder.settings().data
-        is_pruning = source != "digits" and is_run(source)
-        pruned = _read_files(Path(source)) if is_pruning and source not in self._shared else None
+        source = source_run(folder.settings())
+        pruned = source and _read_files(source.path)
         lock = become_writer(folder)
         files = _read_files(folder.path)
         write_status(folder, Status("running", f"on the cluster at {self._address}"))
@@ -65,7 +64,7 @@ class ClusterWorkers:
                 _run_away,
                 _Parcel(files, layout, timed),
                 self._once(digest, rows),
-                self._once(source, pruned) if is_pruning else None,
+                source and self._once(str(source.path), pruned),
             )
         self._away[task] = folder, lock
         return task

@@ -21,7 +21,7 @@ from pixrex.runs.comparison import (
     sample_of,
     tabulate,
 )
-from pixrex.runs.folder import is_run, with_absolute_paths
+from pixrex.runs.folder import source_run, with_absolute_paths
 from pixrex.settings.common import DataSettings, RunSettings
 from pixrex.settings.kinds import data_beside, read_toml, settings_class, with_preset
 
@@ -106,8 +106,7 @@ class Sweep:
         values = {**self.fixed, **data_beside(self.path, labels)}
         given = {name: None if value == "" else value for name, value in values.items()}
         settings = with_preset(self.kind, given)
-        is_pruning = settings.data != "digits" and is_run(settings.data)
-        if settings.validation_share or is_pruning:
+        if settings.validation_share or source_run(settings):
             return settings
         if "validation_share" in given:
             raise SettingsError("A sweep ranks by validation rows. Set validation_share above 0.")
