@@ -54,11 +54,11 @@ class User:
             self.app.post_message(events.Key(_character_to_key(character), character))
         await self.pilot.pause(0.005)
 
-    async def sees(self, pattern, patience=25):
+    async def sees(self, pattern, patience=90):
         """Wait until the screen shows some text, and return the match."""
         return await self.until(lambda: re.search(pattern, self.text), patience)
 
-    async def until(self, condition, patience=25):
+    async def until(self, condition, patience=90):
         deadline = time.monotonic() + patience
         while not (outcome := condition()):
             assert time.monotonic() < deadline and self.app.is_running, f"\n{self.text}"

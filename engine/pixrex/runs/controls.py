@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 from contextlib import suppress
-from pathlib import Path
 from typing import Self
 
 from pixrex.errors import RunError
@@ -14,7 +13,7 @@ from pixrex.runs.status import become_writer, read_status
 from pixrex.runs.steering import STOP, Pace, Throttle, launch, send
 from pixrex.settings.common import RunSettings
 
-NICENESS = 10  # of the runner: where cores are few, the screen that steers it comes first
+NICENESS = 3  # of the runner: where cores are few, the screen that steers it comes first
 
 
 class Controls:
@@ -50,8 +49,6 @@ class Controls:
         self._process = launch(self.folder, generations)
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, self._process.pid, NICENESS)
-            # Linux weighs each session as a whole, and the runner has one of its own.
-            Path(f"/proc/{self._process.pid}/autogroup").write_text(str(NICENESS))
 
     def set_rate(self, rate: float) -> None:
         self.rate = rate

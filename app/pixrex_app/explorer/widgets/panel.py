@@ -99,7 +99,8 @@ class Panel(Widget):
             self.border_title, self.border_subtitle = titles
 
     def wrapped(self, *paragraphs: str | Text) -> list[Text]:
-        console, room, lines = self.app.console, self.room, []
+        console, room = self.app.console, self.room
+        lines: list[Text] = []
         for paragraph in paragraphs:
             text = Text(paragraph) if isinstance(paragraph, str) else paragraph
             lines += [text] if text.cell_len <= room else text.wrap(console, room)
