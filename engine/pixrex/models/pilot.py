@@ -49,4 +49,4 @@ def plan_fit(points: Floats, targets: Integers, seed: int, jobs: int | None) -> 
         if won - lost <= 2 * math.sqrt(won + lost):  # a sign test: no better than chance
             break
         gamma, right, right_copies = narrower, rival, rival_copies
-    return Plan(gamma, bool(right.sum() - right_copies.sum() <= _MOST_HARM * len(held)))
+    return Plan(gamma, int(right.sum()) - int(right_copies.sum()) <= _MOST_HARM * len(held))
