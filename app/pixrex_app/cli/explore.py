@@ -3,6 +3,7 @@
 import codecs
 import gc
 import shlex
+import os
 import signal
 import sys
 from typing import TYPE_CHECKING, Any
@@ -63,7 +64,8 @@ def command(out: str | None, watch: bool, theme: str | None, ascii: bool, **flag
 
 
 def _favour_the_screen() -> None:
-    """Collect garbage less often, and let workers hold the interpreter for less long."""
+    """Collect garbage less often, and keep a repaint from waiting for a worker or a frame."""
+    os.environ.setdefault("TEXTUAL_FPS", "250")  # read on import; only changes are ever painted
     gc.set_threshold(20_000)
     sys.setswitchinterval(0.001)
 

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 from typing import Self
 
 from pixrex.errors import RunError
@@ -13,7 +14,7 @@ from pixrex.runs.status import become_writer, read_status
 from pixrex.runs.steering import STOP, Pace, Throttle, launch, send
 from pixrex.settings.common import RunSettings
 
-NICENESS = 3  # of the runner: where cores are few, the screen that steers it comes first
+NICENESS = 5  # of the runner: where cores are few, the screen that steers it comes first
 
 
 class Controls:
@@ -49,6 +50,8 @@ class Controls:
         self._process = launch(self.folder, generations)
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, self._process.pid, NICENESS)
+            # Where Linux schedules by session, only the session's own niceness counts.
+            Path(f"/proc/{self._process.pid}/autogroup").write_text(str(NICENESS))
 
     def set_rate(self, rate: float) -> None:
         self.rate = rate
