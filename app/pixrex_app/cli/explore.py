@@ -2,8 +2,8 @@
 
 import codecs
 import gc
-import shlex
 import os
+import shlex
 import signal
 import sys
 from typing import TYPE_CHECKING, Any
