@@ -45,7 +45,7 @@ def plan_fit(points: Floats, targets: Integers, seed: int, jobs: int | None) -> 
     gamma, (right, right_copies) = GAMMAS[0], trial(GAMMAS[0])
     for narrower in GAMMAS[1:]:
         rival, rival_copies = trial(narrower)
-        won, lost = np.sum(rival & ~right), np.sum(right & ~rival)
+        won, lost = int(np.sum(rival & ~right)), int(np.sum(right & ~rival))
         if won - lost <= 2 * math.sqrt(won + lost):  # a sign test: no better than chance
             break
         gamma, right, right_copies = narrower, rival, rival_copies
