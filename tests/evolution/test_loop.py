@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from deap import algorithms, base, tools
 
+from pixrex.evolution import randomness
 from pixrex.evolution.breeding import choose_parents, rank_standing
 from pixrex.evolution.generation import generations
 from pixrex.evolution.loop import Evolution
@@ -26,7 +27,7 @@ class OneMax:
         return [sum(genome) for genome in genomes]
 
     def spawn(self):
-        return tuple(random.randint(0, 1) for _ in range(BITS))
+        return tuple(randomness.random.randint(0, 1) for _ in range(BITS))
 
     def cross(self, mother, father):
         return tuple(map(tuple, tools.cxTwoPoint(list(mother), list(father))))
@@ -92,6 +93,17 @@ def test_searches_share_no_randomness_with_the_caller_or_each_other():
         together = list(pool.map(lambda _: list(generations(evolution())), range(4)))
     assert together == [alone] * 4
     assert random.getstate() == before
+
+
+def test_another_threads_draws_in_mid_generation_change_nothing():
+    class Disturbed(OneMax):
+        def mutate(self, genome):
+            pool.submit(random.random).result()
+            return super().mutate(genome)
+
+    with ThreadPoolExecutor(1) as pool:
+        disturbed = list(generations(Evolution(Disturbed(), RunSettings(population=30))))
+    assert disturbed == list(generations(evolution()))
 
 
 def test_a_checkpoint_at_any_generation_continues_alike():

@@ -1,7 +1,6 @@
 """From one island's population to its offspring: choose parents, cross, mutate."""
 
 import math
-import random
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from deap import tools
 
 from pixrex.evolution.problem import Genome, Individual, Problem
+from pixrex.evolution.randomness import random
 from pixrex.settings.common import RunSettings
 
 

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, Generic
 
 from deap import tools
@@ -56,7 +57,8 @@ class Evolution(Generic[Genome]):
             injected = self._apply_changes()
             offspring = self._spawn() if self._landscape is Landscape.NEW else self._breed()
             offspring[0] = [*injected, *offspring[0][len(injected) :]]
-            self.islands = self._score(offspring)
+            self._score(offspring)
+            self.islands = offspring
             self._landscape = self.problem.observe(self.population, self.upcoming)
         self._stop_rules.note(self.problem.progress, self.upcoming)
         self.upcoming += 1
@@ -132,7 +134,7 @@ class Evolution(Generic[Genome]):
                 )
             ]
 
-    def _score(self, islands: list[list[Individual[Genome]]]) -> list[list[Individual[Genome]]]:
+    def _score(self, islands: list[list[Individual[Genome]]]) -> None:
         """Give every member its fitness, scoring each genome that is new just once."""
         known: dict[Genome, float] = {}
         if self._landscape is Landscape.SAME:
@@ -147,10 +149,8 @@ class Evolution(Generic[Genome]):
         for batch, fitnesses in zip(batches, scores, strict=True):
             known.update(zip(batch, map(float, fitnesses), strict=True))
             self.evaluations += len(batch)
-        return [
-            [Individual(new.genome, known[new.genome], new.origin, new.parents) for new in island]
-            for island in islands
-        ]
+        for member in chain.from_iterable(islands):
+            member.fitness = known[member.genome]
 
     def _snapshot(self) -> Generation:
         shown = SHOWN_MEMBERS // len(self.islands)

@@ -17,7 +17,7 @@ Genome = TypeVar("Genome", bound=Hashable)
 Scorer = Callable[[Sequence[Genome], Any], Sequence[float]]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Individual(Generic[Genome]):
     """A genome, its fitness, and how it came about."""
 
@@ -36,7 +36,7 @@ class Landscape(Enum):
 
 
 class Problem(Protocol[Genome]):
-    """Genomes, their operators and their fitness. Operators draw from the global `random`."""
+    """Genomes, their operators and their fitness. Operators draw from `randomness.random`."""
 
     @property
     def scorer(self) -> Scorer[Genome]:

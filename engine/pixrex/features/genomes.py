@@ -1,12 +1,12 @@
 """Regexes as genomes: the post's fixed row of tokens, or any number of well-formed pieces."""
 
-import random
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from deap import tools
 
+from pixrex.evolution.randomness import random
 from pixrex.matching.scans import Pattern
 from pixrex.matching.simplifying import simplify
 from pixrex.matching.syntax import ANCHORS, Group, Node, Repeat, parse, render_node

@@ -142,7 +142,9 @@ def describe(entry: Entry, class_means: Sequence[float]) -> Json:
 
 
 def _entries(population: Sequence[Individual[RegexGenome]]) -> list[Entry]:
-    return [Entry(member.genome, member.fitness) for member in population]
+    """Each genome once."""
+    scores = {member.genome: member.fitness for member in population}
+    return list(map(Entry, scores, scores.values()))
 
 
 def _new_bank(sample: Sample, settings: EvolveSettings) -> Bank:

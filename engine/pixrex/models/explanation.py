@@ -49,34 +49,26 @@ def explain(model: Model, rows: Array) -> Explanation:
         lost: Floats = margin - (after[:, label] - after[:, rival])
         return lost
 
-    patterns: list[Pattern | None]
-    if isinstance(model.features, PatternFeatures):
-        patterns = list(model.features.patterns)
-        names = [str(pattern) for pattern in patterns]
+    def weigh(parts: int) -> Floats:
+        """The loss when each of some equal runs of features is made typical."""
+        is_erased = np.repeat(np.eye(parts, dtype=bool), features.shape[1] // parts, axis=1)
+        return losses(np.where(is_erased, model.typical, features))
+
+    if isinstance(bank := model.features, PatternFeatures):
+        weights = weigh(len(bank.patterns)).tolist()
+        evidence = list(map(Evidence, map(str, bank.patterns), weights, bank.patterns))
+        without_cells, shares = _erase_cells(bank, rows[0])
+        by_pixel = losses(without_cells)[bank.feature_map.regions.cell_of_pixels()] * shares
     else:
-        names = model.get_feature_names_out()
-        patterns = [None] * len(names)
-    is_erased = np.repeat(np.eye(len(names), dtype=bool), features.shape[1] // len(names), axis=1)
-    weights = losses(np.where(is_erased, model.typical, features))
-
-    pixels = None
-    if isinstance(model.features, PatternFeatures):
-        without_cells, shares = _erase_cells(model.features, rows[0])
-        cells = model.features.feature_map.regions.cell_of_pixels()
-        pixels = (losses(without_cells)[cells] * shares).reshape(model.features.feature_map.shape)
-    elif model.reading.shape is not None:
-        by_name = dict(zip(names, weights, strict=True))
-        pixels = np.reshape(
-            [by_name.get(n, 0.0) for n in model.reading.columns], model.reading.shape
-        )
-
-    evidence = map(Evidence, names, weights.tolist(), patterns)
+        by_name = dict(zip(model.get_feature_names_out(), weigh(features.shape[1]), strict=True))
+        evidence = [Evidence(name, float(weight), None) for name, weight in by_name.items()]
+        by_pixel = np.array([by_name.get(name, 0.0) for name in model.reading.columns])
     return Explanation(
         label=model.classes[label].item(),
         rival=model.classes[rival].item(),
         margin=margin,
         evidence=sorted(evidence, key=lambda item: -item.weight),
-        pixels=pixels,
+        pixels=by_pixel.reshape(model.reading.shape) if model.reading.shape else None,
     )
 
 

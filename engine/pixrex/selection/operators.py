@@ -1,12 +1,12 @@
-"""Random genomes, crossover and mutation, for masks and weights. All draw from `random`."""
+"""Random genomes, crossover and mutation, for masks and weights."""
 
 import math
-import random
 
 import numpy as np
 from deap import tools
 
 from pixrex.arrays import Floats, Integers
+from pixrex.evolution.randomness import random
 from pixrex.selection.genes import Genes, Genome
 from pixrex.settings.select import SelectSettings
 
