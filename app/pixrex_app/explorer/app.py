@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from textual import events
 from textual.actions import ActionParseResult
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
@@ -107,6 +108,12 @@ class Explorer(App[None]):
 
     def complain(self, error: PixrexError) -> None:
         self.notify(str(error), severity="error", markup=False, timeout=8)
+
+    async def on_event(self, event: events.Event) -> None:
+        # The answer to a pause or a step comes as a live update, so those must not put one off.
+        if isinstance(event, events.Key) and event.key not in ("space", "s"):
+            self.bandwidth.note_key()
+        await super().on_event(event)
 
     async def run_action(
         self,

@@ -6,18 +6,24 @@ from contextlib import contextmanager
 
 BYTES_A_SECOND = 24_000
 BURST_SECONDS = 0.75  # of traffic that may be sent ahead
+KEY_SECONDS = 0.25  # for which live updates stay out of the way of a next key
+LONGEST_WAIT_SECONDS = 1.0  # that keys can put them off
 
 
 class Bandwidth:
     """Each live update puts off the next in proportion to its size. Keys never wait."""
 
     def __init__(self) -> None:
-        self._free_at = 0.0
+        self._free_at = self._updated_at = self._typing_until = 0.0
         self._bytes = 0
 
     @property
     def is_free(self) -> bool:
-        return time.monotonic() >= self._free_at - BURST_SECONDS
+        return time.monotonic() >= max(self._free_at - BURST_SECONDS, self._typing_until)
+
+    def note_key(self) -> None:
+        latest = self._updated_at + LONGEST_WAIT_SECONDS
+        self._typing_until = min(time.monotonic() + KEY_SECONDS, latest)
 
     def spend(self, size: int) -> None:
         self._bytes += size
@@ -26,4 +32,5 @@ class Bandwidth:
     def live_update(self) -> Iterator[None]:
         self._bytes = 0
         yield
-        self._free_at = max(self._free_at, time.monotonic()) + self._bytes / BYTES_A_SECOND
+        self._updated_at = time.monotonic()
+        self._free_at = max(self._free_at, self._updated_at) + self._bytes / BYTES_A_SECOND
