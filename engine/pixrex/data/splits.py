@@ -33,16 +33,21 @@ class Split:
         return np.searchsorted(self.classes, self.train.labels)
 
 
+def rank_in_class(targets: Integers) -> Integers:
+    """For each row, how many rows of its class come before it."""
+    counts = np.bincount(targets)
+    place_by_class = np.empty(len(targets), np.int64)
+    place_by_class[np.argsort(targets, kind="stable")] = np.arange(len(targets))
+    return place_by_class - (np.cumsum(counts) - counts)[targets]
+
+
 def stratified_sample(labels: Array, size: int, seed: int) -> Integers:
     """At most `size` row numbers, in order, with every class in proportion and at least once."""
     if size >= len(labels):
         return np.arange(len(labels))
     order = np.random.default_rng(seed).permutation(len(labels))
     _, targets, counts = np.unique(labels[order], return_inverse=True, return_counts=True)
-    by_class = np.argsort(targets, kind="stable")
-    rank_in_class = np.arange(len(labels)) - np.repeat(np.cumsum(counts) - counts, counts)
-    quantile = np.empty(len(labels))
-    quantile[by_class] = rank_in_class / np.repeat(counts, counts)
+    quantile = rank_in_class(targets) / counts[targets]
     return np.sort(order[np.argsort(quantile, kind="stable")[:size]])
 
 
