@@ -36,7 +36,7 @@ def blobs(rows=90, useful=3, noise=5, classes=3, seed=0, spread=2.5):
 
 
 def prepare(values, labels, groups=None, constraints=None, **settings):
-    checked = SelectSettings.checked({"population": 16, "generations": 8, "front": 6} | settings)
+    checked = SelectSettings.checked({"population": 16, "generations": 8} | settings)
     return Selection(values, labels, checked, groups=groups, constraints=constraints)
 
 

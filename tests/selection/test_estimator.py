@@ -17,7 +17,7 @@ FRAME = pd.DataFrame(VALUES, columns=list("abcdefgh"))
 
 
 def small(estimator=None, **parameters):
-    defaults = {"population": 8, "generations": 3, "random_state": 0, "settings": {"front": 3}}
+    defaults = {"population": 8, "generations": 3, "random_state": 0}
     return GeneticSelector(estimator, **defaults | parameters)
 
 
@@ -56,7 +56,7 @@ def test_columns_are_named_as_in_the_frame():
 
 
 def test_a_size_can_be_chosen_afterwards():
-    selector = small(settings=None).fit(VALUES, LABELS)
+    selector = small().fit(VALUES, LABELS)
     smaller = selector.resized(2)
     assert smaller.transform(VALUES).shape == (90, 2)
     assert smaller.train_score_ == leave_one_out(VALUES, LABELS, smaller.weights_)

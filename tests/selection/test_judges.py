@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import mahalanobis
 from scipy.special import expit
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
-from sklearn.neighbors import NearestCentroid
 
 from pixrex.selection.genes import Constraints
+from pixrex.selection.margins import Margin
 from tests.selection.oracles import blobs, leave_one_out, prepare, squared_distances
 
 VALUES, LABELS = blobs(spread=1.5)
@@ -27,8 +26,9 @@ def test_accuracy_is_exact_under_ties(fitness, neighbours, groups):
     assert measured.accuracy == leave_one_out(values, LABELS, np.sqrt(WEIGHTS), neighbours, groups)
 
 
-def test_a_sample_is_scored_against_all_rows():
-    sampled = judge(sample=30)
+def test_a_sample_is_scored_against_all_rows(monkeypatch):
+    monkeypatch.setattr("pixrex.selection.rows.MOST_SCORED", 30)
+    sampled = judge()
     distances = squared_distances(VALUES, VALUES, np.sqrt(WEIGHTS)) + np.diag([np.inf] * 90)
     right = LABELS[distances.argmin(axis=1)] == LABELS
     scored = sampled.rows.numbers[sampled.rows.scored]
@@ -40,15 +40,15 @@ def test_a_subsample_is_all_that_the_search_sees():
     assert np.bincount(judge(subsample=0.5).rows.targets).tolist() == [15, 15, 15]
 
 
-@pytest.mark.parametrize("slack", [0, 2])
-def test_the_margin_follows_its_formula(slack):
-    values, labels = blobs(spread=5)
-    distances = squared_distances(values, values, np.sqrt(WEIGHTS)) + np.diag([np.inf] * 90)
+@pytest.mark.parametrize(("rows", "slack"), [(45, 0), (120, 2)])
+def test_the_margin_follows_its_formula(rows, slack):
+    values, labels = blobs(rows, spread=5)
+    distances = squared_distances(values, values, np.sqrt(WEIGHTS)) + np.diag([np.inf] * rows)
     alike = labels[:, None] == labels
     own = np.sort(np.where(alike, distances, np.inf))[:, slack]
     other = np.where(alike, np.inf, distances).min(axis=1)
     expected = expit(15 * (other - own) / (other + own)).mean()
-    assert judge(values, labels, slack=slack).score(WEIGHTS) == pytest.approx(expected)
+    assert judge(values, labels).score(WEIGHTS) == pytest.approx(expected)
 
 
 def test_noise_does_not_pay_on_a_hard_problem():
@@ -69,12 +69,11 @@ def test_rows_that_repeat_because_values_are_few_do_find_each_other():
 
 @pytest.mark.parametrize("groups", [np.arange(90), np.arange(90) % 4])
 def test_nearest_centroid_is_cross_validated_exactly(groups):
-    columns = (VALUES * np.sqrt(WEIGHTS))[:, WEIGHTS > 0]
-    scores = cross_val_score(
-        NearestCentroid(), columns, LABELS, groups=groups, cv=LeaveOneGroupOut()
-    )
-    measured = judge(classifier="centroid", groups=groups).measure(WEIGHTS)
-    assert measured.accuracy == pytest.approx(np.average(scores, weights=np.bincount(groups)))
+    right = []
+    for row, label, group in zip(VALUES, LABELS, groups, strict=True):
+        means = [VALUES[(other == LABELS) & (groups != group)].mean(axis=0) for other in range(3)]
+        right.append(np.argmin(np.square(means - row) @ WEIGHTS) == label)
+    assert judge(classifier="centroid", groups=groups).measure(WEIGHTS).accuracy == np.mean(right)
 
 
 def test_divergence_comes_from_mahalanobis_distances():
@@ -87,20 +86,19 @@ def test_divergence_comes_from_mahalanobis_distances():
 
 
 def test_the_error_limit_costs_nothing_at_the_limit_and_a_feature_at_the_margin():
-    objective = prepare(VALUES, LABELS, error_limit=0.1, error_margin=0.001).objective
-    fitness = objective.fitness(np.array([0.9, 0.899, 0.1, 0.0]), 5)
+    objective = prepare(VALUES, LABELS, error_limit=0.1).objective
+    fitness = objective.fitness(np.array([0.9, 0.89, 0.1, 0.0]), 5)
     assert fitness[:2] == pytest.approx([-5, -6])
     assert -np.inf < fitness[3] < fitness[2]
 
 
 @pytest.mark.parametrize("neighbours", [1, 3])
 @pytest.mark.parametrize("limits", [Constraints(), Constraints([5], [[0, 6], [2, 3]])])
-def test_lists_that_hold_every_row_give_exact_margins_and_worths(neighbours, limits):
+def test_lists_that_hold_every_row_give_exact_margins_and_worths(neighbours, limits, monkeypatch):
+    monkeypatch.setattr("pixrex.selection.preparation.choose_margin", lambda *_: Margin(slack=1))
     values, labels = blobs(rows=9, classes=2)
     labels[0] = 2
-    objective = prepare(
-        values, labels, constraints=limits, neighbours=neighbours, slack=1
-    ).objective
+    objective = prepare(values, labels, constraints=limits, neighbours=neighbours).objective
     genes, lister = objective.genes, objective.shortlister
     shortlist, _ = lister.draw_up(genes.subset(range(len(genes))))
 

@@ -9,8 +9,9 @@ from sklearn.datasets import load_digits, load_wine
 
 from pixrex.errors import DataError, SettingsError
 from pixrex.evolution.generation import generations
-from pixrex.selection import exhaustive
+from pixrex.selection import exhaustive, preparation
 from pixrex.selection.genes import Constraints
+from pixrex.selection.margins import Margin
 from pixrex.selection.packing import pack_weights, unpack_weights
 from pixrex.settings.select import SelectSettings
 from tests.selection.oracles import blobs, finish, leave_one_out, prepare
@@ -28,7 +29,6 @@ VARIANTS = {
     "scheduled": PAPER | {"schedule": ["3:gene_rate=0.4", "5:population=10"]},
     "error limit": {"error_limit": 0.15},
     "divergence": {"fitness": "divergence"},
-    "no shortlist": {"shortlist": False},
     **{method: {"method": method} for method in METHODS[1:]},
 }
 
@@ -53,7 +53,7 @@ def test_every_accuracy_is_exact_and_the_useful_columns_are_found(name):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_checkpoint_at_any_generation_changes_nothing(name, monkeypatch):
     monkeypatch.setattr(exhaustive, "_HIGH_GENES", 0)
-    settings = VARIANTS[name] | {"generations": 6, "refresh": 3, "max_features": 6}
+    settings = VARIANTS[name] | {"generations": 6, "max_features": 6}
     unbroken = prepare(VALUES, LABELS, **settings)
     resumed = prepare(VALUES, LABELS, **settings)
     for expected in generations(unbroken.search):
@@ -65,8 +65,11 @@ def test_a_checkpoint_at_any_generation_changes_nothing(name, monkeypatch):
     assert summary(resumed.outcome()) == summary(unbroken.outcome())
 
 
-@pytest.mark.parametrize("settings", [{}, {"sample": 500}, PAPER | {"generations": 1}])
-def test_jobs_change_nothing(settings):
+@pytest.mark.parametrize(
+    ("scored", "settings"), [(1200, {}), (500, {}), (1200, PAPER | {"generations": 1})]
+)
+def test_jobs_change_nothing(scored, settings, monkeypatch):
+    monkeypatch.setattr("pixrex.selection.rows.MOST_SCORED", scored)
     values, labels = blobs(rows=1200, noise=9)
     one, three = (finish(prepare(values, labels, jobs=jobs, **settings)) for jobs in (1, 3))
     assert summary(one[0]) == summary(three[0])
@@ -92,12 +95,13 @@ def test_a_scorer_can_be_sent_to_another_process(settings):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"slack": 2}, {"neighbours": 3}, {"fitness": "accuracy"}, PAPER | {"neighbours": 3}],
+    [{}, {"neighbours": 3}, {"fitness": "accuracy"}, PAPER | {"neighbours": 3}],
 )
 @pytest.mark.parametrize("limits", [Constraints(), Constraints([7], [[0, 4]])])
 def test_exhaustive_search_scores_every_subset_as_the_others_would(settings, limits, monkeypatch):
     monkeypatch.setattr(exhaustive, "_LOW_GENES", 3)
     monkeypatch.setattr(exhaustive, "_HIGH_GENES", 2)
+    monkeypatch.setattr(preparation, "choose_margin", lambda *_: Margin(slack=2))
     values, labels = np.round(VALUES[:40]) / 10, np.append(LABELS[:39], 3)
     objective = prepare(values, labels, None, limits, method="exhaustive", **settings).objective
     search, scored = exhaustive.ExhaustiveSearch(objective), {}

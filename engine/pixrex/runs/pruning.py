@@ -12,6 +12,7 @@ from pixrex.models.model import Model, typical_features
 from pixrex.models.patterns import PatternFeatures
 from pixrex.models.training import fit_classifier
 from pixrex.runs.folder import RunFolder, load_model
+from pixrex.selection.rows import MOST_SCORED
 from pixrex.settings.common import DataSettings
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings
@@ -60,7 +61,7 @@ class BankPatterns:
     def columns(self, rows: Integers) -> tuple[Array, Integers]:
         # A bank has a thousand columns or so, too many to hold for every row of a large set.
         settings = self.settings
-        rows = rows[stratified_sample(self._split.targets[rows], settings.sample, settings.seed)]
+        rows = rows[stratified_sample(self._split.targets[rows], MOST_SCORED, settings.seed)]
         return self._bank.transform(self._split.train.values[rows], settings.jobs), rows
 
     def model(self, factors: Floats) -> Model:

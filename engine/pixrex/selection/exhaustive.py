@@ -14,6 +14,7 @@ from pixrex.selection.genes import Genes, Genome
 from pixrex.selection.judges import NeighbourJudge
 from pixrex.selection.objective import Objective
 from pixrex.selection.ranking import nearest_in_subsets
+from pixrex.selection.rows import MOST_SCORED
 from pixrex.settings.common import RunSettings
 
 MOST_SUBSETS = 2**20
@@ -24,11 +25,12 @@ _ROWS_A_TASK = 32
 _PAIRS_A_SECOND = 5e9  # rows compared in the fast search, on one core; for estimates only
 
 
-def check_exhaustible(genes: Genes, rows: int, scored: int) -> None:
+def check_exhaustible(genes: Genes, rows: int) -> None:
     """Refuse a search past the limit, and say what it would cost."""
     subsets = _count_subsets(genes)
     if subsets > MOST_SUBSETS:
-        seconds = Decimal(subsets) * Decimal(max(rows * scored / _PAIRS_A_SECOND, 1e-5))
+        pairs = rows * min(rows, MOST_SCORED)
+        seconds = Decimal(subsets) * Decimal(max(pairs / _PAIRS_A_SECOND, 1e-5))
         units = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
         unit = next((name for name, length in units.items() if seconds > 2 * length), "seconds")
         raise SettingsError(

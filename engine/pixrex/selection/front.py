@@ -11,25 +11,23 @@ from pixrex.selection.judges import Measure
 from pixrex.selection.objective import Objective
 from pixrex.selection.shortlist import Shortlist, Shortlister
 
+_MOST_SIZES, _MOST_COSTLY_SIZES = 64, 12
 _STRIDE = 0.1  # the share of the features that go or come before worth is judged again
 _STALE_DRIFT = 0.45  # more than in the search: one gene is moved at a time, and then measured
 
 
-def measure_contenders(archive: Archive, count: int) -> None:
-    """Measure the fittest genome that the search saw of each size, for at most `count` sizes."""
-    for size in _ladder(sorted(archive.contenders), count):
+def measure_contenders(archive: Archive) -> None:
+    """Measure the fittest genome that the search saw of each size."""
+    for size in _ladder(sorted(archive.contenders), _MOST_SIZES):
         archive.verify(archive.contenders[size][1])
 
 
-def trace_from_champion(
-    archive: Archive, objective: Objective, shortlister: Shortlister, count: int
-) -> None:
+def trace_from_champion(archive: Archive, objective: Objective, shortlister: Shortlister) -> None:
     """Walk down to one feature and up to twice the champion's size, measuring on the way."""
     genes, champion = objective.genes, archive.champion
     largest = min(genes.largest_size, max(2 * champion.size, 16))
+    count = _MOST_COSTLY_SIZES if objective.is_costly else _MOST_SIZES
     sizes = _ladder(range(max(1, genes.kept_size), largest + 1), count)
-    if not sizes:
-        return
     shortlist = shortlister.draw_up(champion.genome)[0]
     routes = (
         [size for size in reversed(sizes) if size < champion.size],

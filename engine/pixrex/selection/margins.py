@@ -33,7 +33,7 @@ class Margin(NamedTuple):
 PLAIN = Margin()
 
 
-def choose_margin(targets: Integers, accuracy: float, slack: int | None) -> Margin:
+def choose_margin(targets: Integers, accuracy: float) -> Margin:
     """Fit the margin to a problem, given about how accurate k-NN is on it.
 
     Where nearly every row is right, few say anything about the features; slack makes more of them
@@ -42,6 +42,5 @@ def choose_margin(targets: Integers, accuracy: float, slack: int | None) -> Marg
     """
     counts = np.bincount(targets)
     chance = min(0.5, float(np.sum(np.square(counts / len(targets)))))
-    if slack is None:
-        slack = min(_MOST_SLACK, int(np.median(counts)) // _ROWS_A_SLACK) * (accuracy >= _EASY)
+    slack = min(_MOST_SLACK, int(np.median(counts)) // _ROWS_A_SLACK) if accuracy >= _EASY else 0
     return Margin(slack, chance, 0.5 if accuracy >= _HARD else max(chance, _LEAST_LEVEL))

@@ -8,19 +8,21 @@ import numpy as np
 from pixrex.arrays import Array, Floats
 from pixrex.selection.genes import Genes, Genome
 from pixrex.selection.judges import Judge, NeighbourJudge
+from pixrex.selection.rows import MOST_SCORED
 from pixrex.selection.shortlist import Shortlist, Shortlister
 from pixrex.settings.select import SelectSettings
 
 _CHEAP_ROWS = 2000
+_ERROR_MARGIN = 0.01  # error above the limit that costs as much as one feature
 _STEEPEST = 100  # past this exponent the penalty grows in a straight line, so as not to overflow
 
 
-def default_size_penalty(rows: int, sample: int) -> float:
+def _default_size_penalty(rows: int) -> float:
     """The fewer the rows, the more a feature can seem to earn by luck.
 
     Where rows are so many that only a sample is scored, each feature is costly in the model.
     """
-    return max(0.004 if rows > sample else 0.002, 0.12 / math.sqrt(min(rows, sample)))
+    return max(0.004 if rows > MOST_SCORED else 0.002, 0.12 / math.sqrt(min(rows, MOST_SCORED)))
 
 
 class Objective:
@@ -29,16 +31,12 @@ class Objective:
     def __init__(self, genes: Genes, judge: Judge, rows: int, settings: SelectSettings) -> None:
         self.genes = genes
         self.judge = judge
-        self.is_costly = (
-            min(rows, settings.sample) > _CHEAP_ROWS
-        )  # whether exact scores are to be rationed
+        self.is_costly = rows > _CHEAP_ROWS  # whether exact scores are to be rationed
         given = settings.size_penalty
-        self.size_penalty = default_size_penalty(rows, settings.sample) if given is None else given
+        self.size_penalty = _default_size_penalty(rows) if given is None else given
         self._error_limit = settings.error_limit
-        self._error_margin = settings.error_margin
         self.shortlister = None
-        steered = settings.shortlist and settings.method == "ga"
-        if steered and isinstance(judge, NeighbourJudge) and judge.by_margin:
+        if settings.method == "ga" and isinstance(judge, NeighbourJudge) and judge.by_margin:
             self.shortlister = Shortlister(judge, genes)
 
     def __call__(self, genomes: Sequence[Genome], shortlist: Shortlist | None) -> list[float]:
@@ -53,6 +51,6 @@ class Objective:
         if self._error_limit is None:
             return np.asarray(scores - self.size_penalty * np.log2(sizes))
         # Siedlecki and Sklansky's penalty: 0 at the limit, and one feature at the margin above it.
-        excess = (1 - scores - self._error_limit) / self._error_margin
+        excess = (1 - scores - self._error_limit) / _ERROR_MARGIN
         exponent = np.minimum(excess, _STEEPEST)
         return np.asarray(-sizes - np.expm1(exponent) * (1 + excess - exponent) / np.expm1(1))

@@ -24,7 +24,7 @@ def fitting_rows(
         seen = stratified_sample(labels, size, settings.seed)
         values, labels = values[seen], labels[seen]
         groups = None if groups is None else groups[seen]
-    rows = gather_rows(values, labels, groups, settings.sample, settings.seed)
+    rows = gather_rows(values, labels, groups, settings.seed)
     if settings.neighbours >= len(rows):
         raise SettingsError(
             f"{settings.neighbours} neighbours need more than the {len(rows)} rows that the search "
@@ -53,7 +53,7 @@ def choose_judge(rows: Rows, genes: Genes, relevance: Floats, settings: SelectSe
         likely = genes.within_limit(np.argsort(-relevance / genes.widths, kind="stable"))
         trial = NeighbourJudge(rows.for_trial(), settings)
         accuracy = trial.correct(genes.weights(genes.subset(likely))).mean()
-        margin = choose_margin(rows.targets, accuracy, settings.slack)
+        margin = choose_margin(rows.targets, accuracy)
     if settings.classifier == "knn" and settings.criterion != "divergence":
         return NeighbourJudge(rows, settings, margin)
     from pixrex.selection.class_means import CentroidJudge, DivergenceJudge  # These need scipy.

@@ -122,7 +122,7 @@ class SelectionProblem:
     def _refresh(self, shortlister: Shortlister, leader: Genome, generation: int) -> bool:
         """Draw up the lists anew under the leader, if that is due, and so measure it exactly."""
         assert self._shortlist
-        interval = self._settings.refresh or (10 if self.scorer.is_costly else 5)
+        interval = 10 if self.scorer.is_costly else 5
         # Progress shows only at a refresh, which must therefore come before stagnation does.
         interval = min(interval, self._settings.stagnation or interval)
         due = generation % interval == 0 or shortlister.drift(self._shortlist, leader) > _DRIFT

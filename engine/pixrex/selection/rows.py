@@ -10,6 +10,7 @@ from pixrex.data.splits import stratified_sample
 from pixrex.errors import DataError
 from pixrex.selection.nearest import Points, Space
 
+MOST_SCORED = 10_000  # rows that are scored, each against all the others
 _TRIAL_ROWS = 4000
 
 
@@ -60,7 +61,7 @@ def class_targets(labels: Array) -> Integers:
     return targets
 
 
-def gather_rows(values: Array, labels: Array, groups: Array | None, sample: int, seed: int) -> Rows:
+def gather_rows(values: Array, labels: Array, groups: Array | None, seed: int) -> Rows:
     """Sort rows by class, unscaled. Each group is a fold; without groups, each distinct row."""
     targets = class_targets(labels)
     order = np.argsort(targets, kind="stable")
@@ -72,7 +73,7 @@ def gather_rows(values: Array, labels: Array, groups: Array | None, sample: int,
         if not folds.any():
             raise DataError("The training rows are all of one group. Give more, or no groups.")
     _check_classmates(targets, np.arange(len(targets)) if groups is None else folds)
-    scored = stratified_sample(targets, sample, seed)
+    scored = stratified_sample(targets, MOST_SCORED, seed)
     return Rows(values, targets, order, folds, scored, np.ones(values.shape[1]))
 
 

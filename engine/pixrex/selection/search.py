@@ -22,6 +22,7 @@ from pixrex.selection.objective import Objective
 from pixrex.selection.preparation import choose_judge, fitting_rows, measure_relevance
 from pixrex.selection.problem import SelectionProblem
 from pixrex.selection.rivals import RandomDraws, RivalSearch, Strategy
+from pixrex.selection.rows import MOST_SCORED
 from pixrex.settings.select import SelectSettings
 
 
@@ -70,7 +71,7 @@ class Selection:
         self._genes = Genes(_varying(values), constraints or Constraints(), settings)
         seen = len(values)
         if settings.method == "exhaustive":
-            check_exhaustible(self._genes, seen, min(seen, settings.sample))
+            check_exhaustible(self._genes, seen)
         self.scales: Floats = np.ones(values.shape[1]) if scales is None else scales
         relevance = None
         if judge is None:
@@ -79,7 +80,7 @@ class Selection:
                 relevance = measure_relevance(rows, self._genes)
                 judge = choose_judge(rows, self._genes, relevance, settings)
             self.scales, seen = rows.scales, len(rows)
-        self.scored_rows = min(seen, settings.sample)
+        self.scored_rows = min(seen, MOST_SCORED)
         self.objective = Objective(self._genes, judge, seen, settings)
         self._problem = SelectionProblem(self.objective, relevance, settings)
         self.search: Search
@@ -114,14 +115,11 @@ class Selection:
         return FloatingSearch(self.objective, forward=self.settings.method == "sffs")
 
     def _complete(self, archive: Archive) -> None:
-        count = self.settings.front
         if (shortlister := self.objective.shortlister) and self._problem.leader is not None:
             archive.verify(self._problem.leader)
-            if count is None:
-                count = 12 if self.objective.is_costly else 64
-            trace_from_champion(archive, self.objective, shortlister, count)
+            trace_from_champion(archive, self.objective, shortlister)
         else:
-            measure_contenders(archive, 64 if count is None else count)
+            measure_contenders(archive)
 
     def _choice(self, entry: Entry) -> Choice:
         return Choice(self._genes.weights(entry.genome), entry.size, entry.fitness, entry.accuracy)

@@ -91,19 +91,9 @@ class SelectSettings(RunSettings):
         float,
         about("Search", "Chance that a simple mutation changes a gene.", live=True, ge=0, le=1),
     ] = 0.02
-    front: Annotated[
-        int | None,
-        about("Search", "Most sizes to measure for the front. Unset: by size.", ge=0, le=1000),
-    ] = None
     fitness: Annotated[
         Literal["margin", "accuracy", "divergence"] | None,
         about("Fitness", "What is maximized. Unset: margin, or accuracy under an error limit."),
-    ] = None
-    slack: Annotated[
-        int | None,
-        about(
-            "Fitness", "Own-class neighbours that the margin skips. Unset: by size.", ge=0, le=32
-        ),
     ] = None
     size_penalty: Annotated[
         float | None,
@@ -113,18 +103,6 @@ class SelectSettings(RunSettings):
         float | None,
         about("Fitness", "Seek the fewest features with about this error rate.", ge=0, le=1),
     ] = None
-    error_margin: Annotated[
-        float, about("Fitness", "Error above the limit that costs one feature.", ge=1e-4, le=1)
-    ] = 0.01
-    shortlist: Annotated[
-        bool, about("Fitness", "Steer the GA by margins among each row's likely neighbours.")
-    ] = True
-    refresh: Annotated[
-        int | None, about("Fitness", "Generations between new shortlists. Unset: by size.", ge=1)
-    ] = None
-    sample: Annotated[
-        int, about("Fitness", "Most rows that are scored, each against all the others.", ge=16)
-    ] = 10_000
     subsample: Annotated[
         float, about("Fitness", "Share of the training rows that the search sees.", gt=0, le=1)
     ] = 1.0
