@@ -1,6 +1,6 @@
 import json
+import os
 import signal
-import time
 
 import pytest
 
@@ -9,6 +9,7 @@ from pixrex.runs.comparison import Estimate
 from pixrex_app.intervals import interval_plot
 from tests.cli.calling import call, output, refusal, spawn, table
 from tests.runs.batches import outcomes, write_sweep
+from tests.runs.breaks import hears_ctrl_c, wait_until
 
 pytestmark = pytest.mark.usefixtures("workers_here")
 
@@ -38,20 +39,31 @@ def test_bad_usage_is_refused(tmp_path):
     assert "jobs cannot be" in refusal("study", "levels", "--jobs", "many")
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_an_ended_sweep_leaves_no_worker_and_goes_on_mid_run(strokes_csv, tmp_path, ending):
+def test_a_killed_sweep_leaves_no_worker_and_goes_on_mid_run(strokes_csv, tmp_path):
     path = write_sweep(tmp_path, strokes_csv, {"generations": [150]}, seeds=1)
     process = spawn("sweep", path, "--out", tmp_path / "broken")
-    while not list(tmp_path.glob("broken/*/checkpoint.json")):
-        assert process.poll() is None
-        time.sleep(0.01)
-    process.send_signal(ending)
+    wait_until(lambda: list(tmp_path.glob("broken/*/checkpoint.json")))
+    process.kill()
     process.communicate(timeout=60)  # which waits for all processes that hold the pipes
-    assert process.returncode == (130 if ending == signal.SIGINT else -ending)
     assert [run.status.state for run in list_runs(tmp_path / "broken")] == ["interrupted"]
     for name in "broken", "whole":
         output("sweep", path, "--out", tmp_path / name)
     assert outcomes(tmp_path / "broken") == outcomes(tmp_path / "whole")
+
+
+def test_ctrl_c_while_the_workers_start_is_quiet(strokes_csv, tmp_path):
+    path = write_sweep(tmp_path, strokes_csv, {"generations": [10**6]}, seeds=1)
+    process = spawn("sweep", path, start_new_session=True, preexec_fn=hears_ctrl_c)
+    next(line for line in process.stderr if line.startswith("note:"))
+    os.killpg(process.pid, signal.SIGINT)  # a terminal sends it to the workers too
+    said = process.stderr.read()
+    assert (process.wait(60), "Traceback" in said) == (130, False)
+    assert said.endswith("The same command goes on from here.\n")
+
+
+def test_a_cause_of_failure_is_given_once(tmp_path):
+    said = refusal("sweep", write_sweep(tmp_path, "absent.csv", {"elite": [0, 1]}))
+    assert (said.count("failed: absent.csv"), said.count("failed likewise")) == (1, 3)
 
 
 def test_intervals_share_an_axis_that_stops_at_its_limits():

@@ -22,7 +22,7 @@ from pixrex.runs.status import read_status
 from pixrex.runs.steering import STOP, Pace, Throttle, launch, pending_commands, send
 from pixrex.settings.kinds import as_command
 from tests.cli.calling import output, refusal, spawn
-from tests.runs.breaks import PATIENCE_SECONDS, broken_off, in_fork, wait_until
+from tests.runs.breaks import PATIENCE_SECONDS, broken_off, hears_ctrl_c, in_fork, wait_until
 from tests.runs.samples import contents, outcome, tiny
 
 NOBODY = 65534
@@ -37,18 +37,11 @@ def killed_afterwards(process):
             process.kill()
 
 
-def hears_ctrl_c():
-    """A test runner in the background passes on its deafness to Ctrl-C."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
 def test_one_run_through_ctrl_c_sigterm_and_stop(strokes_csv, tmp_path):
     folder = RunFolder(tmp_path / "my run")
     settings = tiny("evolve", strokes_csv, generations=10**6, islands=2)
     words = [*shlex.split(as_command(settings))[1:], "--out", folder.path]
     advice = f"Stopped. To go on: pixrex resume '{folder.path}'\n"
-
-    extension = ["--generations", "2000000"]
 
     def reached():
         return getattr(folder.history.latest(), "generation", 0)
@@ -66,13 +59,13 @@ def test_one_run_through_ctrl_c_sigterm_and_stop(strokes_csv, tmp_path):
     assert (process.returncode, printed, said.endswith(advice)) == (130, "", True)
 
     with closing(Throttle(folder, Pace(interval=0.02))):
-        with killed_afterwards(spawn("resume", folder.path, *extension)) as process:
+        with killed_afterwards(spawn("resume", folder.path, "--generations", 2 * 10**6)) as process:
             steer("inject", "10+1@columns")
             assert "another process" in refusal("resume", folder.path)
             assert "another process" in refusal("runs", "--delete", folder.path)
             process.terminate()
             said = process.communicate(timeout=PATIENCE_SECONDS)[1]
-        assert said.endswith(f"{advice.strip()} --generations 2000000\n")
+        assert said.endswith(advice)
         assert (process.returncode, read_status(folder).state) == (143, "interrupted")
 
         with killed_afterwards(launch(folder)):

@@ -43,6 +43,11 @@ def die_before_write(number, folder):
     sys.addaudithook(audit)
 
 
+def hears_ctrl_c():
+    """A test runner in the background passes on its deafness to Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def interrupt_after(generation):
     """An observer that presses Ctrl-C."""
 
@@ -62,6 +67,7 @@ def broken_off(settings, path, generation=2):
 
 def wait_until(condition):
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.01)
+    return found

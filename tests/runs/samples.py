@@ -14,7 +14,7 @@ SIDE = 6
 
 TINY = {
     "evolve": {"population": 12, "generations": 4, "patterns": 3, "grid": 2, "distortions": 1},
-    "select": {"population": 8, "generations": 4, "front": 3},
+    "select": {"population": 8, "generations": 4},
 }
 
 

@@ -4,7 +4,6 @@ import os
 import signal
 import socket
 import sys
-import time
 
 import pytest
 
@@ -16,6 +15,7 @@ from pixrex.runs.runner import start_run
 from pixrex.runs.sweeps import Sweep
 from tests.cli.calling import output, refusal
 from tests.runs.batches import loopback_cluster, outcomes, write_sweep
+from tests.runs.breaks import interrupt_after, wait_until
 from tests.runs.samples import outcome, tiny
 
 
@@ -41,14 +41,6 @@ def shared(monkeypatch):
 
 def busy_workers(client):
     return [worker for worker, tasks in client.processing().items() if tasks]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
 
 
 def test_a_sweep_gives_local_results_with_no_shared_disk(
@@ -136,13 +128,9 @@ def test_islands_survive_the_death_of_every_worker(client, address, strokes_csv,
 
 
 def test_a_run_can_leave_its_cluster(address, shared, strokes_csv, tmp_path):
-    def interrupt(event):
-        if isinstance(event, Record) and event.generation == 2:
-            raise KeyboardInterrupt
-
     settings = tiny("select", strokes_csv, islands=2)
     with pytest.raises(KeyboardInterrupt):
-        start_run(settings.changed(scheduler=address), tmp_path / "far", interrupt)
+        start_run(settings.changed(scheduler=address), tmp_path / "far", interrupt_after(2))
     output("resume", tmp_path / "far", "--scheduler", "")
     start_run(settings, tmp_path / "near")
     assert (outcome(tmp_path / "far"), len(shared)) == (outcome(tmp_path / "near"), 1)

@@ -83,7 +83,9 @@ def test_a_kill_before_each_write_of_an_extension(data, tmp_path):
     for number in count():
         path = shutil.copytree(finished, tmp_path / str(number))
         code = in_fork(extend, path.name, number)
-        resume_run(RunFolder.open(path), 5)
+        # After the lock, the first write notes the new total, which then need not be given again.
+        assert number != 2 or read_status(RunFolder(path)).state == "interrupted"
+        resume_run(RunFolder.open(path), 5 if number < 2 else None)
         assert outcome(path) == expected, number
         shutil.rmtree(path)
         if code != -signal.SIGKILL:

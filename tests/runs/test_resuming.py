@@ -9,9 +9,9 @@ from pixrex.errors import RunError, SettingsError
 from pixrex.runs import driver, history
 from pixrex.runs.folder import RunFolder
 from pixrex.runs.history import History, Record
-from pixrex.runs.runner import Stopped, resume_run, start_run
+from pixrex.runs.runner import resume_run, start_run
 from pixrex.runs.status import Status, read_status
-from pixrex.runs.steering import STOP, Pace, Throttle, pending_commands, send
+from pixrex.runs.steering import STOP, Pace, Stopped, Throttle, pending_commands, send
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import with_preset
 from pixrex.storage import write_json
@@ -25,7 +25,7 @@ VARIETIES = {
     "entropy": ("evolve", {"fitness": "entropy", "classifier": "linear", "parents": "roulette"}),
     "stagnation": ("select", {"stagnation": 2, "generations": 30}),
     "weights": ("select", {"weights": "continuous", "schedule": ["2:elite=0"], **_ISLANDS}),
-    "frequency": ("select", {"weights": "frequency", "validation_share": 0.2, "refresh": 2}),
+    "frequency": ("select", {"weights": "frequency", "validation_share": 0.2}),
     "paper": ("select", {"preset": "paper"}),
     "sffs": ("select", {"method": "sffs", "max_features": 3}),
     "random": ("select", {"method": "random"}),
@@ -170,6 +170,28 @@ def test_a_command_that_cannot_be_applied_is_reported_and_dropped(tiny_runs, str
     assert any(isinstance(each, Status) and "Not applied" in each.message for each in events)
     assert not pending_commands(folder)
     assert outcome(folder.path) == outcome(tiny_runs["evolve"])
+
+
+@pytest.mark.parametrize("ending", [("finish", "user"), ("time_limit", "1e-9")])
+def test_a_finish_waits_for_the_change_before_it(ending, strokes_csv, tmp_path):
+    folder = broken_off(tiny("evolve", strokes_csv, baselines=False), tmp_path / "run", 1)
+    send(folder, "adopt", "0{2}1@columns")
+    send(folder, *ending)
+    result = resume_run(folder)
+    assert "0{2}1" in [pattern["regex"] for pattern in result["patterns"]]
+    assert "adopt=0{2}1@columns" in folder.history.latest().changes
+
+
+def test_a_change_after_the_last_generation_is_refused(strokes_csv, tmp_path):
+    def send_late(event):
+        if isinstance(event, Record) and event.generation == 4:
+            send(folder, "elite", "1")
+        events.append(event)
+
+    folder, events = RunFolder(tmp_path / "run"), []
+    start_run(tiny("select", strokes_csv), folder.path, send_late)
+    assert any("after the last generation" in getattr(each, "message", "") for each in events)
+    assert folder.settings().schedule == ()
 
 
 @pytest.mark.parametrize("kind", TINY)

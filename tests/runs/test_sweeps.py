@@ -11,7 +11,7 @@ from pixrex.runs.batch import Progress, Trial, batch_folder
 from pixrex.runs.catalog import list_runs
 from pixrex.runs.comparison import estimate
 from pixrex.runs.folder import RunFolder
-from pixrex.runs.runner import start_run
+from pixrex.runs.runner import resume_run, start_run
 from pixrex.runs.sweeps import Sweep
 from pixrex.runs.workers import LocalWorkers
 from pixrex.storage import read_json, write_json
@@ -119,15 +119,41 @@ def test_combinations_that_conflict_are_skipped(sweep):
     assert found.about["skipped"][0]["settings"] == "method = sffs, weights = 3"
 
 
-def test_other_settings_or_data_are_never_mixed_in(sweep, tmp_path):
-    data = write_strokes(tmp_path / "own.csv")
+@pytest.mark.parametrize("data", ["own.csv", "~/own.csv"])
+def test_other_settings_or_data_are_never_mixed_in(sweep, tmp_path, monkeypatch, data):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_strokes(tmp_path / "own.csv")
     before = contents(sweep(data=data, seeds=1).folder)
-    with pytest.raises(RunError, match=r"other settings \(generations\)"):
+    with pytest.raises(RunError, match=r"other settings or data \(generations\)"):
         sweep(data=data, generations=9)
-    write_strokes(data, seed=1)
-    with pytest.raises(RunError, match="has changed"):
+    write_strokes(tmp_path / "own.csv", seed=1)
+    with pytest.raises(RunError, match=r"has changed .* --out"):
         sweep(data=data)
     assert contents(tmp_path / "out") == before
+
+
+def test_a_run_that_was_extended_or_steered_is_left_out(sweep, tmp_path):
+    sweep(seeds=1)
+    resume_run(RunFolder.open(tmp_path / "out" / "max_features=2,seed=0"), 6)
+    events = []
+    found = sweep(seeds=1, observer=events.append)
+    assert [row.labels["max_features"] for row in found.rows] == [12]
+    assert (events[0].done, "steered or extended" in events[1].latest.error) == (1, True)
+    with pytest.raises(RunError, match="Every run failed"):
+        sweep(seeds=1, at="2:elite=0")
+
+
+def test_a_damaged_copy_of_the_rows_fails_its_own_run_only(sweep, tmp_path):
+    run = sweep().folder / "max_features=2,seed=0"
+    (run / "result.json").unlink()
+    values = run / "data" / "train_values.npy"
+    values.write_bytes(values.read_bytes()[:-1] + b"\xff")
+    assert [name for name, error in sweep().failures if "damaged" in error] == [run.name]
+
+
+def test_a_sweep_is_not_taken_for_a_run(sweep):
+    with pytest.raises(RunError, match="is a sweep or a study, not one run"):
+        RunFolder.open(sweep(seeds=1).folder)
 
 
 def test_a_folder_that_is_busy_or_not_ours_is_refused(sweep, tmp_path):
@@ -168,7 +194,7 @@ def test_any_values_make_distinct_plain_names(strokes_csv):
 
 def test_a_killed_process_fails_its_own_run_only(sweep, monkeypatch):
     class Unlucky(LocalWorkers):
-        def submit(self, folder: RunFolder, split, timed):
+        def submit(self, folder, split, timed):
             task = super().submit(folder, split, timed)
             if folder.name == "max_features=2,seed=0":
                 (set(multiprocessing.active_children()) - others).pop().kill()
@@ -177,7 +203,7 @@ def test_a_killed_process_fails_its_own_run_only(sweep, monkeypatch):
     expected = outcomes(sweep(out="here").folder)
     monkeypatch.setattr("pixrex.runs.batch.LocalWorkers", Unlucky)
     others = set(multiprocessing.active_children())
-    found = sweep(jobs=2)
+    found = sweep(jobs=1)
     assert [run for run, error in found.failures if "killed" in error] == ["max_features=2,seed=0"]
     del expected["max_features=2,seed=0"]
     assert outcomes(found.folder) == expected

@@ -64,7 +64,9 @@ def run_batch(
         show(*describe(comparison))
         click.echo(f"\nTo open the runs: pixrex explore {shlex.quote(str(comparison.folder))}")
     if failed := len(comparison.failures):
-        click.echo(f"{failed} of the runs failed. The same command tries them again.", err=True)
+        click.echo(
+            f"{failed} of the runs failed. Put that right, then repeat the command.", err=True
+        )
         raise SystemExit(1)
 
 
@@ -110,21 +112,25 @@ def _progress() -> Iterator[BatchObserver]:
     columns = SpinnerColumn("line"), BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn()
     bar = Bar(*columns, console=console, transient=True, disable=not console.is_terminal)
     task = bar.add_task("", total=None)
-    noted: set[str] = set()
+    said: set[str] = set()  # many runs have the same notes, or fail for the same cause
 
     def observe(event: Progress | Split) -> None:
         if isinstance(event, Split):
-            for note in (note for note in event.notes if note not in noted):
+            for note in (note for note in event.notes if note not in said):
                 console.out(f"note: {note}")
-            noted.update(event.notes)
+            said.update(event.notes)
             return
         bar.update(task, completed=event.done, total=event.total)
         if event.latest is None:
             earlier = f", {event.done:,} done earlier" if event.done else ""
             console.out(f"{event.total:,} runs in {event.folder}{earlier}")
-        elif event.latest.error or bar.disable:
-            failure = f" failed: {event.latest.error}" if event.latest.error else ""
-            console.out(f"{event.done}/{event.total} {event.latest.trial.name}{failure}")
+            return
+        line, cause = f"{event.done}/{event.total} {event.latest.trial.name}", event.latest.error
+        if cause and cause not in said:
+            said.add(cause)
+            console.out(f"{line} failed: {cause}")
+        elif bar.disable:
+            console.out(f"{line} failed likewise" if cause else line)
 
     try:
         with bar:

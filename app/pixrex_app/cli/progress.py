@@ -20,11 +20,10 @@ _STATES = {"loading": "loading the data", "compiling": "compiling (slow only the
 class RunProgress:
     """An observer for the runner."""
 
-    def __init__(self, console: Console, bar: Progress, generations: int | None) -> None:
+    def __init__(self, console: Console, bar: Progress) -> None:
         self.watchdog = Watchdog(farewell=self.say_how_to_resume)
         self._console, self._bar = console, bar
         self._task = bar.add_task("starting", total=None)
-        self._generations = generations  # asked for, though perhaps not yet recorded
         self._validation = ""
         self._last_line = 0.0
 
@@ -42,8 +41,7 @@ class RunProgress:
     def say_how_to_resume(self) -> None:
         self._bar.live.stop()
         if folder := self.watchdog.folder:
-            resume = folder.command("resume", self._generations)
-            self._console.out(f"Stopped. To go on: {resume}", highlight=False)
+            self._console.out(f"Stopped. To go on: {folder.command('resume')}", highlight=False)
 
     def _show_generation(self, record: Record) -> None:
         if record.validation is not None:
@@ -64,13 +62,13 @@ class RunProgress:
 
 
 @contextmanager
-def run_progress(generations: int | None = None) -> Iterator[RunProgress]:
+def run_progress() -> Iterator[RunProgress]:
     """Show progress for the length of a block; if it is interrupted, say how to resume."""
     console = Console(stderr=True)
     columns = SpinnerColumn("line"), BarColumn(20), TimeElapsedColumn()
     text = TextColumn("{task.description}", markup=False)
     bar = Progress(*columns, text, console=console, transient=True, disable=not console.is_terminal)
-    progress = RunProgress(console, bar, generations)
+    progress = RunProgress(console, bar)
     try:
         with bar, progress.watchdog:
             yield progress

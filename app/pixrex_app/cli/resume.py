@@ -21,6 +21,6 @@ def command(run: str, generations: int | None, scheduler: str | None, as_json: b
     folder = RunFolder.open(run)
     if scheduler is not None:
         set_scheduler(folder, scheduler or None)
-    with run_progress(generations) as progress:
+    with run_progress() as progress:
         result = resume_run(folder, generations, progress)
     print_result(result, as_json=as_json)

@@ -1,4 +1,4 @@
-"""The process that `steering.launch` starts: python -m pixrex.runs RUN LOCK [GENERATIONS]"""
+"""The process that `steering.launch` starts: python -m pixrex.runs RUN"""
 
 import sys
 from contextlib import suppress
@@ -10,8 +10,7 @@ from pixrex.runs.runner import Runner
 from pixrex.runs.watchdog import Watchdog
 
 if __name__ == "__main__":
-    path, _inherited_lock, *generations = sys.argv[1:]
-    folder = RunFolder(Path(path))
+    folder = RunFolder(Path(sys.argv[1]))
     # The runner has put the cause into the run's status.
     with Watchdog(folder), suppress(PixrexError, KeyboardInterrupt):
-        Runner(folder).run(generations=int(generations[0]) if generations else None)
+        Runner(folder).run()

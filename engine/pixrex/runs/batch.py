@@ -22,16 +22,23 @@ from pixrex.errors import ClusterError, PixrexError, RunError
 from pixrex.parallel import count_jobs
 from pixrex.runs import locks
 from pixrex.runs.cluster import connect
+from pixrex.runs.driver import TIME_LIMIT
 from pixrex.runs.experiment import experiment_class
-from pixrex.runs.folder import MANIFEST, RunFolder, runs_home, with_absolute_paths
+from pixrex.runs.folder import BATCH_LOCK, MANIFEST, RunFolder, runs_home, with_absolute_paths
 from pixrex.runs.status import Status, become_writer, write_status
-from pixrex.runs.stored_data import link_split, load_checked
+from pixrex.runs.stored_data import (
+    link_split,
+    read_intact_split,
+    source_fingerprint,
+    source_names,
+    stored_fingerprint,
+)
 from pixrex.runs.workers import LocalWorkers, Workers
 from pixrex.settings.common import DataSettings, RunSettings
+from pixrex.settings.schedule import FINISH
 
 MOST_RUNS = 10_000
 INPUTS = "inputs"  # the subfolder for data that was made for the batch
-_LOCK = "batch.lock"
 _ANOTHER_PLACE = "Choose another place with --out."
 
 
@@ -83,11 +90,11 @@ def batch_folder(out: str | os.PathLike[str] | None, name: str) -> Iterator[Path
     """Hold a batch's folder, new or begun earlier. Without `out`, it is `name` at home."""
     path = Path(out or runs_home() / name).absolute()
     existed = path.exists()
-    if existed and not (path / _LOCK).exists() and (path.is_file() or any(path.iterdir())):
+    if existed and not (path / BATCH_LOCK).exists() and (path.is_file() or any(path.iterdir())):
         raise RunError(f"{path} exists, and is not a sweep or a study. {_ANOTHER_PLACE}")
     try:
         path.mkdir(parents=True, exist_ok=True)
-        lock = locks.acquire(path / _LOCK)
+        lock = locks.acquire(path / BATCH_LOCK)
     except OSError as error:
         raise RunError(f"{path} cannot be written: {error.strerror}. {_ANOTHER_PLACE}") from error
     if lock is None:
@@ -96,7 +103,7 @@ def batch_folder(out: str | os.PathLike[str] | None, name: str) -> Iterator[Path
         try:
             yield path
         finally:
-            if not existed and {each.name for each in path.iterdir()} <= {_LOCK, INPUTS}:
+            if not existed and {each.name for each in path.iterdir()} <= {BATCH_LOCK, INPUTS}:
                 shutil.rmtree(path)
 
 
@@ -114,17 +121,17 @@ class Batch:
     def __post_init__(self) -> None:
         self._outcomes: dict[str, Outcome] = {}
         self._total = 0
-        self._loaded: tuple[str, Split] | None = None
-        self._copy: Path | None = None  # a run that has stored the loaded rows
 
     def run(self, trials: Sequence[Trial]) -> list[Outcome]:
         """Do what is left to do, and return the outcomes in the order of the trials."""
+        earlier = [outcome for group in _by_rows(trials) for outcome in self._look_back(group)]
+        self._outcomes = {each.trial.name: each for each in earlier if each.result}
         self._total = len(trials)
-        # Trials on the same rows come together, so that those are read once.
-        in_turn = sorted(trials, key=lambda trial: _rows_key(trial.settings))
-        waiting = [trial for trial in in_turn if not self._is_done(trial)]
         self.observer(Progress(self.path, len(self._outcomes), self._total))
-        if waiting:
+        for outcome in earlier:
+            if outcome.error:
+                self._note(outcome)
+        if waiting := [trial for trial in trials if trial.name not in self._outcomes]:
             with self._workers(len(waiting)) as workers:
                 self._work_through(waiting, workers)
         outcomes = [self._outcomes[trial.name] for trial in trials]
@@ -132,26 +139,51 @@ class Batch:
             raise RunError(f"Every run failed. The first: {outcomes[0].error}")
         return outcomes
 
-    def _is_done(self, trial: Trial) -> bool:
-        """Whether an earlier call finished a trial. Runs of other settings or data are refused."""
-        folder = self._folder(trial)
-        if not (folder.path / MANIFEST).exists():
-            return False
-        try:
-            stored, result, has_rows = folder.settings(), folder.result(), folder.split()
-        except RunError as error:
-            self._outcomes[trial.name] = Outcome(trial, folder, None, str(error))
-            return True
-        if differing := _differences(stored, trial.settings):
+    def _look_back(self, group: Sequence[Trial]) -> Iterator[Outcome]:
+        """What earlier calls made of trials on the same rows. Refuses other settings or data."""
+        fingerprints = set()
+        for trial in group:
+            folder = self._folder(trial)
+            if not (folder.path / MANIFEST).exists():
+                continue
+            try:
+                stored, outcome = folder.settings(), self._outcome(trial)
+                fingerprints.add(stored_fingerprint(folder.path))
+                if outcome.result is None:
+                    read_intact_split(folder.path)
+            except RunError as error:
+                yield Outcome(trial, folder, None, str(error))
+                continue
+            if differing := _differences(stored, trial.settings):
+                raise RunError(
+                    f"{self.path} holds runs with other settings or data "
+                    f"({', '.join(differing)}). {_ANOTHER_PLACE}"
+                )
+            yield outcome
+        self._check_source(with_absolute_paths(group[0].settings), fingerprints - {None})
+
+    def _check_source(self, settings: RunSettings, fingerprints: set[str | None]) -> None:
+        current = source_fingerprint(settings, _load) if fingerprints else None
+        if current and fingerprints != {current}:
             raise RunError(
-                f"{self.path} holds runs with other settings ({', '.join(differing)}). "
-                f"{_ANOTHER_PLACE}"
+                f"The data in {source_names(settings)} has changed since the runs in {self.path} "
+                f"began. {_ANOTHER_PLACE}"
             )
-        if has_rows:
-            load_checked(folder.path, with_absolute_paths(trial.settings), self._load)
-        if result:
-            self._outcomes[trial.name] = Outcome(trial, folder, result)
-        return result is not None
+
+    def _outcome(self, trial: Trial) -> Outcome:
+        """Raises RunError if the run is damaged, or no longer stands for its trial."""
+        folder, planned = self._folder(trial), trial.settings.schedule
+        made = [
+            change
+            for change in folder.settings().schedule
+            if change in planned or change[1:] != (FINISH, TIME_LIMIT)
+        ]
+        if tuple(made) != planned or folder.extension():
+            raise RunError(
+                "It was steered or extended, so it cannot be compared with the others. Move its "
+                "folder away to have it made again."
+            )
+        return Outcome(trial, folder, folder.result())
 
     @contextmanager
     def _workers(self, runs: int) -> Iterator[Workers]:
@@ -170,12 +202,13 @@ class Batch:
         has_spare = not (self.scheduler or self.timed)
         threads = max(1, count_jobs(self.jobs) // len(waiting)) if has_spare else 1
         under_way: dict[Future[Any], Trial] = {}
-        for trial in waiting:
-            while len(under_way) >= workers.room:
-                self._collect_next(under_way, workers)
-            with self._surviving(trial):
-                folder, split = self._prepare(trial, threads)
-                under_way[workers.submit(folder, split, self.timed)] = trial
+        for group in _by_rows(waiting):
+            # Each folder is made ready while the workers are still busy.
+            for trial, split in self._prepared(group, threads):
+                while len(under_way) >= workers.room:
+                    self._collect_next(under_way, workers)
+                with self._surviving(trial):
+                    under_way[workers.submit(self._folder(trial), split, self.timed)] = trial
         while under_way:
             self._collect_next(under_way, workers)
 
@@ -184,39 +217,39 @@ class Batch:
             trial = under_way.pop(task)
             with self._surviving(trial):
                 workers.collect(task)
-                self._note(Outcome(trial, self._folder(trial), self._folder(trial).result()))
+                self._note(self._outcome(trial))
 
-    def _prepare(self, trial: Trial, threads: int) -> tuple[RunFolder, Split]:
-        """The trial's folder, with its settings and its rows."""
-        folder, settings = self._folder(trial), with_absolute_paths(trial.settings)
-        split = folder.split() or self._load(settings)
-        self.check(split)
-        self.observer(split)
-        if not (folder.path / MANIFEST).exists():
-            RunFolder.create(settings.changed(jobs=threads, scheduler=None), folder.path)
-        if folder.split() is None:
-            link_split(folder.path, split, self._copy)
-            self._copy = folder.path
-        return folder, split
-
-    def _load(self, settings: RunSettings) -> Split:
-        key = _rows_key(settings)
-        if self._loaded is None or self._loaded[0] != key:
-            self._loaded, self._copy = (key, experiment_class(settings.kind).load(settings)), None
-        return self._loaded[1]
+    def _prepared(self, group: Sequence[Trial], threads: int) -> Iterator[tuple[Trial, Split]]:
+        """Trials on the same rows, each as soon as its folder has its settings and those rows."""
+        folders = [self._folder(trial) for trial in group]
+        twin = next((folder for folder in folders if stored_fingerprint(folder.path)), None)
+        with self._surviving(*group):
+            split = (twin and twin.split()) or _load(with_absolute_paths(group[0].settings))
+            self.check(split)
+            self.observer(split)
+            for trial, folder in zip(group, folders, strict=True):
+                with self._surviving(trial):
+                    if not (folder.path / MANIFEST).exists():
+                        settings = trial.settings.changed(jobs=threads, scheduler=None)
+                        RunFolder.create(settings, folder.path)
+                    if not stored_fingerprint(folder.path):
+                        link_split(folder.path, split, twin.path if twin else None)
+                        twin = folder
+                    yield trial, split
 
     @contextmanager
-    def _surviving(self, trial: Trial) -> Iterator[None]:
-        """Note a failure of one trial, in its folder too, and go on."""
+    def _surviving(self, *trials: Trial) -> Iterator[None]:
+        """Note a failure of some trials, in their folders too, and go on."""
         try:
             yield
         except ClusterError:
             raise
         except PixrexError as error:
-            folder = self._folder(trial)
-            with suppress(RunError), become_writer(folder):
-                write_status(folder, Status("failed", str(error)))
-            self._note(Outcome(trial, folder, None, str(error)))
+            for trial in trials:
+                folder = self._folder(trial)
+                with suppress(RunError), become_writer(folder):
+                    write_status(folder, Status("failed", str(error)))
+                self._note(Outcome(trial, folder, None, str(error)))
 
     def _note(self, outcome: Outcome) -> None:
         self._outcomes[outcome.trial.name] = outcome
@@ -226,21 +259,27 @@ class Batch:
         return RunFolder(self.path / trial.name)
 
 
-def _rows_key(settings: RunSettings) -> str:
-    """The same for settings that load the same rows."""
-    dumped = with_absolute_paths(settings).model_dump_json(include=set(DataSettings.model_fields))
-    return f"{settings.kind} {dumped}"
+def _load(settings: RunSettings) -> Split:
+    return experiment_class(settings.kind).load(settings)
+
+
+def _by_rows(trials: Sequence[Trial]) -> list[list[Trial]]:
+    """Groups of trials that load the same rows, so that those are read once."""
+    groups: dict[str, list[Trial]] = {}
+    for trial in trials:
+        key = trial.settings.model_dump_json(include=set(DataSettings.model_fields))
+        groups.setdefault(key, []).append(trial)
+    return list(groups.values())
 
 
 def _differences(stored: RunSettings, wanted: RunSettings) -> list[str]:
-    """The settings in which a run is not the one wanted. It may have been moved, or steered."""
+    """The settings in which a run is not the one wanted. Its data may have been moved."""
     if stored.kind != wanted.kind:
         return ["kind"]
 
     def essence(settings: RunSettings) -> Json:
         files = {name: Path(getattr(settings, name) or "").name for name in ("data", "test")}
-        begun = {"schedule": settings.schedule[: len(wanted.schedule)]}
-        return settings.model_dump(exclude={"jobs", "scheduler"}) | files | begun
+        return settings.model_dump(exclude={"jobs", "scheduler", "schedule"}) | files
 
     old, new = essence(stored), essence(with_absolute_paths(wanted))
     return [name for name in new if old[name] != new[name]]

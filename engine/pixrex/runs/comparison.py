@@ -78,15 +78,15 @@ class Comparison:
             "failures": [failure._asdict() for failure in self.failures],
         }
 
-    def as_csv(self) -> str:
+    def as_csv(self) -> bytes:
         return _csv([_flat(row) for row in self.rows])
 
     def save(self) -> None:
         """Put the table and each run's figures beside the runs."""
         write_json(self.folder / "results.json", self.as_json(), indent=1)
-        for name, text in ("results.csv", self.as_csv()), ("runs.csv", _csv(self._runs())):
+        for name, table in ("results.csv", self.as_csv()), ("runs.csv", _csv(self._runs())):
             with replacing(self.folder / name) as file:
-                file.write(text.encode())
+                file.write(table)
 
     def _runs(self) -> list[Json]:
         return [
@@ -147,9 +147,10 @@ def _flat(row: Row) -> Json:
     return flat
 
 
-def _csv(records: Sequence[Json]) -> str:
+def _csv(records: Sequence[Json]) -> bytes:
+    """CSV is UTF-8 whatever the locale, so that no name is lost."""
     text = io.StringIO()
     writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
     writer.writeheader()
     writer.writerows(records)
-    return text.getvalue()
+    return text.getvalue().encode(errors="surrogateescape")

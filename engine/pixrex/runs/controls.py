@@ -10,7 +10,7 @@ from typing import Self
 
 from pixrex.errors import RunError
 from pixrex.runs.folder import CHECKPOINT, RunFolder
-from pixrex.runs.status import become_writer, read_status
+from pixrex.runs.status import become_writer, is_being_written, read_status
 from pixrex.runs.steering import STOP, Pace, Throttle, launch, send
 from pixrex.settings.common import RunSettings
 
@@ -73,12 +73,8 @@ class Controls:
 
     def stop(self) -> None:
         """End the run's process, and leave the run to be resumed."""
-        status = read_status(self.folder)
-        if status.is_live:
+        if is_being_written(self.folder):
             send(self.folder, STOP)
-        # Outside the search, a command may wait long, and there is nothing unsaved to lose.
-        if self._process and status.state in ("loading", "compiling", "finishing"):
-            self._process.terminate()
 
     def killed_by(self) -> str | None:
         """The name of the signal that ended the process which was started here, if one did."""

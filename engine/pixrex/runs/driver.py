@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from pixrex.errors import PixrexError, SettingsError
 from pixrex.runs.experiment import Experiment
-from pixrex.runs.folder import CHECKPOINT, RESULT, RunFolder
+from pixrex.runs.folder import CHECKPOINT, EXTENSION, RESULT, RunFolder
 from pixrex.runs.history import Record
 from pixrex.runs.status import Status
 from pixrex.runs.steering import STOP, Command, Stopped, pending_commands, read_pace
@@ -18,6 +18,8 @@ CHECKPOINT_SECONDS = 0.5
 CHECKPOINT_SHARE = 0.05  # of the time, at most, which matters for huge populations
 POLL_SECONDS = 0.02
 TIME_LIMIT = "time limit"
+# These act between generations. Any other change acts only if its generation is bred.
+_STOP_RULES = ("generations", "stagnation", "time_limit", FINISH)
 
 
 class Driver:
@@ -40,7 +42,25 @@ class Driver:
                 self.evaluations = checkpoint["evaluations"]
         folder.history.cut_back(self._search.upcoming)
 
-    def extend(self, generations: int) -> None:
+    def run(self) -> None:
+        """Breed until a stop rule holds."""
+        if (generations := self._folder.extension()) is not None:
+            self._extend(generations)
+        began = 0.0
+        while True:
+            if self._search.upcoming:
+                self._wait_for_turn(began)
+                self._check_time()
+            if self._search.stop_reason is not None:
+                break
+            self._announce(Status("running", self._refusal))
+            began = time.monotonic()
+            self._advance()
+            if time.monotonic() >= self._save_at:
+                self._save()
+        self._save()
+
+    def _extend(self, generations: int) -> None:
         """Aim for a new total. If the search has ended, the other stop rules are lifted."""
         upcoming, settings = max(1, self._search.upcoming), self._settings
         if generations < upcoming - 1:
@@ -56,22 +76,7 @@ class Driver:
         kept = [change for change in settings.schedule if change.name != FINISH]
         (self._folder.path / RESULT).unlink(missing_ok=True)
         self._replan(settings.changed(schedule=(*kept, *changes)))
-
-    def run(self) -> None:
-        """Breed until a stop rule holds."""
-        began = 0.0
-        while True:
-            if self._search.upcoming:
-                self._wait_for_turn(began)
-                self._check_time()
-            if self._search.stop_reason is not None:
-                break
-            self._announce(Status("running", self._refusal))
-            began = time.monotonic()
-            self._advance()
-            if time.monotonic() >= self._save_at:
-                self._save()
-        self._save()
+        (self._folder.path / EXTENSION).unlink()
 
     def _advance(self) -> None:
         generation = self._search.step()
@@ -109,26 +114,33 @@ class Driver:
         # A command that the manifest names was taken already, just before a crash.
         if command.path.name != self._manifest.get("last_command"):
             self._manifest["last_command"] = command.path.name
-            change = Change(self._search.upcoming, command.name, command.value)
             try:
-                self._experiment.check(change)
-                self._schedule(change)
+                self._schedule(command.name, command.value)
                 self._refusal = ""
             except PixrexError as error:
                 self._refusal = f"Not applied: {error}"
+                self._announce(Status("running", self._refusal))
         command.path.unlink(missing_ok=True)
 
     def _check_time(self) -> None:
         """A time limit goes into the schedule as it falls. In a replay, the schedule has it."""
-        upcoming = self._search.upcoming
-        limit = self._settings.at(upcoming).time_limit
+        limit = self._settings.at(self._search.upcoming).time_limit
         if limit is None or self.clock.seconds < limit or self._search.stop_reason is not None:
             return
         if all(change[1:] != (FINISH, TIME_LIMIT) for change in self._settings.schedule):
-            self._schedule(Change(upcoming, FINISH, TIME_LIMIT))
+            self._schedule(FINISH, TIME_LIMIT)
 
-    def _schedule(self, change: Change) -> None:
-        self._replan(self._settings.changed(schedule=(*self._settings.schedule, change)))
+    def _schedule(self, name: str, value: str) -> None:
+        """A change is recorded only if it will act, so a finish waits for those before it."""
+        upcoming, schedule = self._search.upcoming, self._settings.schedule
+        if name not in _STOP_RULES and self._search.stop_reason is not None:
+            raise SettingsError(f"{name} came after the last generation. Extend the run first.")
+        waits = name == FINISH and any(
+            each.generation == upcoming and each.name not in _STOP_RULES for each in schedule
+        )
+        change = Change(upcoming + waits, name, value)
+        self._experiment.check(change)
+        self._replan(self._settings.changed(schedule=(*schedule, change)))
 
     def _replan(self, settings: RunSettings) -> None:
         """The checkpoint comes first, so that a command that is taken again falls where it did."""

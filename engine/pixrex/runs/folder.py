@@ -32,15 +32,17 @@ MANIFEST = "run.json"
 SETUP = "setup.json"
 CHECKPOINT = "checkpoint.json"
 RESULT = "result.json"
+EXTENSION = "extension.json"
 PREDICTIONS = "predictions.npy"
 WRITER_LOCK = "writer.lock"
+BATCH_LOCK = "batch.lock"  # marks the folder of a sweep or a study, which has runs in it
 
 # All that pixrex writes in a run. What marks the folder as a run is last, to be deleted last.
 _OWN_FILES = (
     *(RESULT, PREDICTIONS, "model.json", "model-*.npz", CHECKPOINT, SETUP, "history.jsonl"),
     *("generations/[0-9]*.json", "commands/[0-9]*.json", "data/split.json", "data/validation.npy"),
     *(f"data/{part}_{field}.npy" for part in PARTS for field in FIELDS),
-    *("status.json", "pace.json", "pace.lock", "runner.log"),
+    *(EXTENSION, "status.json", "pace.json", "pace.lock", "runner.log"),
     *(".*.partial", "*/.*.partial", MANIFEST, WRITER_LOCK),
 )
 _OWN_FOLDERS = ("generations", "data", "commands")
@@ -89,6 +91,11 @@ class RunFolder:
         """Open a run by its path, or by its name under the runs' home."""
         folder = cls(locate(run).absolute())
         if not (folder.path / MANIFEST).is_file():
+            if (folder.path / BATCH_LOCK).exists():
+                raise RunError(
+                    f"{run} is a sweep or a study, not one run. Its own command goes on with it. "
+                    f"To list its runs: {folder.command('runs')}"
+                )
             cause = f"has no {MANIFEST}" if folder.path.is_dir() else "is not a folder"
             raise RunError(f"{run} is not a run: it {cause}. To list the runs: pixrex runs")
         folder.settings()
@@ -124,10 +131,13 @@ class RunFolder:
     def history(self) -> History:
         return History(self.path)
 
-    def command(self, verb: str, generations: int | None = None) -> str:
+    def command(self, verb: str) -> str:
         """A shell command on this run, for messages."""
-        flags = [] if generations is None else ["--generations", str(generations)]
-        return shlex.join(["pixrex", verb, str(self.path), *flags])
+        return shlex.join(["pixrex", verb, str(self.path)])
+
+    def is_finished(self) -> bool:
+        """Whether the run has a result, and has not been asked to go further."""
+        return (self.path / RESULT).exists() and not (self.path / EXTENSION).exists()
 
     def manifest(self) -> Json:
         """The format, kind and time of creation, and the settings as JSON."""
@@ -166,6 +176,11 @@ class RunFolder:
     def checkpoint(self) -> Json | None:
         return self._optional(CHECKPOINT)
 
+    def extension(self) -> int | None:
+        """A new total of generations that has been asked for, and is not in the schedule yet."""
+        asked = self._optional(EXTENSION, "generations")
+        return asked["generations"] if asked else None
+
     def result(self) -> Json | None:
         """What `--json` prints; None until the run has finished."""
         result = self._optional(RESULT, *_RESULT_KEYS)
@@ -203,14 +218,34 @@ class RunFolder:
 
 def source_run(settings: DataSettings) -> RunFolder | None:
     """The run that the settings name in place of data, if they do."""
-    named = settings.data != "digits" and is_run(settings.data)
-    return RunFolder.open(settings.data) if named else None
+    path = _locate_data(settings.data)
+    return RunFolder.open(settings.data) if path and is_run(path) else None
+
+
+def holds_runs(settings: DataSettings) -> bool:
+    """Whether the settings name a folder of runs, such as a sweep's, in place of data."""
+    path = _locate_data(settings.data)
+    return path is not None and any(path.glob(f"*/{MANIFEST}"))
+
+
+def with_absolute_paths(settings: RunSettings) -> RunSettings:
+    """The same settings, such that they mean the same from any working folder."""
+    paths = {"data": _locate_data(settings.data), "test": _locate_data(settings.test)}
+    return settings.changed(**{key: str(path.absolute()) for key, path in paths.items() if path})
 
 
 def locate(run: str | os.PathLike[str]) -> Path:
     """A path as it is, or else the folder of that name under the runs' home."""
     path, at_home = Path(run), runs_home() / run
     return at_home if not os.path.lexists(path) and os.path.lexists(at_home) else path
+
+
+def _locate_data(name: str | None) -> Path | None:
+    """The file or folder that a setting names, if there is one. The built-in digits come first."""
+    if not name or name == "digits":
+        return None
+    path = locate(Path(name).expanduser() if name.startswith("~/") else name)
+    return path if os.path.lexists(path) else None
 
 
 def _claim(path: Path) -> Path:
@@ -235,15 +270,3 @@ def _claim_at_home(kind: str, created: datetime) -> Path:
         except FileExistsError:
             continue
     return path
-
-
-def with_absolute_paths(settings: RunSettings) -> RunSettings:
-    """The same settings, such that they mean the same from any working folder."""
-    sources = {"data": settings.data, "test": settings.test}
-    return settings.changed(
-        **{
-            key: str(locate(name).absolute())
-            for key, name in sources.items()
-            if name and name != "digits" and locate(name).exists()
-        }
-    )

@@ -4,18 +4,13 @@ from pixrex.arrays import Json
 from pixrex.data.splits import Split
 from pixrex.errors import RunError
 from pixrex.evolution.generation import Generation
-from pixrex.runs.folder import MANIFEST, RunFolder, locate
+from pixrex.runs.folder import MANIFEST, RunFolder
+from pixrex.runs.folder import holds_runs as holds_runs
 from pixrex.runs.history import Record
 from pixrex.runs.status import Status, read_status
-from pixrex.settings.common import DataSettings
 from pixrex.storage import blaming
 
 MOST_POINTS = 512
-
-
-def holds_runs(settings: DataSettings) -> bool:
-    """Whether the settings name a folder of runs, such as a sweep's, in place of data."""
-    return settings.data != "digits" and any(locate(settings.data).glob(f"*/{MANIFEST}"))
 
 
 class Curves:

@@ -5,6 +5,7 @@ A run's folder travels as bytes, is finished in a temporary folder, and travels 
 
 import hashlib
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -43,6 +44,7 @@ class ClusterWorkers:
         self._client, self._address = client, address
         self._executor = client.get_executor(pure=False)
         self._shared: dict[str, Any] = {}
+        self._latest: tuple[Split, _Layout, Any] | None = None
         self._away: dict[Future[Any], tuple[RunFolder, BinaryIO]] = {}
 
     @property
@@ -52,20 +54,14 @@ class ClusterWorkers:
             return max(1, 2 * int(sum(self._client.nthreads().values())))
 
     def submit(self, folder: RunFolder, split: Split, timed: bool) -> Future[Any]:
-        rows, layout = _Layout.of(split)
-        digest = f"{rows.dtype} {rows.shape} {hashlib.sha256(rows.data).hexdigest()}"
-        source = source_run(folder.settings())
-        pruned = source and _read_files(source.path)
         lock = become_writer(folder)
-        files = _read_files(folder.path)
         write_status(folder, Status("running", f"on the cluster at {self._address}"))
+        source = source_run(folder.settings())
         with noticing_loss(self._address):
-            task: Future[Any] = self._executor.submit(
-                _run_away,
-                _Parcel(files, layout, timed),
-                self._once(digest, rows),
-                source and self._once(str(source.path), pruned),
-            )
+            layout, rows = self._send_rows(split)
+            pruned = source and self._once(str(source.path), lambda: _read_files(source.path))
+            parcel = _Parcel(_read_files(folder.path), layout, timed)
+            task: Future[Any] = self._executor.submit(_run_away, parcel, rows, pruned)
         self._away[task] = folder, lock
         return task
 
@@ -88,9 +84,17 @@ class ClusterWorkers:
         for _, lock in self._away.values():
             lock.close()
 
-    def _once(self, key: str, value: Any) -> Any:
+    def _send_rows(self, split: Split) -> tuple["_Layout", Any]:
+        """Runs on one split come in turn, so it is sorted only for the first."""
+        if self._latest is None or self._latest[0] is not split:
+            rows, layout = _Layout.of(split)
+            digest = f"{rows.dtype} {rows.shape} {hashlib.sha256(rows.data).hexdigest()}"
+            self._latest = split, layout, self._once(digest, lambda: rows)
+        return self._latest[1:]
+
+    def _once(self, key: str, value: Callable[[], Any]) -> Any:
         if key not in self._shared:
-            self._shared[key] = share(self._client, value)
+            self._shared[key] = share(self._client, value())
         return self._shared[key]
 
 

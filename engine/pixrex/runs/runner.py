@@ -17,15 +17,13 @@ from pixrex.models.storing import save_model
 from pixrex.runs.cluster import evaluator
 from pixrex.runs.driver import Driver
 from pixrex.runs.experiment import Experiment, experiment_class
-from pixrex.runs.folder import CHECKPOINT, PREDICTIONS, RESULT, SETUP, RunFolder
+from pixrex.runs.folder import CHECKPOINT, EXTENSION, PREDICTIONS, RESULT, SETUP, RunFolder
 from pixrex.runs.history import Record
 from pixrex.runs.status import State, Status, become_writer, write_status
-from pixrex.runs.steering import Stopped, drop_stale_stops, is_told_to_stop
+from pixrex.runs.steering import Stopped, is_told_to_stop, prepare_resume
 from pixrex.runs.stored_data import load_checked
 from pixrex.settings.common import RunSettings
 from pixrex.storage import replacing, write_json
-
-__all__ = ["Observer", "Runner", "Stopped", "UnwritableError", "resume_run", "start_run"]
 
 Observer = Callable[[RunFolder | Split | Status | Record], None]
 
@@ -58,17 +56,12 @@ def resume_run(
     folder: RunFolder, generations: int | None = None, observer: Observer = lambda event: None
 ) -> Json:
     """Finish a run in this process, or extend it to a new total of generations."""
-    if result := _finished(folder, generations):
-        return result
+    result = folder.result() if folder.is_finished() else None
+    if result and generations in (None, result["generations"]):
+        return result  # which takes no write access
     with become_writer(folder):
-        drop_stale_stops(folder)
-        return Runner(folder, observer).run(generations)
-
-
-def _finished(folder: RunFolder, generations: int | None) -> Json | None:
-    """The run's result, if there is nothing left to do."""
-    result = folder.result()
-    return result if result and generations in (None, result["generations"]) else None
+        prepare_resume(folder, generations)
+        return Runner(folder, observer).run()
 
 
 class Runner:
@@ -84,13 +77,15 @@ class Runner:
         self._settings = folder.settings()
         self._status: Status | None = None
 
-    def run(self, generations: int | None = None) -> Json:
+    def run(self) -> Json:
         """Returns the result. Whatever else happens is put into the status, and raised."""
         try:
-            if result := _finished(self._folder, generations):
+            if self._folder.is_finished() and (result := self._folder.result()):
                 return result
+            self._observer(self._folder)
+            self._begin("loading")
             with evaluator(self._settings.scheduler) as evaluate:
-                return self._run(generations, evaluate)
+                return self._run(evaluate)
         except KeyboardInterrupt:
             self._last_words("stopped")
             raise
@@ -98,16 +93,18 @@ class Runner:
             cause = f"{self._folder.path} cannot be written: {error.strerror or error}."
             self._last_words("failed", cause)
             raise UnwritableError(
-                f"{cause} Put that right, then: {self._folder.command('resume', generations)}"
+                f"{cause} Put that right, then: {self._folder.command('resume')}"
             ) from error
+        except PixrexError as error:
+            self._last_words("failed", str(error))
+            with suppress(OSError):  # a finished run that cannot be extended stays finished
+                (self._folder.path / EXTENSION).unlink()
+            raise
         except Exception as error:
-            known = isinstance(error, PixrexError)
-            self._last_words("failed", str(error) if known else f"{type(error).__name__}: {error}")
+            self._last_words("failed", f"{type(error).__name__}: {error}")
             raise
 
-    def _run(self, generations: int | None, evaluate: Evaluator) -> Json:
-        self._observer(self._folder)
-        self._begin("loading")
+    def _run(self, evaluate: Evaluator) -> Json:
         kind = experiment_class(self._settings.kind)
         split = self._split or load_checked(self._folder.path, self._settings, kind.load)
         self._observer(split)
@@ -117,8 +114,6 @@ class Runner:
             experiment.check(change)
         self._record_setup(experiment.setup())
         driver = Driver(self._folder, experiment, self._announce)
-        if generations is not None:
-            driver.extend(generations)
         driver.run()
         return self._conclude(experiment, driver, split)
 

@@ -5,7 +5,7 @@ from typing import BinaryIO, Literal, NamedTuple, get_args
 
 from pixrex.errors import RunError
 from pixrex.runs import locks
-from pixrex.runs.folder import RESULT, WRITER_LOCK, RunFolder
+from pixrex.runs.folder import WRITER_LOCK, RunFolder
 from pixrex.storage import blaming, read_json, write_json
 
 State = Literal[
@@ -30,7 +30,7 @@ class Status(NamedTuple):
 def read_status(folder: RunFolder) -> Status:
     """The run's status. One whose writer vanished without a word is interrupted."""
     has_writer, status = is_being_written(folder), _last_written(folder)
-    if not has_writer and (folder.path / RESULT).exists():
+    if not has_writer and folder.is_finished():
         return Status("finished", status.message if status.state == "failed" else "")
     if has_writer or status.state in ("stopped", "failed"):
         return status

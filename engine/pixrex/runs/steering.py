@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pixrex.errors import RunError
 from pixrex.runs import locks
-from pixrex.runs.folder import RunFolder
+from pixrex.runs.folder import EXTENSION, RunFolder
 from pixrex.runs.status import Status, become_writer, is_being_written, write_status
 from pixrex.settings.schedule import Change
 from pixrex.storage import blaming, read_json, write_json
@@ -108,8 +108,16 @@ def set_scheduler(folder: RunFolder, scheduler: str | None) -> None:
         folder.write_manifest(folder.manifest(), folder.settings().changed(scheduler=scheduler))
 
 
-def drop_stale_stops(folder: RunFolder) -> None:
-    """A stop that was meant for an earlier process must not end the next one."""
+def prepare_resume(folder: RunFolder, generations: int | None = None) -> None:
+    """What a new writer does first, ahead of the slow loading during which it may be killed.
+
+    It notes a new total of generations, and drops any stop that was meant for an earlier process.
+    """
+    if generations is not None:
+        if (result := folder.result()) and result["generations"] == generations:
+            (folder.path / EXTENSION).unlink(missing_ok=True)
+        else:
+            write_json(folder.path / EXTENSION, {"generations": generations})
     for command in pending_commands(folder):
         if command.name == STOP:
             command.path.unlink()
@@ -118,12 +126,11 @@ def drop_stale_stops(folder: RunFolder) -> None:
 def launch(folder: RunFolder, generations: int | None = None) -> subprocess.Popen[bytes]:
     """Start, resume or extend a run in a process that outlives this one and its terminal."""
     with become_writer(folder) as lock, (folder.path / "runner.log").open("ab") as log:
-        drop_stale_stops(folder)
+        prepare_resume(folder, generations)
         write_status(folder, Status("starting"))
         # The runner inherits the lock, so at no time does the run seem to have no writer.
-        arguments = [folder.path, str(lock.fileno()), *([str(generations)] if generations else [])]
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "pixrex.runs", *map(str, arguments)],
+            [sys.executable, "-P", "-m", "pixrex.runs", folder.path],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

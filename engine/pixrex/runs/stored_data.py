@@ -25,25 +25,47 @@ def load_checked(run: Path, settings: DataSettings, load: Callable[[Any], Split]
 
     A run whose source has gone, or that has moved to another machine, goes on with its copy.
     """
-    stored = read_split(run)
+    stored = read_intact_split(run)
     if stored is None:
         split = load(settings)
         write_split(run, split)
         return split
-    with blaming(run / _INDEX):
-        expected = read_json(run / _INDEX)["fingerprint"]
-    if fingerprint(stored) != expected:
-        raise RunError(f"{run} is damaged: its copy of the data has changed.")
-    files = [name for name in (settings.data, settings.test) if name and Path(name).is_absolute()]
-    if files and all(Path(name).exists() for name in files):
-        with suppress(DataError):
-            if fingerprint(load(settings)) == expected:
-                return stored
+    if source_fingerprint(settings, load) not in (None, stored_fingerprint(run)):
         raise RunError(
-            f"The data in {' or '.join(files)} has changed since the run began. Start a new run, "
-            "or move the data away to go on with the run's own copy."
+            f"The data in {source_names(settings)} has changed since the run began. Start a new "
+            "run, or move the data away to go on with the run's own copy."
         )
     return stored
+
+
+def read_intact_split(run: Path) -> Split | None:
+    """As `read_split`, after making sure that no value has changed, which reads them all."""
+    stored = read_split(run)
+    if stored and fingerprint(stored) != stored_fingerprint(run):
+        raise RunError(f"{run} is damaged: its copy of the data has changed.")
+    return stored
+
+
+def stored_fingerprint(run: Path) -> str | None:
+    """Of the rows that a run began with; None until it has them."""
+    with blaming(run / _INDEX):
+        return str(read_json(run / _INDEX)["fingerprint"]) if (run / _INDEX).exists() else None
+
+
+def source_fingerprint(settings: DataSettings, load: Callable[[Any], Split]) -> str | None:
+    """Of the rows that the settings' files hold now; None if they name none, or one has gone."""
+    files = [Path(name) for name in (settings.data, settings.test) if name]
+    files = [path for path in files if path.is_absolute()]
+    if not (files and all(path.exists() for path in files)):
+        return None
+    try:
+        return fingerprint(load(settings))
+    except DataError:
+        return "unreadable"
+
+
+def source_names(settings: DataSettings) -> str:
+    return " or ".join(filter(None, (settings.data, settings.test)))
 
 
 def fingerprint(split: Split) -> str:

@@ -103,8 +103,7 @@ class Sweep:
 
     def _settings(self, labels: Json) -> RunSettings:
         """A combination's settings, with validation rows even where a single run has none."""
-        values = {**self.fixed, **data_beside(self.path, labels)}
-        given = {name: None if value == "" else value for name, value in values.items()}
+        given = {**self.fixed, **data_beside(self.path, labels)}
         settings = with_preset(self.kind, given)
         if settings.validation_share or source_run(settings):
             return settings
@@ -137,7 +136,7 @@ def _read_grid(written: Any, path: Path) -> dict[str, list[Any]]:
             raise SettingsError(
                 f"{key} is in the grid, so it needs a list of values. Or move it above [grid]."
             )
-        grid[name] = list({repr(value): value for value in values}.values())
+        grid[name] = list({str(value): value for value in values}.values())
     return grid
 
 

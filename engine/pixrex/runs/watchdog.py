@@ -18,7 +18,7 @@ from pixrex.runs.folder import RunFolder
 from pixrex.runs.status import Status, write_status
 from pixrex.runs.steering import is_told_to_stop
 
-PATIENCE_SECONDS = 1.0  # for the runner to take a stop by itself, and checkpoint first
+PATIENCE_SECONDS = 0.2  # for the runner to take a stop by itself, and checkpoint first
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 

@@ -19,7 +19,7 @@ from pixrex.runs.folder import RESULT, RunFolder
 from pixrex.runs.history import Record
 from pixrex.runs.runner import Observer, Runner
 from pixrex.runs.status import become_writer
-from pixrex.runs.steering import Stopped, drop_stale_stops
+from pixrex.runs.steering import Stopped, prepare_resume
 from pixrex.storage import read_json, write_json
 
 
@@ -47,7 +47,7 @@ def carry_out(folder: RunFolder, timed: bool, observer: Observer = lambda event:
     """
     try:
         with become_writer(folder), serial_blas():
-            drop_stale_stops(folder)
+            prepare_resume(folder)
             split = folder.split()
             assert split is not None
             if timed and folder.checkpoint() is None:
@@ -89,7 +89,7 @@ class LocalWorkers:
         self.room = count
         self._context = multiprocessing.get_context("spawn")
         self._lifeline, self._held_end = self._context.Pipe(duplex=False)
-        self._idle: list[ProcessPoolExecutor] = []
+        self._idle = [self._new_pool() for _ in range(count)]  # they start while the data is read
         self._busy: dict[Future[Any], ProcessPoolExecutor] = {}
 
     def submit(self, folder: RunFolder, split: Split, timed: bool) -> Future[Any]:
@@ -115,7 +115,14 @@ class LocalWorkers:
         self._lifeline.close()
 
     def _new_pool(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, self._context, _hang_on, (self._lifeline,))
+        pool = ProcessPoolExecutor(1, self._context, _hang_on, (self._lifeline,))
+        # Ctrl-C is for the batch's process. A worker inherits this mask, so it never hears one.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            pool.submit(os.getpid)  # a pool starts its process with its first task
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        return pool
 
 
 def _hang_on(lifeline: Connection) -> None:
@@ -125,5 +132,4 @@ def _hang_on(lifeline: Connection) -> None:
         lifeline.poll(None)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

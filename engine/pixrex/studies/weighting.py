@@ -13,7 +13,7 @@ from pixrex.studies.columns import with_copies, with_noise
 from pixrex.studies.study import Replicate, Study
 
 # The paper's GA scores every genome exactly, at a cost that grows with the square of the rows.
-PAPER = {"preset": "paper", "limit": 300, "front": 0}
+PAPER = {"preset": "paper", "limit": 300}
 TEST = Measure("test_accuracy", "test", "share")
 
 _THRESHOLD = 0.3
