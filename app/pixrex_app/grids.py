@@ -2,11 +2,13 @@
 
 A pixel is two characters wide, so that it looks square. Ink is solid and background is hollow,
 matched or not, and matches take two forms in turn, so that neighbours can be told apart. The
-characters say all this without colour, except in the compact look, which is for colour screens.
+characters say all this without colour. In the compact look a character stands for two pixels,
+one above the other, and takes its shape from the one that has more to tell.
 """
 
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -32,6 +34,15 @@ Line = list[Segment]
 _BLOCKS = ("· ", "▒▒", "[]", "██", "()", "▓▓")
 _ASCII_BLOCKS = (". ", "++", "[]", "##", "()", "@@")
 _DIGITS = ("0 ", "1 ", "0=", "1=", "0~", "1~")
+_HALVES = {  # for the upper pixel, the lower, and both; a later kind has more to tell
+    0: "   ",
+    INK: "⠛⣤⣿",
+    EMPTY_MATCH: "',|",
+    EVEN_MATCH: "^vx",
+    ODD_MATCH: "°o8",
+    INK + EVEN_MATCH: "▘▖▓",
+    INK + ODD_MATCH: "▀▄█",
+}
 _SHADES = ("· ", "░░", "▒▒", "▓▓", "██")
 _ASCII_SHADES = (". ", "::", "++", "**", "##")
 _SHADE_STEPS = (0.08, 0.3, 0.55, 0.8)
@@ -51,11 +62,12 @@ ANSI = Palette()
 
 @dataclass(frozen=True)
 class Look:
-    """How pixels are drawn. "compact" is half as wide and high, and needs colour and Unicode."""
+    """How pixels are drawn. "compact" is half as wide and high, and needs Unicode."""
 
     pixels: Pixels = "blocks"
     ascii: bool = False
     palette: Palette = ANSI
+    stride: int = 1  # only one pixel in so many is drawn, both down and across
 
     @classmethod
     def of(cls, console: Console, pixels: Pixels = "blocks") -> "Look":
@@ -64,7 +76,7 @@ class Look:
 
     def size(self, shape: Sequence[int]) -> tuple[int, int]:
         """The columns and lines that an image of a shape (height, width) takes."""
-        height, width = shape
+        height, width = (math.ceil(side / self.stride) for side in shape)
         return (width, (height + 1) // 2) if self.pixels == "compact" else (2 * width, height)
 
 
@@ -74,7 +86,8 @@ def pixel_codes(
     """What to draw at each pixel, from `Matches.numbers` and `Matches.empties`."""
     codes = ink.astype(np.uint8)
     if numbers is not None:
-        codes += np.where(numbers % 2, ODD_MATCH, EVEN_MATCH * (numbers > 0)).astype(np.uint8)
+        is_odd = (numbers & 1).astype(np.uint8)
+        codes += (numbers > 0) * (EVEN_MATCH - is_odd * (EVEN_MATCH - ODD_MATCH))
     if empties is not None:
         codes += np.uint8(EMPTY_MATCH) * empties
     return codes
@@ -90,19 +103,20 @@ def mark(pattern: "Pattern", ink: Bools) -> tuple[Integers, Integers]:
 
 def grid_lines(codes: Integers, look: Look) -> list[Line]:
     """One image, line by line."""
+    codes = codes[:: look.stride, :: look.stride]
     if look.pixels == "compact":
-        rows = np.pad(codes, ((0, len(codes) % 2), (0, 0)))
-        return _draw(rows[::2] * 2 * EMPTY_MATCH + rows[1::2], _half_cells(look.palette))
+        upper, lower = _in_pairs(codes)
+        return _draw(upper * 2 * EMPTY_MATCH + lower, _half_cells(look.palette))
     return _draw(codes, _cells(look))
 
 
 def shade_lines(shares: Array, look: Look) -> list[Line]:
     """A heat map of values from 0 to 1, as large as an image of its shape."""
+    for axis, side in enumerate(shares.shape):  # a lone pixel must not fall between the strides
+        shares = np.maximum.reduceat(shares, range(0, side, look.stride), axis)
+    glyphs: Sequence[str] = _ASCII_SHADES if look.ascii else _SHADES
     if look.pixels == "compact":
-        height, width = shares.shape
-        padded = np.pad(shares, ((0, height % 2), (0, width % 2)))
-        shares = padded.reshape(len(padded) // 2, 2, -1, 2).max(axis=(1, 3))
-    glyphs = _ASCII_SHADES if look.ascii else _SHADES
+        shares, glyphs = np.mean(_in_pairs(shares), axis=0), [glyph[0] for glyph in glyphs]
     colours = [look.palette.faint, *[look.palette.matches[0]] * (len(glyphs) - 1)]
     cells = [Segment(glyph, Style(color=c)) for glyph, c in zip(glyphs, colours, strict=True)]
     return _draw(np.digitize(shares, _SHADE_STEPS), cells)
@@ -142,7 +156,7 @@ def legend(look: Look, *, empties: bool = True) -> Text:
         "matched ink": [INK + ODD_MATCH, INK + EVEN_MATCH],
         "matched background": [ODD_MATCH, EVEN_MATCH],
     } | ({"empty match": [EMPTY_MATCH]} if empties else {})
-    repeats = (2, 2) if look.pixels == "compact" else (1, 1)
+    look, repeats = replace(look, stride=1), (2, 1) if look.pixels == "compact" else (1, 1)
     return Text("  ").join(
         Text.assemble(grid(np.kron([codes], np.ones(repeats, int)), look), " ", (meaning, "dim"))
         for meaning, codes in meanings.items()
@@ -169,6 +183,12 @@ def _fitted(caption: str | Text, width: int) -> Text:
     text = Text.assemble(caption)
     text.truncate(width, overflow="crop", pad=True)
     return text
+
+
+def _in_pairs(image: Array) -> tuple[Array, Array]:
+    """The upper and the lower pixel of each compact character."""
+    even = np.concatenate([image, np.zeros_like(image[: len(image) % 2])])
+    return even[::2], even[1::2]
 
 
 def _draw(codes: Integers, cells: Sequence[Segment]) -> list[Line]:
@@ -198,16 +218,19 @@ def _cells(look: Look) -> list[Segment]:
 @cache
 def _half_cells(palette: Palette) -> list[Segment]:
     """[upper code, lower code], flattened: one character for two pixels."""
-    (odd, even), (odd_tint, even_tint) = palette.matches, palette.tints or ("blue", "bright_black")
-    ink = "yellow" if palette.ink == "default" else palette.ink  # a background needs a name
-    colours = [None, ink, odd_tint, odd, even_tint, even]
-    colours += ["green", "bright_green", *colours[2:]]  # for empty matches
+    codes = range(2 * EMPTY_MATCH)
+    kinds = [EMPTY_MATCH if code == EMPTY_MATCH + INK else code for code in codes]
+    kinds = [kind if kind in _HALVES else kind - EMPTY_MATCH for kind in kinds]
+    (odd, even), (odd_tint, even_tint) = palette.matches, palette.tints or (None, None)
+    backing = palette.faint if palette.tints else None
+    colours = [palette.faint, palette.ink, odd, odd, even, even]
+    fills = [None, backing, odd_tint, odd, even_tint, even]
 
-    def cell(upper: str | None, lower: str | None) -> Segment:
-        if upper is None:
-            return Segment("▄", Style(color=lower)) if lower else Segment(" ", Style())
-        if upper == lower:
-            return Segment("█", Style(color=upper))
-        return Segment("▀", Style(color=upper, bgcolor=lower))
+    def cell(upper: int, lower: int) -> Segment:
+        shown, other = sorted((upper, lower), key=lambda code: -list(_HALVES).index(kinds[code]))
+        glyph = _HALVES[kinds[shown]][2 if kinds[shown] == kinds[other] else shown != upper]
+        shown, other = shown % EMPTY_MATCH, other % EMPTY_MATCH
+        fill = None if glyph == "▓" else fills[other]
+        return Segment(glyph, Style(color=colours[shown], bgcolor=fill))
 
-    return [cell(upper, lower) for upper in colours for lower in colours]
+    return [cell(upper, lower) for upper in codes for lower in codes]

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from pixrex.matching.scans import Pattern
+from pixrex_app.explorer.appearance import Appearance
 from pixrex_app.explorer.wording import paraphrase
-from pixrex_app.grids import Look, gallery, grid, mark
+from pixrex_app.grids import Look, as_text, gallery, grid, mark, shade_lines
 from pixrex_app.plots import Series, bars, line_plot
 
 
@@ -19,6 +20,25 @@ def test_neighbouring_matches_and_matched_background_have_their_own_marks():
     assert drawn("10", "1010110", Look(ascii=True)) == "##[]@@()++##[]"
     assert drawn("10", "1010110", Look("digits")) == "1=0=1~0~1 1=0="
     assert drawn("^", "01", Look()) == "|·▒▒"
+
+
+def test_half_size_images_mark_matches_by_shape():
+    rows = ["1010110", "1010110", "0000000", "1010110"]
+    ink = np.array([[[pixel == "1" for pixel in row] for row in rows]])
+    (codes,), _ = mark(Pattern("10", "rows"), ink)
+    assert grid(codes, Look("compact")).plain.splitlines() == ["▀°▄o⣿▀°", "▄o▖v⣤▄o"]
+
+
+@pytest.mark.parametrize("shape", [(28, 28), (33, 31), (128, 128), (5, 200)])
+@pytest.mark.parametrize("ascii", [False, True])
+def test_a_large_image_is_thinned_to_fit_and_its_heat_map_keeps_a_lone_pixel(shape, ascii):
+    look, shares = Appearance(ascii=ascii).look(shape), np.zeros(shape)
+    shares[-1, -1] = 1
+    width, height = look.size(shape)
+    assert height <= (32 if ascii else 16)
+    for drawn in (grid(shares.astype(int), look), as_text(shade_lines(shares, look))):
+        assert [line.cell_len for line in drawn.split()] == [width] * height
+    assert drawn.plain[-1] not in "·. "
 
 
 @pytest.mark.parametrize("pixels", ["blocks", "compact"])

@@ -1,12 +1,15 @@
 """Each tab on a finished run. What it shows is checked against `re` and the run's files."""
 
 import re
+import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from pixrex import load_model
+from pixrex.runs.folder import PREDICTIONS, RunFolder
+from pixrex.runs.runner import resume_run
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import read_toml, with_preset
 from pixrex_app.explorer.commands import commands
@@ -97,6 +100,28 @@ async def test_mistakes_are_the_test_rows_that_the_model_got_wrong(finished):
 
 
 @synchronous
+async def test_hidden_tabs_follow_a_run_that_is_extended(finished, tmp_path):
+    folder, truth = (
+        RunFolder(shutil.copytree(finished.path, tmp_path / "run")),
+        finished.split().test.labels,
+    )
+    np.save(folder.path / PREDICTIONS, np.full_like(truth, 7))  # unlike the next model's
+    async with opened(folder.path, SMALL) as user:
+        await user.press("6")
+        await user.sees(r"\d read as 7 \(6\d\)")
+        await user.press("3", "m")
+        await user.sees(f"1 of {np.sum(truth != 7)} test")
+        await user.press("1")
+        resume_run(folder, 13)
+        predicted = folder.predictions()
+        await user.until(lambda: np.array_equal(user.session.predictions, predicted))
+        await user.press("3")
+        await user.sees(f"1 of {np.sum(truth != predicted)} test")
+        await user.press("6")
+        await user.sees(rf"0 +{np.sum((truth == 0) & (predicted == 0))} ")
+
+
+@synchronous
 async def test_playground_counts_on_training_rows_and_points_at_errors(finished):
     split = finished.split()
     zeros = split.train.images[(split.train.labels == 0) & ~split.validation]
@@ -154,7 +179,7 @@ async def test_edits_are_checked_and_saved(finished, tmp_path):
         taken, path = tmp_path / "taken.toml", tmp_path / "mine.toml"
         taken.write_text("precious")
         await user.press("w")
-        for each in (taken, path):
+        for each in (taken, "~nobody-at-all/mine.toml", path):
             user.app.screen.query_one("Input").value = str(each)
             await user.press("enter")
         await user.sees("Saved")

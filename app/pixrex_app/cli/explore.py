@@ -45,7 +45,8 @@ def command(out: str | None, watch: bool, theme: str | None, ascii: bool, **flag
     settings = settings_from(EvolveSettings, flags)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise PixrexError(NO_TERMINAL)
-    _favour_the_screen()
+    gc.disable()  # imports make many objects, and no garbage
+    os.environ.setdefault("TEXTUAL_FPS", "250")  # read on import; only changes are ever painted
     # The run starts first, so that it loads its data while Textual is being imported.
     session = _open(settings, given(flags | {"out": out}), watch)
 
@@ -57,6 +58,7 @@ def command(out: str | None, watch: bool, theme: str | None, ascii: bool, **flag
     app = Explorer(
         session, runs_folder=None if session else settings.data, theme=theme, ascii=ascii
     )
+    _favour_the_screen()
     app.run()
     for each in dict.fromkeys([*app.left_running, *filter(None, [app.session])]):
         _say_where(each, is_running=each in app.left_running)
@@ -64,16 +66,16 @@ def command(out: str | None, watch: bool, theme: str | None, ascii: bool, **flag
 
 
 def _favour_the_screen() -> None:
-    """Collect garbage less often, and keep a repaint from waiting for a worker or a frame."""
-    os.environ.setdefault("TEXTUAL_FPS", "250")  # read on import; only changes are ever painted
+    """Collect garbage less often, and keep a repaint from waiting for a worker."""
+    gc.freeze()
     gc.set_threshold(20_000)
+    gc.enable()
     sys.setswitchinterval(0.001)
 
 
 def _open(settings: EvolveSettings, typed: dict[str, Any], watch: bool) -> "Session | None":
     """The run that the arguments name or describe; None for a folder of runs."""
-    from pixrex.runs.folder import source_run
-    from pixrex.runs.following import holds_runs
+    from pixrex.runs.folder import holds_runs, source_run
     from pixrex_app.explorer.session import Session
 
     data, run = settings.data, source_run(settings)

@@ -18,6 +18,7 @@ from pixrex.settings.common import RunSettings
 from pixrex_app.explorer import appearance as looks
 from pixrex_app.explorer.bandwidth import Bandwidth
 from pixrex_app.explorer.commands import commands
+from pixrex_app.explorer.cycling import cycled
 from pixrex_app.explorer.monitor import Monitor
 from pixrex_app.explorer.screens.dialogs import Question
 from pixrex_app.explorer.screens.help import Help
@@ -26,6 +27,7 @@ from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.tabs import TABS, tab_class
 
 POLL_SECONDS = 0.05
+ANSWER_SECONDS = 0.04  # within which a key has been answered
 STOP, LEAVE = "Stop it", "Leave it running"
 _ASCII_ONLY = looks.AsciiOnly()
 
@@ -69,8 +71,9 @@ class Explorer(App[None]):
         self._monitor: Monitor | None = None
         for each in looks.THEMES:
             self.register_theme(each)
-        self.ansi_theme_dark = looks.named_colours(looks.DARK)
-        self.ansi_theme_light = looks.named_colours(looks.LIGHT)
+        # Setting the theme applies these too; their own watchers would parse the CSS once more.
+        self.set_reactive(App.ansi_theme_dark, looks.named_colours(looks.DARK))
+        self.set_reactive(App.ansi_theme_light, looks.named_colours(looks.LIGHT))
         few_colours = self.no_color or self.console.color_system not in ("256", "truecolor")
         self.theme = theme or ("terminal" if few_colours else "dark")
         self.appearance = self.appearance.under(self.current_theme)
@@ -78,7 +81,7 @@ class Explorer(App[None]):
     async def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._adopt_theme)
         await self._open(self.session)
-        self.set_interval(POLL_SECONDS, self._poll)
+        self.set_interval(POLL_SECONDS, self._poll_between_keys)
 
     def sync(self) -> None:
         """Bring the tab in view up to date."""
@@ -113,6 +116,8 @@ class Explorer(App[None]):
         # The answer to a pause or a step comes as a live update, so those must not put one off.
         if isinstance(event, events.Key) and event.key not in ("space", "s"):
             self.bandwidth.note_key()
+            if self.bandwidth.is_overdue:  # just after an answer, a next key is least likely
+                self.set_timer(ANSWER_SECONDS, self._poll)
         await super().on_event(event)
 
     async def run_action(
@@ -159,8 +164,7 @@ class Explorer(App[None]):
                     widget.refresh()
 
     def action_next_theme(self) -> None:
-        names = [theme.name for theme in looks.THEMES]
-        self.theme = names[(names.index(self.theme) + 1) % len(names) if self.theme in names else 0]
+        self.theme = cycled([theme.name for theme in looks.THEMES], self.theme, 1)
 
     async def action_quit(self) -> None:
         def leave(stop: bool) -> None:
@@ -195,6 +199,10 @@ class Explorer(App[None]):
         for tab in old_tabs.values():
             self.uninstall_screen(tab)
             await tab.remove()
+
+    def _poll_between_keys(self) -> None:
+        if not self.bandwidth.is_typing:
+            self._poll()
 
     def _poll(self) -> None:
         if self._monitor and self.bandwidth.is_free and self._monitor.poll():

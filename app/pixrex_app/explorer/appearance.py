@@ -1,5 +1,6 @@
 """Themes, and how images are drawn on this terminal."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +14,10 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import BUILTIN_THEMES, Theme
 
-from pixrex_app.grids import ANSI, Look, Palette, Pixels
+from pixrex_app.grids import ANSI, Look, Palette
 
 LARGE_SIDE = 16  # images with a longer side are drawn compact, unless zoomed
+MOST_DRAWN = (32, 64)  # rows and columns of pixels; larger images are thinned, unless zoomed
 
 DARK = Theme(
     "dark",
@@ -90,9 +92,11 @@ class Appearance:
 
     def look(self, shape: Sequence[int]) -> Look:
         """How to draw images of a shape."""
-        compact = max(shape) > LARGE_SIDE and self.colour and not (self.ascii or self.zoomed)
-        pixels: Pixels = "digits" if self.literal else "compact" if compact else "blocks"
-        return Look(pixels, self.ascii, self.palette)
+        if self.literal or self.zoomed:
+            return Look("digits" if self.literal else "blocks", self.ascii, self.palette)
+        stride = max(math.ceil(side / most) for side, most in zip(shape, MOST_DRAWN, strict=True))
+        compact = max(shape) > LARGE_SIDE and not self.ascii
+        return Look("compact" if compact else "blocks", self.ascii, self.palette, stride)
 
 
 class AsciiOnly(LineFilter):

@@ -2,21 +2,32 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from textual.dom import DOMNode
 
 from pixrex.errors import PixrexError
 
+if TYPE_CHECKING:
+    from pixrex_app.explorer.app import Explorer
+
 Outcome = TypeVar("Outcome")
 
 
 class Background(Generic[Outcome]):
-    """Does one job at a time in a thread. A newer job replaces one that is still waiting."""
+    """Does one job at a time in a thread. A newer job replaces one that is still waiting.
 
-    def __init__(self, owner: DOMNode, deliver: Callable[[Outcome | PixrexError], None]) -> None:
+    A job's error goes to `refuse`, or else to the user as a notification.
+    """
+
+    def __init__(
+        self,
+        owner: DOMNode,
+        deliver: Callable[[Outcome], None],
+        refuse: Callable[[PixrexError], None] | None = None,
+    ) -> None:
         self.is_busy = False
-        self._owner, self._deliver = owner, deliver
+        self._owner, self._deliver, self._refuse = owner, deliver, refuse
         self._waiting: Callable[[], Outcome] | None = None
 
     def submit(self, job: Callable[[], Outcome]) -> None:
@@ -30,9 +41,8 @@ class Background(Generic[Outcome]):
             while job := self._waiting:
                 self._waiting = None
                 try:
-                    outcome: Outcome | PixrexError = await asyncio.to_thread(job)
+                    self._deliver(await asyncio.to_thread(job))
                 except PixrexError as error:
-                    outcome = error
-                self._deliver(outcome)
+                    (self._refuse or cast("Explorer", self._owner.app).complain)(error)
         finally:
             self.is_busy = False

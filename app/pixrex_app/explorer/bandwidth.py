@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 BYTES_A_SECOND = 24_000
 BURST_SECONDS = 0.75  # of traffic that may be sent ahead
-KEY_SECONDS = 0.25  # for which live updates stay out of the way of a next key
+KEY_SECONDS = 0.35  # for which live updates stay out of the way of a next key
 LONGEST_WAIT_SECONDS = 1.0  # that keys can put them off
 
 
@@ -19,11 +19,18 @@ class Bandwidth:
 
     @property
     def is_free(self) -> bool:
-        return time.monotonic() >= max(self._free_at - BURST_SECONDS, self._typing_until)
+        return time.monotonic() >= self._free_at - BURST_SECONDS
+
+    @property
+    def is_typing(self) -> bool:
+        return time.monotonic() < self._typing_until
+
+    @property
+    def is_overdue(self) -> bool:
+        return time.monotonic() > self._updated_at + LONGEST_WAIT_SECONDS
 
     def note_key(self) -> None:
-        latest = self._updated_at + LONGEST_WAIT_SECONDS
-        self._typing_until = min(time.monotonic() + KEY_SECONDS, latest)
+        self._typing_until = time.monotonic() + KEY_SECONDS
 
     def spend(self, size: int) -> None:
         self._bytes += size

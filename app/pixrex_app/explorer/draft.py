@@ -8,6 +8,7 @@ from pixrex.errors import SettingsError
 from pixrex.settings.common import DataSettings, RunSettings
 from pixrex.settings.declaration import Setting
 from pixrex.settings.kinds import with_preset
+from pixrex_app.explorer.cycling import cycled
 
 _SOURCE = ("data", "test", "label", "groups", "shape", "limit", "seed")
 
@@ -53,9 +54,7 @@ def texts(settings: RunSettings) -> dict[str, str]:
 def nudged(setting: Setting, text: str, steps: int) -> str:
     """The next choice, or a number a little higher or lower."""
     if options := ("true", "false") if setting.type == "boolean" else setting.choices:
-        options = (*options, "") if setting.default is None else options
-        place = options.index(text) + steps if text in options else 0
-        return options[place % len(options)]
+        return cycled((*options, "") if setting.default is None else options, text, steps)
     if setting.type == "string" or setting.repeated or not text:
         raise SettingsError(f"Press Enter to type a value for {setting.name}.")
     if setting.type == "integer":

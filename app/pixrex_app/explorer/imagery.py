@@ -1,33 +1,35 @@
 """A run's images as its regexes see them. Slow to import and to build, so a worker does both."""
 
-import numpy as np
-from pydantic import TypeAdapter
+import math
 
-from pixrex.arrays import Array, Bools, Floats, Integers, Json
-from pixrex.data.splits import Split
+import numpy as np
+
+from pixrex.arrays import Array, Bools, Floats, Integers
+from pixrex.data.splits import Split, rank_in_class
 from pixrex.data.thresholds import spread_thresholds
 from pixrex.features.feature_map import FeatureMap
 from pixrex.matching.scans import Pattern
 from pixrex.matching.spans import Matches
-from pixrex_app.grids import mark, pixel_codes
+from pixrex_app.grids import EMPTY_MATCH, INK, mark, pixel_codes
 
 THRESHOLD_STEPS = 16  # from the lowest value to the highest
-HEAT_IMAGES = 256  # of each class
+HEAT_IMAGES, HEAT_PIXELS = 256, 2**18  # the most of each class
 
 
 class Imagery:
     """Binarizes rows and marks matches on them."""
 
-    def __init__(self, split: Split, setup: Json) -> None:
+    def __init__(self, split: Split, feature_map: FeatureMap | None) -> None:
         self.split = split
         self.shape = split.train.shape
         sample = split.train.values[:: 1 + len(split.train) // 2000]
         self._low, self._high = float(sample.min()), float(sample.max())
-        if "feature_map" in setup:
-            self.feature_map = TypeAdapter(FeatureMap).validate_python(setup["feature_map"])
-        else:  # a selection of pixels, which binarizes nothing itself
-            self.feature_map = FeatureMap(self.shape, spread_thresholds(sample), "image", 1, False)
-        self.order = _classes_in_turn(split.targets)  # of the training rows
+        # A selection of pixels has no feature map, as it binarizes nothing itself.
+        self.feature_map = feature_map or FeatureMap(
+            self.shape, spread_thresholds(sample), "image", 1, False
+        )
+        # Of the training rows: the first of every class, then the second, and so on.
+        self.order = np.lexsort((split.targets, rank_in_class(split.targets)))
         self.marked(sample[:1], Pattern("1", "rows"), None)  # compiles the kernels
 
     def level(self, threshold: float | None) -> float:
@@ -54,12 +56,17 @@ class Imagery:
         """Raise RegexError if a pattern cannot be matched on these images."""
         Matches(pattern, np.zeros((0, *self.shape), np.bool_))
 
-    def match_numbers(
+    def numbered(
         self, values: Array, pattern: Pattern | None, threshold: float | None
-    ) -> Integers:
-        """[image, row, column]: which match each pixel is in, from 1; 0 if in none."""
-        ink = self.ink(values, threshold)
-        return Matches(pattern, ink).numbers() if pattern else np.zeros(ink.shape, int)
+    ) -> tuple[Integers, Integers, int]:
+        """Of one image: each pixel's code, which match it is in (0 if none), and the count."""
+        ink = self.ink(values[None], threshold)
+        if pattern is None:
+            return pixel_codes(ink).ravel(), np.zeros(ink.size, int), 0
+        matches = Matches(pattern, ink)
+        numbers = matches.numbers()
+        codes = pixel_codes(ink, numbers, matches.empties())
+        return codes.ravel(), numbers.ravel(), int(matches.counts[0])
 
     def rows_of(self, target: int) -> Integers:
         """The training rows of a class."""
@@ -68,13 +75,7 @@ class Imagery:
     def heat(self, target: int, pattern: Pattern, threshold: float | None) -> tuple[Floats, float]:
         """How often each pixel is in a match in a class's training images; the mean count."""
         rows = self.rows_of(target)
-        values = self.split.train.values[rows[:: 1 + len(rows) // HEAT_IMAGES]]
+        most = min(HEAT_IMAGES, HEAT_PIXELS // math.prod(self.shape)) or 1
+        values = self.split.train.values[rows[:: math.ceil(len(rows) / most)]]
         codes, counts = self.marked(values, pattern, threshold)
-        return (codes > 1).mean(axis=0), float(counts.mean())
-
-
-def _classes_in_turn(targets: Integers) -> Integers:
-    """Row numbers such that the first of every class come first, then the second, and so on."""
-    by_class, sizes = np.argsort(targets, kind="stable"), np.bincount(targets)
-    turns = np.arange(len(targets)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return by_class[np.argsort(turns, kind="stable")]
+        return (codes % EMPTY_MATCH > INK).mean(axis=0), float(counts.mean())

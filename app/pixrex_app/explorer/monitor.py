@@ -1,7 +1,10 @@
 """Acting on what happens to the open run: loading what it makes, and telling the user."""
 
+import gc
+import sys
 from typing import TYPE_CHECKING
 
+from pixrex.arrays import Json
 from pixrex.errors import PixrexError
 from pixrex.runs.folder import load_model
 from pixrex.runs.status import Status
@@ -22,8 +25,9 @@ class Monitor:
     def __init__(self, app: "Explorer", session: Session) -> None:
         self._app, self._session = app, session
         self._status = Status("starting")
-        self._wants_imagery = self._wants_model = True
-        self._loader: Background[None] = Background(app, self._loaded)
+        self._wants_imagery = True
+        self._loaded_for: Json | None = None  # the result whose model was last asked for
+        self._loader: Background[None] = Background(app, lambda _: app.sync())
 
     def poll(self) -> bool:
         """Whether there is anything new to show."""
@@ -43,26 +47,24 @@ class Monitor:
                 self._app.notify(note, markup=False, timeout=10)
             if run.split.train.reading.shape:
                 self._loader.submit(self._load_imagery)
-        elif run.result is None:
-            self._wants_model = True
-        elif self._wants_model:
-            self._wants_model = False
+        elif run.result and run.result is not self._loaded_for:
+            self._loaded_for = run.result
             self._loader.submit(self._load_model)
 
     def _load_imagery(self) -> None:
+        is_first = "numba" not in sys.modules
         from pixrex_app.explorer.imagery import Imagery
 
         run = self._session.run
-        assert run.split and run.setup
-        self._session.imagery = Imagery(run.split, run.setup)
+        assert run.split
+        self._session.imagery = Imagery(run.split, run.folder.feature_map())
+        if is_first:  # or a collection would go through all of numba, and hold up a key
+            gc.freeze()
 
     def _load_model(self) -> None:
-        self._session.model = load_model(self._session.run.folder.path)
-
-    def _loaded(self, error: PixrexError | None) -> None:
-        if error:
-            self._app.complain(error)
-        self._app.sync()
+        folder = self._session.run.folder
+        self._session.predictions = folder.predictions()
+        self._session.model = load_model(folder.path)
 
     def _announce(self, status: Status) -> None:
         if status.state in ("failed", "interrupted"):

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
-from pixrex.arrays import Json
+from pixrex.arrays import Array, Json
 from pixrex.errors import RunError
 from pixrex.evolution.generation import Generation, Member
 from pixrex.matching.scans import Pattern
@@ -37,6 +37,7 @@ class Session:
         self.watch_only = watch_only
         self.imagery: Imagery | None = None  # comes from a worker, once the matcher is compiled
         self.model: Model | None = None  # likewise, once the run has finished
+        self.predictions: Array | None = None  # the model's label for each test row
         self.chosen: Pattern | None = None  # None: whichever is fittest
         self.threshold: float | None = None  # None: the run's middle one
         self.past: Generation | None = None  # in view in place of the latest
@@ -102,13 +103,16 @@ class Session:
         return sorted(members, key=lambda one: math.inf if one.fitness is None else -one.fitness)
 
     @property
-    def bank(self) -> list[Json]:
-        """The patterns that are kept, best first: as of the generation in view, or the model's."""
+    def admitted(self) -> list[Json]:
+        """The patterns that are kept, as of the generation in view or in the model."""
         if self.run.result and not self.past:
-            entries = self.run.result.get("patterns", [])
-        else:
-            entries = self.generation.details.get("bank", []) if self.generation else []
-        return sorted(entries, key=lambda entry: -entry.get("fitness", 0))
+            return list(self.run.result.get("patterns", []))
+        return list(self.generation.details.get("bank", [])) if self.generation else []
+
+    @property
+    def bank(self) -> list[Json]:
+        """The same, best first."""
+        return sorted(self.admitted, key=lambda entry: -entry.get("fitness", 0))
 
     @property
     def pattern(self) -> Pattern | None:
@@ -125,13 +129,14 @@ class Session:
 
     def poll(self) -> bool:
         """Catch up with the run, and say whether there is anything new to show."""
+        result = self.run.result
         changes = [self.run.poll()]
         try:
             changes += [self._advance_replay(), self._follow_leader()]
         except RunError:  # a damaged snapshot
             self.is_replaying = False
-        if self.run.result is None:
-            self.model = None
+        if result is None or result is not self.run.result:
+            self.model = self.predictions = None
         return any(changes)
 
     def take_controls(self, rate: float = DEFAULT_RATE) -> Controls:

@@ -9,16 +9,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from pixrex.errors import RunError
+from pixrex_app.explorer.cycling import cycled
 from pixrex_app.explorer.screens.tab import RunTab
 from pixrex_app.explorer.screens.why import WhySheet
 from pixrex_app.explorer.session import bank_pattern
 from pixrex_app.explorer.widgets.bars import Toolbar, choices, stepper
 from pixrex_app.explorer.widgets.gallery import Album, Browser
-from pixrex_app.explorer.widgets.matches import fitting_legend, read_aloud
 from pixrex_app.explorer.widgets.panel import link
-from pixrex_app.explorer.widgets.rows import Opened
 from pixrex_app.explorer.widgets.views import Figure, HeatMaps, ScannedText
-from pixrex_app.grids import shade_legend
 
 _VIEWS = ("gallery", "heat", "figure")
 
@@ -51,9 +49,10 @@ class DigitsTab(RunTab):
     _view = _VIEWS[0]
     _target: int | None = None
     _only_mistakes = False
+    _filtered_by: object = None
 
     def compose_body(self) -> ComposeResult:
-        self._browser = Browser(self.session, "Images", id="gallery")
+        self._browser = Browser(self.session, id="gallery")
         yield Toolbar(self._view_controls)
         yield Toolbar(self._filter_controls)
         with Horizontal():
@@ -63,43 +62,33 @@ class DigitsTab(RunTab):
             yield Figure(self.session, self._browser)
 
     def lay_out(self) -> None:
+        self._filter()
         browser, heat, figure = self._browser, self.query_one(HeatMaps), self.query_one(Figure)
         scanned = self.query_one(ScannedText)
         browser.display = scanned.display = self._view == "gallery"
         heat.display, figure.display = self._view == "heat", self._view == "figure"
         spare = self.app.size.width - browser.card_size[0] - 3
         scanned.styles.width = max(18, min(spare, max(browser.shape) + 14))
-        title = read_aloud(self.session, self.session.pattern)
-        browser.set_titles(title, fitting_legend(browser.look, browser.room))
-        heat.set_titles(title, shade_legend(heat.look))
-        figure.set_titles("Top patterns by images", fitting_legend(figure.look, figure.room))
 
-    def on_highlighted(self) -> None:
-        self.sync()
-
-    def on_opened(self, event: Opened) -> None:
-        if self.session.model is None or self._browser.album is None:
+    def on_opened(self) -> None:
+        album, row = self._browser.album, self._browser.row
+        if self.session.model is None or album is None or row is None:
             self.notify("Once the run has finished, Enter says why an image gets its label.")
         else:
-            self.app.push_screen(WhySheet.of_row(self.session, self._browser.album, event.item))
+            self.app.push_screen(WhySheet(self.session, album.case(row)))
 
     def action_pattern(self, steps: int) -> None:
         if bank := list(map(bank_pattern, self.session.bank)):
-            shown = self.session.pattern
-            place = bank.index(shown) + steps if shown in bank else 0
-            self.session.chosen = bank[place % len(bank)]
+            self.session.chosen = cycled(bank, self.session.pattern, steps)
 
     def action_filter(self, steps: int) -> None:
-        if imagery := self.session.imagery:
-            targets = [None, *range(len(imagery.split.classes))]
-            self._target = targets[(targets.index(self._target) + steps) % len(targets)]
-            self._browser.show(self._album())
+        if split := self.session.run.split:
+            self._target = cycled([None, *range(len(split.classes))], self._target, steps)
 
     def action_mistakes(self) -> None:
-        if self.session.run.result is None and not self._only_mistakes:
+        if self.session.run.result is None:
             raise RunError("There are no mistakes to show until the run has finished.")
         self._only_mistakes = not self._only_mistakes
-        self._browser.show(self._album())
 
     def action_threshold(self, steps: int) -> None:
         if imagery := self.session.imagery:
@@ -111,7 +100,16 @@ class DigitsTab(RunTab):
         self.set_focus(self.query_one(f"#{name}"))
 
     def action_next_view(self) -> None:
-        self.action_view(_VIEWS[(_VIEWS.index(self._view) + 1) % len(_VIEWS)])
+        self.action_view(cycled(_VIEWS, self._view, 1))
+
+    def _filter(self) -> None:
+        """Keep the album true to the filters, and to a model that an extended run replaces."""
+        self._only_mistakes &= self.session.run.result is not None
+        predicted = self._only_mistakes and id(self.session.predictions)
+        filtered_by = self.session.imagery, self._target, predicted
+        if filtered_by != self._filtered_by:
+            self._filtered_by = filtered_by
+            self._browser.show(self._album())
 
     def _album(self) -> Album | None:
         if (imagery := self.session.imagery) is None:
@@ -119,7 +117,8 @@ class DigitsTab(RunTab):
         split, target = imagery.split, self._target
         if not self._only_mistakes:
             return Album(imagery.order if target is None else imagery.rows_of(target), split.train)
-        predicted = self.session.run.folder.predictions()
+        if (predicted := self.session.predictions) is None:
+            return Album(np.empty(0, int), split.test)
         wanted = predicted != split.test.labels
         if target is not None:
             wanted &= split.test.labels == split.classes[target]

@@ -11,12 +11,12 @@ from textual.containers import Horizontal
 from textual.screen import ModalScreen
 
 from pixrex.arrays import Array, Bools, Floats
-from pixrex.errors import PixrexError
 from pixrex_app.explorer.background import Background
 from pixrex_app.explorer.screens.why import WhySheet
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.bars import KeyBar
 from pixrex_app.explorer.widgets.canvas import Canvas
+from pixrex_app.explorer.widgets.gallery import Case
 from pixrex_app.explorer.widgets.panel import Note
 from pixrex_app.grids import grid
 from pixrex_app.plots import bar
@@ -62,7 +62,7 @@ class DrawingSheet(ModalScreen[None]):
 
     def action_why(self) -> None:
         if self._reading:
-            self.app.push_screen(WhySheet(self._session, self._reading.values))
+            self.app.push_screen(WhySheet(self._session, Case(self._reading.values)))
 
     def _read(self, ink: Bools) -> _Reading | None:
         """The drawing goes the way of an image file: cropped, scaled and centred like the data."""
@@ -80,12 +80,9 @@ class DrawingSheet(ModalScreen[None]):
         (target,), (scores,) = model.classifier.decide(model.transform(rows, n_jobs=1))
         return _Reading(rows[0], target, scores)
 
-    def _take(self, outcome: _Reading | PixrexError | None) -> None:
-        if isinstance(outcome, PixrexError):
-            self._canvas.explorer.complain(outcome)
-        else:
-            self._reading = outcome
-            self._verdict.redraw()
+    def _take(self, reading: _Reading | None) -> None:
+        self._reading = reading
+        self._verdict.redraw()
 
     def _verdict_lines(self) -> list[Text]:
         if self._reading is None:

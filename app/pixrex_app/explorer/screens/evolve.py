@@ -75,9 +75,6 @@ class EvolveTab(RunTab):
             (width, "1fr") if beside else ("1fr", max(3, min(height, spare)))
         )
 
-    def on_highlighted(self) -> None:
-        self.sync()
-
     async def on_opened(self) -> None:
         await self.explorer.action_show("digits")
 

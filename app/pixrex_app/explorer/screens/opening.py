@@ -14,8 +14,7 @@ from textual.widgets import DirectoryTree, Input, Static
 
 from pixrex.data.named import NAMES
 from pixrex.errors import DataError, PixrexError
-from pixrex.runs.folder import is_run, source_run
-from pixrex.runs.following import holds_runs
+from pixrex.runs.folder import holds_runs, is_run, source_run
 from pixrex.settings.kinds import KINDS
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.bars import KeyBar

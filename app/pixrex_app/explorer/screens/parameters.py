@@ -1,5 +1,7 @@
 """The Parameters tab."""
 
+import os
+import shlex
 from pathlib import Path
 from typing import ClassVar
 
@@ -89,11 +91,11 @@ class ParametersTab(RunTab):
         ]
 
     def _save(self, name: str) -> None:
-        path = Path(name).expanduser()
+        path = Path(os.path.expanduser(name))  # noqa: PTH111, as Path raises for an unknown user
         try:
             with path.open("x", encoding="utf-8") as file:
                 file.write(as_toml(self._repeatable))
         except OSError as error:
             raise SettingsError(f"{path}: {error.strerror}. Choose another name.") from error
-        kind = self._repeatable.kind
-        self.notify(f"Saved. To use it: pixrex {kind} --config {path}", markup=False)
+        command = shlex.join(["pixrex", self._repeatable.kind, "--config", str(path)])
+        self.notify(f"Saved. To use it: {command}", markup=False)

@@ -1,5 +1,6 @@
 """The Playground tab."""
 
+from collections.abc import Hashable
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar, cast
 
@@ -13,12 +14,12 @@ from pixrex.matching.scans import SCANS, Pattern
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.schedule import ADOPT, INJECT
 from pixrex_app.explorer.background import Background
+from pixrex_app.explorer.cycling import cycled
 from pixrex_app.explorer.screens.tab import RunTab
-from pixrex_app.explorer.session import bank_pattern
+from pixrex_app.explorer.session import Session, bank_pattern
 from pixrex_app.explorer.widgets.bars import Toolbar, stepper
 from pixrex_app.explorer.widgets.gallery import Gallery
-from pixrex_app.explorer.widgets.matches import fitting_legend, read_aloud
-from pixrex_app.explorer.widgets.panel import Note, link
+from pixrex_app.explorer.widgets.panel import Lines, Note, Panel, link
 from pixrex_app.explorer.widgets.text_box import TextBox
 from pixrex_app.explorer.wording import fitness_text, paraphrase
 from pixrex_app.plots import bars
@@ -53,18 +54,19 @@ class PlaygroundTab(RunTab):
             "escape", "toggle_box", "In/out of box", tooltip="Leave the text box, or return to it"
         ),
     ]
-    _scan = "rows"
     _valid: Pattern | None = None  # the last that could be matched
     _error: PixrexError | None = None
-    _verdict: "Verdict | None" = None
     _trial: "Trial | None" = None
     _judged: object = None
 
     def compose_body(self) -> ComposeResult:
-        self._judge: Background[tuple[Pattern, Verdict]] = Background(self, self._take_verdict)
+        self._scan: str = self._search_settings().scans[0]
+        self._judge: Background[tuple[Pattern, Verdict]] = Background(
+            self, self._take_verdict, self._take_error
+        )
         self._box = TextBox("10+1", "a regex, such as 10+1", select=False)
-        self._gallery = Gallery(self.session, "Matches", id="tried", pattern=lambda: self._valid)
-        self._counts = Note("Matches by class", self._class_bars, id="counts")
+        self._gallery = Gallery(self.session, id="tried", pattern=lambda: self._valid)
+        self._counts = _Counts(self.session)
         with Vertical(id="regex", classes="framed") as frame:
             frame.border_title, frame.border_subtitle = "Your regex (esc leaves the box)", _SYNTAX
             yield self._box
@@ -73,9 +75,6 @@ class PlaygroundTab(RunTab):
         with Horizontal():
             yield self._gallery
             yield self._counts
-
-    def on_mount(self) -> None:
-        self._scan = next(iter(getattr(self.session.run.settings, "scans", SCANS)))
 
     def on_screen_resume(self) -> None:
         if (chosen := self.session.chosen) and chosen != self._valid:
@@ -86,16 +85,14 @@ class PlaygroundTab(RunTab):
         self.sync()
 
     def lay_out(self) -> None:
-        wanted = self._typed, tuple(map(bank_pattern, self.session.bank))
+        # In the order of admission, a new pattern leaves the fit to the earlier ones as it is.
+        wanted = self._typed, tuple(map(bank_pattern, self.session.admitted))
         if wanted != self._judged and self.session.imagery:
             self._judged = wanted
             self._try(*wanted)
-        title = read_aloud(self.session, self._valid, words=False)
-        self._gallery.set_titles(title, fitting_legend(self._gallery.look, self._gallery.room))
 
     def action_scan(self, steps: int) -> None:
-        place = SCANS.index(self._scan) + steps if self._scan in SCANS else 0
-        self._scan = SCANS[place % len(SCANS)]
+        self._scan = cycled(SCANS, self._scan, steps)
 
     def action_put(self, action: str) -> None:
         if not self.session.is_regex_run:
@@ -119,7 +116,7 @@ class PlaygroundTab(RunTab):
         assert imagery
         self._error = None
         if not pattern.regex:
-            self._valid = self._verdict = None
+            self._valid = self._counts.verdict = None
             return
         try:
             imagery.check(pattern)
@@ -147,11 +144,14 @@ class PlaygroundTab(RunTab):
         self._trial = self._trial or Trial(imagery.feature_map, imagery.split, settings)
         return pattern, self._trial.judge(pattern, bank, settings)
 
-    def _take_verdict(self, outcome: "tuple[Pattern, Verdict] | PixrexError") -> None:
-        if isinstance(outcome, PixrexError):
-            self._error = outcome
-        elif outcome[0] == self._valid:
-            self._verdict = outcome[1]
+    def _take_verdict(self, judged: "tuple[Pattern, Verdict]") -> None:
+        pattern, verdict = judged
+        if pattern == self._valid:
+            self._counts.verdict = verdict
+            self._counts.redraw()
+
+    def _take_error(self, error: PixrexError) -> None:
+        self._error = error
         self.explorer.sync()
 
     def _reading(self) -> list[Text]:
@@ -173,17 +173,35 @@ class PlaygroundTab(RunTab):
             link("[Put into the bank]", f"screen.put('{ADOPT}')"),
         ]
 
-    def _class_bars(self) -> list[Text]:
-        imagery, verdict = self.session.imagery, self._verdict
-        if imagery is None or verdict is None:
-            return [Text("measuring…" if self._valid else "", "dim")]
+
+class _Counts(Panel, can_focus=True):
+    """A pattern's fitness, and a bar for each class."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Matches by class", id="counts")
+        self._session = session
+        self.verdict: Verdict | None = None
+
+    def inputs(self) -> Hashable:
+        return repr(self.verdict), self._session.moment
+
+    def window(self) -> tuple[Lines, int]:
+        session, verdict = self._session, self.verdict
+        if session.run.split is None or verdict is None:
+            return [], 0
         lines = [Text.assemble("fitness ", (fitness_text(verdict.fitness), "bold green"))]
-        if self.session.is_regex_run and (generation := self.session.generation):
-            best = fitness_text(generation.statistics.best)
-            lines.append(Text(f"fittest bred {best}", "dim"))
+        if session.is_regex_run and (generation := session.generation):
+            lines.append(Text(f"fittest bred {fitness_text(generation.statistics.best)}", "dim"))
         if verdict.twin:
             lines.append(Text(f"like the bank's {verdict.twin.regex}", "yellow"))
-        rows = list(zip(map(str, imagery.split.classes), verdict.by_class, strict=False))
-        ascii = self.explorer.appearance.ascii
-        chart = bars(rows, self._counts.room, ascii=ascii, value_format=".1f", colour="magenta")
-        return [*lines, Text("in the average image:", "dim"), *chart.split()]
+        lines.append(Text("in the average image:", "dim"))
+        rows = list(zip(map(str, session.run.split.classes), verdict.by_class, strict=False))
+        chart = bars(
+            rows[self.top :][: max(0, self.size.height - len(lines))],
+            self.room,
+            ascii=self.appearance.ascii,
+            value_format=".1f",
+            full=max(verdict.by_class),
+            colour="magenta",
+        )
+        return [*lines, *chart.split()], len(lines) + len(rows)

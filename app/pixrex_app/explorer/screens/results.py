@@ -1,16 +1,16 @@
 """The Results tab."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 from rich.text import Text
-from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from pixrex.errors import PixrexError, RunError
+from pixrex.errors import RunError
 from pixrex.models.evaluation import Confusion, wilson_interval
 from pixrex_app.cli.summary import accuracy_rows
 from pixrex_app.explorer.screens.drawing import DrawingSheet
@@ -20,7 +20,7 @@ from pixrex_app.explorer.widgets.confusion import ConfusionMatrix
 from pixrex_app.explorer.widgets.explanation import Why
 from pixrex_app.explorer.widgets.gallery import Album, Browser
 from pixrex_app.explorer.widgets.panel import Note, link
-from pixrex_app.explorer.widgets.rows import Highlighted, Opened, Rows
+from pixrex_app.explorer.widgets.rows import Rows
 from pixrex_app.explorer.wording import fitted
 from pixrex_app.plots import bar
 
@@ -40,10 +40,12 @@ class ResultsTab(RunTab):
         Binding("d", "draw", "Draw", tooltip="Draw a glyph, and see it classified"),
     ]
     _test: Album | None = None  # all test rows, once there is a model
+    _opened: object = None
+    _explained: object = None
 
     def compose_body(self) -> ComposeResult:
         self._matrix = ConfusionMatrix()
-        self._images = Browser(self.session, "Images", id="cell", pattern=lambda: None)
+        self._images = Browser(self.session, id="cell", pattern=lambda: None)
         self._rows = _RowList()
         self._why = Why(self.session)
         self._scores = Note("Test accuracy", self._score_lines, id="scores", wrap=False)
@@ -56,10 +58,7 @@ class ResultsTab(RunTab):
             yield self._why
 
     def lay_out(self) -> None:
-        if self.session.model is None:
-            self._test = None
-        elif self._test is None:
-            self._load()
+        self._follow_model()
         split = self.session.run.split
         has_images = bool(split and split.train.reading.shape)
         self.query_one("#outcome").display = self._test is not None
@@ -67,6 +66,7 @@ class ResultsTab(RunTab):
         self._why.display = self.is_roomy
         self._scores.styles.height = len(self._score_lines()) + 2
         self._fit_matrix()
+        self._follow_cursors()
 
     def _fit_matrix(self) -> None:
         """In a roomy window it is above the images; in a small one, beside them."""
@@ -78,29 +78,34 @@ class ResultsTab(RunTab):
             spare = window.width - min(window.width // 2, self._images.card_size[0] + 3)
             styles.width, styles.height = min(width, spare), "1fr"
 
-    @on(Highlighted, "#confusion")
-    def _open_cell(self) -> None:
-        if self._test is None:
+    def _follow_model(self) -> None:
+        """An extended run has another model, which may have come while this tab was hidden."""
+        split, predicted = self.session.run.split, self.session.predictions
+        if split is None or predicted is None:
+            self._test = None
+        elif self._test is None or self._test.predicted is not predicted:
+            self._test = Album(np.arange(len(predicted)), split.test, predicted)
+            self._matrix.show(Confusion.of(split.test.labels, predicted))
+            self.call_after_refresh(self.set_focus, self._matrix)
+
+    def _follow_cursors(self) -> None:
+        """The matrix's cell chooses the images, and the image's cursor what is explained."""
+        if (test := self._test) is None:
             return
-        truth, read = self._matrix.confusion.labels[list(self._matrix.cell)]
-        source, predicted = self._test.source, self._test.predicted
-        rows = np.flatnonzero((source.labels == truth) & (predicted == read))
-        self._images.show(Album(rows, source, predicted))
-        self._rows.album, self._rows.cursor = self._images.album, 0
-        for panel in (self._images, self._rows):
-            panel.set_titles(f"{truth} read as {read} ({len(rows):,})")
-
-    def on_highlighted(self) -> None:
+        if (opened := (test, self._matrix.cell)) != self._opened:
+            self._opened = opened
+            truth, read = self._matrix.confusion.labels[list(self._matrix.cell)]
+            rows = np.flatnonzero((test.source.labels == truth) & (test.predicted == read))
+            title = f"{truth} read as {read} ({len(rows):,})"
+            for panel in (self._images, self._rows):
+                panel.show(replace(test, rows=rows, title=title))
         row = self._row
-        if self.is_roomy and self._test:
-            source = self._test.source
-            self._why.explain(
-                *(None,) if row is None else (source.values[row], str(source.labels[row]))
-            )
-        self.sync()
+        if self.is_roomy and self.session.model and (test, row) != self._explained:
+            self._explained = test, row
+            self._why.explain(None if row is None else test.case(row))
 
-    def on_opened(self, event: Opened) -> None:
-        if event.panel is self._matrix:
+    def on_opened(self) -> None:
+        if self._matrix.has_focus:
             self.set_focus(self._images if self._images.display else self._rows)
         else:
             self.action_why()
@@ -110,8 +115,8 @@ class ResultsTab(RunTab):
             self._matrix.next_mistake()
 
     def action_why(self) -> None:
-        if self._test and self._row is not None:
-            self.app.push_screen(WhySheet.of_row(self.session, self._test, self._row))
+        if self.session.model and self._test and self._row is not None:
+            self.app.push_screen(WhySheet(self.session, self._test.case(self._row)))
 
     def action_draw(self) -> None:
         model, imagery = self.session.model, self.session.imagery
@@ -122,19 +127,6 @@ class ResultsTab(RunTab):
     @property
     def _row(self) -> int | None:
         return self._images.row if self._images.display else self._rows.item
-
-    def _load(self) -> None:
-        run = self.session.run
-        assert run.split
-        try:
-            predicted = run.folder.predictions()
-        except PixrexError as error:
-            self.session.model = None
-            self.explorer.complain(error)
-            return
-        self._test = Album(np.arange(len(predicted)), run.split.test, predicted)
-        self._matrix.show(Confusion.of(run.split.test.labels, predicted))
-        self.call_after_refresh(self.set_focus, self._matrix)
 
     def _score_lines(self) -> list[Text]:
         result = self.session.run.result
@@ -167,6 +159,13 @@ class _RowList(Rows[int]):
     def __init__(self) -> None:
         super().__init__("Rows", id="cell-rows")
         self.album: Album | None = None
+
+    def show(self, album: Album) -> None:
+        self.album, self.cursor, self.top = album, 0, 0
+        self.set_titles(album.title)
+
+    def contents(self) -> Hashable:
+        return self.album
 
     def items(self) -> Sequence[int]:
         return self.album.rows.tolist() if self.album else []

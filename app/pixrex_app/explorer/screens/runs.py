@@ -1,5 +1,7 @@
 """The Runs tab."""
 
+import math
+import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -9,7 +11,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from pixrex.errors import PixrexError, RunError
+from pixrex.errors import RunError
 from pixrex.runs.catalog import Listing, list_runs
 from pixrex.runs.folder import RunFolder
 from pixrex_app.explorer.background import Background
@@ -23,6 +25,8 @@ from pixrex_app.explorer.widgets.rows import Rows
 from pixrex_app.explorer.wording import fitted
 
 RELIST_SECONDS = 2
+RESTS = 10  # times as long as a listing took, before the next; listing slows the keys
+_NO_RUNS = "There are no runs yet. Press o to open some data."
 
 
 class RunsTab(Tab):
@@ -43,12 +47,15 @@ class RunsTab(Tab):
 
     def compose_body(self) -> ComposeResult:
         self._list = _RunList(self._session)
-        self._lister: Background[list[Listing]] = Background(self, self._take_listings)
+        self._lister: Background[list[Listing]] = Background(
+            self, self._show, lambda error: self._show([], str(error))
+        )
+        self._began = self._due = 0.0
         yield Toolbar(self._controls)
         yield self._list
 
     def on_mount(self) -> None:
-        self.set_interval(RELIST_SECONDS, self._relist)
+        self.set_interval(RELIST_SECONDS, self._relist_if_due)
 
     def on_screen_resume(self) -> None:
         self._relist()
@@ -98,17 +105,20 @@ class RunsTab(Tab):
             link("[c] Compare", "screen.compare"),
         ]
 
+    def _relist_if_due(self) -> None:
+        if time.monotonic() > self._due:
+            self._relist()
+
     def _relist(self) -> None:
         if self.is_active:
+            self._began, self._due = time.monotonic(), math.inf
             self._lister.submit(partial(list_runs, self.explorer.runs_folder))
 
-    def _take_listings(self, outcome: list[Listing] | PixrexError) -> None:
+    def _show(self, listings: list[Listing], absence: str = _NO_RUNS) -> None:
+        self._due = self._began + RESTS * (time.monotonic() - self._began)
         folder = self.explorer.runs_folder
         self._list.set_titles(f"Runs in {folder}" if folder else "Your runs")
-        if isinstance(outcome, PixrexError):
-            self._list.show([], str(outcome))
-        else:
-            self._list.show(outcome, "There are no runs yet. Press o to open some data.")
+        self._list.show(listings, absence)
 
 
 class _RunList(Rows[Listing]):
@@ -117,7 +127,7 @@ class _RunList(Rows[Listing]):
         self.marked: Path | None = None
         self._open = session.run.folder.path if session else None
         self._listings: list[Listing] = []
-        self._absence = ""
+        self._absence = "Looking for runs…"
 
     def show(self, listings: list[Listing], absence: str) -> None:
         """The cursor stays on its run."""

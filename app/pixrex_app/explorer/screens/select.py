@@ -19,7 +19,13 @@ from pixrex_app.explorer.widgets.bars import Toolbar
 from pixrex_app.explorer.widgets.curves import CurvePlot
 from pixrex_app.explorer.widgets.form import SettingsForm
 from pixrex_app.explorer.widgets.panel import Note, link
-from pixrex_app.explorer.widgets.selection import FeatureShares, FrontList, FrontPlot, by_feature
+from pixrex_app.explorer.widgets.selection import (
+    FeatureShares,
+    FrontList,
+    FrontPlot,
+    by_feature,
+    weights_of,
+)
 from pixrex_app.grids import shade_legend
 
 _INTRODUCTION = (
@@ -72,22 +78,16 @@ class SelectTab(RunTab):
         if (weights := self._weights()) is not None:
             mask.set_titles(f"Kept: {np.count_nonzero(weights):,} of {len(weights):,}")
         self.query_one("#fitness").display = self.is_roomy
-        grid = self.query_one("#selection")
-        grid.set_class(mask.shape is None, "named")
         if mask.shape:
             look = self.explorer.appearance.look(mask.shape)
             frequency.set_titles("How often chosen", shade_legend(look))
-            lines = look.size(mask.shape)[1] + 2
-            grid.styles.grid_rows = (
-                f"{min(max(lines, 12 * self.is_roomy), self.app.size.height - 8)} 1fr"
-            )
+            lines = max(look.size(mask.shape)[1] + 2, 12 if self.is_roomy else 0)
+            grid_rows = f"{max(3, min(lines, self.app.size.height - 8))} 1fr"
+            self.query_one("#selection").styles.grid_rows = grid_rows
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         is_idle = action == "save_size" and self.session.is_regex_run
         return not is_idle and super().check_action(action, parameters)
-
-    def on_highlighted(self) -> None:
-        self.sync()
 
     def on_opened(self) -> None:
         self.call_later(self.run_action, "save_size")
@@ -131,13 +131,7 @@ class SelectTab(RunTab):
         ]
 
     def _weights(self) -> Floats | None:
-        """Those of the size under the cursor, or else the best so far."""
-        weights, point = by_feature(self.session, "weights"), self._sizes.item
-        if weights is not None and point and point.weights:
-            weights = np.zeros(len(weights))
-            for index, weight in point.weights:
-                weights[index] = weight
-        return weights
+        return weights_of(self.session, self._sizes.item)
 
     def _frequency(self) -> Floats | None:
         return by_feature(self.session, "frequency")

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, ClassVar, cast
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -21,9 +22,12 @@ ROOMY = (110, 34)  # columns and lines from which a tab shows more at once
 class Tab(Screen[None]):
     """A screen under the tab bar. Its docstring is its help."""
 
+    BLANK = True
+
     def __init__(self, name: str, session: Session | None) -> None:
         super().__init__(name)
         self._session = session
+        self._styled_in = self.app.theme
 
     @property
     def explorer(self) -> "Explorer":
@@ -49,10 +53,18 @@ class Tab(Screen[None]):
         """Bring all that is shown up to date."""
         self.set_class(self.is_roomy, "roomy")
         self.lay_out()
-        for panel in self.query(Panel):
+        for panel in self.walk_children(Panel):
             panel.redraw()
 
-    def on_screen_resume(self) -> None:
+    def on_mount(self) -> None:
+        self.sync()
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        # Applying the styles anew would throw away all that has been rendered.
+        event.refresh_styles, self._styled_in = self._styled_in != self.app.theme, self.app.theme
+        self.sync()
+
+    def on_highlighted(self) -> None:
         self.sync()
 
     def on_resize(self) -> None:

@@ -9,6 +9,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from pixrex_app.explorer.widgets.cursor import ARROWS
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.grids import INK, ODD_MATCH, Look, grid_lines
 
@@ -20,10 +21,7 @@ class Canvas(Panel, can_focus=True):
     """Drag to draw, and with the right button to erase; or move a pen with the keys."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left,h", "move(0, -1)", show=False),
-        Binding("right,l", "move(0, 1)", show=False),
-        Binding("up,k", "move(-1, 0)", show=False),
-        Binding("down,j", "move(1, 0)", show=False),
+        *ARROWS,
         Binding("space", "use(True)", "Pen"),
         Binding("x", "use(False)", "Eraser"),
         Binding("c", "clear", "Clear"),

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from pixrex.arrays import Array
-from pixrex.errors import PixrexError
 from pixrex.matching.scans import Pattern
 from pixrex_app.explorer.background import Background
 from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.widgets.gallery import Case
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.wording import fitted, short_scan
 from pixrex_app.grids import grid_lines, shade_lines, side_by_side
@@ -28,16 +28,16 @@ class Why(Panel, can_focus=True):
     def __init__(self, session: Session) -> None:
         super().__init__("Why", id="why")
         self._session = session
-        self._shown: tuple[Array, str, Explanation] | None = None
-        self._worker: Background[tuple[Array, str, Explanation]] = Background(self, self._take)
+        self._shown: tuple[Case, Explanation] | None = None
+        self._worker: Background[tuple[Case, Explanation]] = Background(self, self._take)
         self._is_wanted = False
 
-    def explain(self, values: Array | None, truth: str = "") -> None:
+    def explain(self, case: Case | None) -> None:
         """Work out the explanation of one row, and show it when it is ready."""
         model = self._session.model
-        self._is_wanted = values is not None
-        if model and values is not None:
-            self._worker.submit(lambda: (values, truth, model.explain(values)))
+        self._is_wanted = case is not None
+        if model and case:
+            self._worker.submit(lambda: (case, model.explain(case.values)))
 
     def inputs(self) -> Hashable:
         return id(self._shown), self._is_wanted, self._session.imagery, self.appearance
@@ -45,7 +45,7 @@ class Why(Panel, can_focus=True):
     def draw(self) -> Lines:
         if self._shown is None or not self._is_wanted:
             return [Text("working it out…" * self._is_wanted, "dim")]
-        values, truth, why = self._shown
+        (values, truth), why = self._shown
         verdict = Text.assemble(
             "Read as ",
             (str(why.label), "bold green"),
@@ -57,12 +57,15 @@ class Why(Panel, can_focus=True):
         for_label = [each for each in why.evidence if each.weight > 0][:SHOWN_EVIDENCE]
         for_rival = [each for each in why.evidence[::-1] if each.weight < 0][:SHOWN_EVIDENCE]
         full = max((abs(each.weight) for each in why.evidence), default=0) or 1
+        sides = [Text(f"for {label}") for label in (why.label, why.rival)]
+        width = min(self.room // 3, max(side.cell_len for side in sides))
+        own, other = (fitted(side, width) for side in sides)
         line = partial(self._evidence_line, full=full)
         return [
             *self.wrapped(verdict),
+            *(line(each, own, "green") for each in for_label),
+            *(line(each, other, "yellow") for each in for_rival),
             *self._pictures(values, why),
-            *(line(each, f"for {why.label}", "green") for each in for_label),
-            *(line(each, f"for {why.rival}", "yellow") for each in for_rival),
         ]
 
     def _pictures(self, values: Array, why: "Explanation") -> Lines:
@@ -79,21 +82,17 @@ class Why(Panel, can_focus=True):
         ]
         return list(side_by_side(cards, self.room).split())
 
-    def _evidence_line(self, evidence: "Evidence", side: str, colour: str, full: float) -> Text:
+    def _evidence_line(self, evidence: "Evidence", side: Text, colour: str, full: float) -> Text:
         name = _named(evidence.pattern) if evidence.pattern else evidence.name
-        width = min(26, self.room // 2)
-        length = max(1, min(24, self.room - width - 14))
+        width = min(26, (self.room - side.cell_len) // 2)
+        length = max(1, min(24, self.room - width - side.cell_len - 7))
         drawn = bar(abs(evidence.weight) / full, length, ascii=self.appearance.ascii)
-        return Text.assemble(
-            fitted(side, 7), fitted(name, width), f" {abs(evidence.weight):.2f} ", (drawn, colour)
-        )
+        figure = f" {abs(evidence.weight):.2f} "
+        return Text.assemble(side, " ", fitted(name, width), figure, (drawn, colour))
 
-    def _take(self, outcome: "tuple[Array, str, Explanation] | PixrexError") -> None:
-        if isinstance(outcome, PixrexError):
-            self.explorer.complain(outcome)
-        else:
-            self._shown = outcome
-            self.redraw()
+    def _take(self, explained: "tuple[Case, Explanation]") -> None:
+        self._shown = explained
+        self.redraw()
 
 
 def _named(pattern: Pattern) -> Text:

@@ -12,8 +12,9 @@ from textual.widgets import Input
 from pixrex.errors import PixrexError
 from pixrex.settings.declaration import Setting
 from pixrex_app.explorer.draft import Draft, nudged, texts
+from pixrex_app.explorer.widgets.cursor import Highlighted, Opened
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.explorer.widgets.rows import Highlighted, Opened, Rows
+from pixrex_app.explorer.widgets.rows import Rows
 from pixrex_app.explorer.widgets.text_box import TextBox
 from pixrex_app.explorer.wording import fitted
 

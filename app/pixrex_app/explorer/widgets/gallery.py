@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import lru_cache
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from rich.segment import Segment
@@ -10,19 +11,27 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.strip import Strip
 
 from pixrex.arrays import Array, Integers
 from pixrex.data.dataset import Dataset
 from pixrex.matching.scans import Pattern
 from pixrex_app.explorer.session import Session
-from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.explorer.widgets.rows import Highlighted, Opened
-from pixrex_app.explorer.wording import fitted, matches_text
-from pixrex_app.grids import GAP, Line, Look, grid_lines
+from pixrex_app.explorer.widgets.cursor import ARROWS, ENTER, Highlighted, Opened
+from pixrex_app.explorer.widgets.panel import Lines, Panel, spaced
+from pixrex_app.explorer.wording import fitted, matches_text, paraphrase, pattern_title
+from pixrex_app.grids import GAP, Line, Look, grid_lines, legend
 
 Card = tuple[Text, list[Line]]  # a caption and a drawing
 
 _GAP = Segment(" " * GAP, Style())
+
+
+class Case(NamedTuple):
+    """A row to explain."""
+
+    values: Array
+    truth: str = ""  # its label, if it has one
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +41,10 @@ class Album:
     rows: Integers
     source: Dataset
     predicted: Array | None = None
+    title: str = "Images"
+
+    def case(self, row: int) -> Case:
+        return Case(self.source.values[row], str(self.source.labels[row]))
 
     def label(self, row: int) -> Text:
         label = Text(str(self.source.labels[row]), "bold")
@@ -43,9 +56,17 @@ class Album:
 class Shelves(Panel):
     """Cards of one size in rows, each row drawn when it comes into view."""
 
-    def __init__(self, session: Session, title: str, *, id: str) -> None:
-        super().__init__(title, id=id)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("shift+up", "scroll_lines(-2)", show=False),
+        Binding("shift+down", "scroll_lines(2)", show=False),
+        Binding("shift+left", "pan(-16)", show=False),
+        Binding("shift+right", "pan(16)", show=False),
+    ]
+
+    def __init__(self, session: Session, *, id: str) -> None:
+        super().__init__("Images", id=id)
         self.session = session
+        self._left = 0  # the first column in view, of a card that is wider than the panel
         self._shelves: dict[int, list[Card]] = {}
         self._shelved_from: Hashable = None
         self._sizes: Hashable = None
@@ -55,6 +76,17 @@ class Shelves(Panel):
 
     def cards(self, places: range) -> list[Card]:
         raise NotImplementedError
+
+    def titles(self) -> tuple[Text | str, Text | str]:
+        """For the top and the bottom of the frame."""
+        raise NotImplementedError
+
+    def read_aloud(self, pattern: Pattern) -> Text:
+        """A title for images on which a pattern is marked."""
+        imagery = self.session.imagery
+        upright = " (set upright)" if imagery and imagery.feature_map.straighten else ""
+        words = f"{upright}: {paraphrase(pattern.regex)}"
+        return Text.assemble(pattern_title(pattern), (words, "not bold"))
 
     def contents(self) -> Hashable:
         """All that the cards depend on."""
@@ -96,9 +128,14 @@ class Shelves(Panel):
         return max(1, (self.room + GAP) // (self.card_size[0] + GAP))
 
     def inputs(self) -> Hashable:
-        return self.contents(), self.look, self.session.imagery, self.session.run.split is None
+        loaded = self.session.imagery, self.session.run.split is None
+        return self.contents(), self.appearance, self._left, loaded
+
+    def action_pan(self, columns: int) -> None:
+        self._left = max(0, min(self._left + columns, self.card_size[0] - self.room))
 
     def window(self) -> tuple[Lines, int]:
+        self.set_titles(*self.titles())
         if self.session.imagery is None:
             return self.while_waiting(), 0
         if not self.card_count():
@@ -106,6 +143,7 @@ class Shelves(Panel):
         if (sizes := (self.size, self.card_size)) != self._sizes:
             self._sizes = sizes
             self.find_place()
+            self.action_pan((self.card_size[0] - self.room) // 2 - self._left)
         height, count = self.card_size[1], -(-self.card_count() // self.across)
         in_view = range(self.top // height, min(count, -(-(self.top + self.size.height) // height)))
         self._stock(in_view)
@@ -128,6 +166,8 @@ class Shelves(Panel):
         cards = self._shelves[shelf]
         rows = zip(*(drawing for _, drawing in cards), strict=True)
         joined = ([segment for part in parts for segment in (_GAP, *part)][1:] for parts in rows)
+        if self._left:
+            joined = (list(Strip(line).crop(self._left)) for line in joined)
         return [self.captions(shelf, cards), *joined]
 
 
@@ -135,14 +175,9 @@ class Gallery(Shelves, can_focus=True):
     """An album's images with a pattern's matches; by default, every class in turn."""
 
     def __init__(
-        self,
-        session: Session,
-        title: str,
-        *,
-        id: str,
-        pattern: Callable[[], Pattern | None] | None = None,
+        self, session: Session, *, id: str, pattern: Callable[[], Pattern | None] | None = None
     ) -> None:
-        super().__init__(session, title, id=id)
+        super().__init__(session, id=id)
         self._pattern = pattern or (lambda: session.pattern)
         self._album: Album | None = None
 
@@ -155,6 +190,11 @@ class Gallery(Shelves, can_focus=True):
     def show(self, album: Album | None) -> None:
         self._album, self.top = album, 0
 
+    def titles(self) -> tuple[Text | str, Text | str]:
+        if (pattern := self._pattern()) and self.album:
+            return self.read_aloud(pattern), fitting_legend(self.look, self.room)
+        return self.album.title if self.album else "Images", _scale_note(self.look)
+
     def contents(self) -> Hashable:
         return self.album, self._pattern(), self.session.threshold
 
@@ -166,14 +206,10 @@ class Gallery(Shelves, can_focus=True):
         assert album and imagery
         rows, look = album.rows[places.start : places.stop], self.look
         codes, counts = imagery.marked(album.source.values[rows], pattern, self.session.threshold)
+        width = self.card_size[0]
         return [
-            (
-                _caption(album.label(row), count if pattern else None, look.size(self.shape)[0]),
-                lines,
-            )
-            for row, count, lines in zip(
-                rows, counts, (grid_lines(image, look) for image in codes), strict=True
-            )
+            (_caption(album.label(row), count if pattern else None, width), grid_lines(image, look))
+            for row, count, image in zip(rows, counts, codes, strict=True)
         ]
 
 
@@ -181,17 +217,12 @@ class Browser(Gallery):
     """A gallery with a cursor."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left,h", "move(-1, 0)", show=False),
-        Binding("right,l", "move(1, 0)", show=False),
-        Binding("up,k", "move(0, -1)", show=False),
-        Binding("down,j", "move(0, 1)", show=False),
+        *ARROWS,
+        ENTER,
         Binding("pageup", "move_pages(-1)", show=False),
         Binding("pagedown", "move_pages(1)", show=False),
-        Binding("shift+up", "scroll_lines(-2)", show=False),
-        Binding("shift+down", "scroll_lines(2)", show=False),
         Binding("home", "move_to_end(False)", show=False),
         Binding("end", "move_to_end(True)", show=False),
-        Binding("enter", "open", show=False),
     ]
     cursor = 0
 
@@ -210,22 +241,23 @@ class Browser(Gallery):
     def captions(self, shelf: int, cards: Sequence[Card]) -> Text:
         cards, place = list(cards), self.cursor - shelf * self.across
         if 0 <= place < len(cards):
-            caption = fitted(f"▸{cards[place][0].plain}", self.card_size[0])
-            cards[place] = Text(caption.plain, "bold reverse yellow"), cards[place][1]
+            caption, drawing = cards[place]
+            padded = fitted(f"▸{caption.plain}", self.card_size[0]).plain
+            cards[place] = Text(padded, "bold reverse yellow"), drawing
         return super().captions(shelf, cards)
 
-    def action_move(self, columns: int, shelves: int) -> None:
+    def action_move(self, shelves: int, columns: int) -> None:
         self._move_to(self.cursor + columns + shelves * self.across)
 
     def action_move_pages(self, pages: int) -> None:
-        self.action_move(0, pages * max(1, self.size.height // self.card_size[1]))
+        self.action_move(pages * max(1, self.size.height // self.card_size[1]), 0)
 
     def action_move_to_end(self, last: bool) -> None:
         self._move_to(self.card_count() * last)
 
     def action_open(self) -> None:
         if self.row is not None:
-            self.post_message(Opened(self, self.row))
+            self.post_message(Opened())
 
     def on_click(self, event: events.Click) -> None:
         offset, (width, height) = event.get_content_offset(self), self.card_size
@@ -242,17 +274,28 @@ class Browser(Gallery):
         if not first <= shelf <= last:
             shelf = first if shelf < first else last
             self.cursor = min(shelf * self.across + column, max(0, self.card_count() - 1))
-            self.post_message(Highlighted(self, self.row))
+            self.post_message(Highlighted())
 
     def _move_to(self, place: int) -> None:
         self.cursor = int(np.clip(place, 0, max(0, self.card_count() - 1)))
         self.find_place()
-        self.redraw()
-        self.post_message(Highlighted(self, self.row))
+        self.post_message(Highlighted())
 
     def find_place(self) -> None:
         height = self.card_size[1]
         self.reveal(self.cursor // self.across * height, height)
+
+
+@lru_cache(maxsize=16)
+def fitting_legend(look: Look, width: int) -> Text:
+    """As much of the legend as fits in a frame."""
+    legends = (legend(look), legend(look, empties=False), "")
+    notes = (spaced([_scale_note(look), each]) for each in legends)
+    return next((each for each in notes if each.cell_len + 4 <= width), Text())
+
+
+def _scale_note(look: Look) -> Text:
+    return Text(f"1:{look.stride}, z zooms" if look.stride > 1 else "", "yellow")
 
 
 def _caption(label: Text, count: int | None, width: int) -> Text:

@@ -4,12 +4,13 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, ClassVar, cast
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 Lines = Sequence[Text | Line]
 
 _STYLE_BYTES = 42  # of the escape sequences around a segment, in 24-bit colour
-_BLANK = Strip([])
 _THUMB_STYLE = Style(color="bright_black")
 _WITHOUT_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
@@ -43,10 +43,11 @@ class Panel(Widget):
         self.auto_links = False
         self.top = 0  # the first line in view
         self.total = 0
-        self._lines: list[Strip] = []
+        self._lines: list[Line] = []
         self._thumb = range(0)
         self._frame = Style(), 0, 0
-        self._rendered: dict[Hashable, Strip] = {}
+        self._drawn_size = Size()
+        self._rendered: dict[Hashable, Line] = {}
         self._drawn_from: Hashable = None
         self._titles = (Text(), Text())
         self.set_titles(title)
@@ -58,6 +59,11 @@ class Panel(Widget):
     @property
     def appearance(self) -> Appearance:
         return self.explorer.appearance
+
+    @property
+    def size(self) -> Size:
+        """As of the last layout. Textual's own property looks the widget up anew at each call."""
+        return self.container_size
 
     @property
     def room(self) -> int:
@@ -79,17 +85,8 @@ class Panel(Widget):
 
     def redraw(self) -> None:
         """Bring the lines up to date."""
-        if not (self.is_on_screen and self.size.area):
-            return
-        drawn_from = self.inputs(), self.size, self.top, self.appearance.ascii
-        if drawn_from == self._drawn_from:
-            return
-        self._drawn_from = drawn_from
-        lines, self.total = self.window()
-        if self.top > (last := max(0, self.total - self.size.height)):
-            self.top = last
-            lines, self.total = self.window()
-        self._repaint(self._as_strips(lines))
+        if self.is_on_screen and (dirty := self._update()):
+            self.refresh(*dirty)
 
     def set_titles(self, title: str | Text, subtitle: str | Text = "") -> None:
         """Setting a title repaints the whole panel, so that is done only when it differs."""
@@ -111,17 +108,17 @@ class Panel(Widget):
         self.top = min(first, max(self.top, first + count - self.size.height))
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        if self.size != self._drawn_size:  # drawn now, or it would first be painted empty
+            self._update()
         self._frame = self.rich_style, self.room, self.size.width  # too dear to look up by line
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        line = self._lines[y] if y < len(self._lines) else _BLANK
         base, room, width = self._frame
-        segments = [Segment(text, base + style) for text, style, _ in line.crop(0, room)]
-        bar = width > room and y in self._thumb
-        segments.append(Segment(" " * (width - bar - min(room, line.cell_length)), base))
-        if bar:
-            segments.append(Segment("▐", base + _THUMB_STYLE))
+        line = Segment.adjust_line_length(self._lines[y] if y < len(self._lines) else [], room)
+        segments = [Segment(text, base + style) for text, style, _ in line]
+        if width > room:
+            segments.append(Segment("▐" if y in self._thumb else " ", base + _THUMB_STYLE))
         return Strip(segments, width)
 
     def action_scroll_lines(self, lines: int) -> None:
@@ -130,9 +127,6 @@ class Panel(Widget):
 
     def action_scroll_pages(self, pages: int) -> None:
         self.action_scroll_lines(pages * self.size.height)
-
-    def on_resize(self) -> None:
-        self.redraw()
 
     def on_show(self) -> None:
         self.redraw()
@@ -160,18 +154,28 @@ class Panel(Widget):
         share = event.get_content_offset_capture(self).y / max(1, self.size.height - 1)
         self.action_scroll_lines(round(share * (self.total - self.size.height)) - self.top)
 
-    def _repaint(self, lines: list[Strip]) -> None:
+    def _update(self) -> list[Region]:
+        """Draw the lines if need be, and return where they differ from those on the screen."""
+        drawn_from = self.inputs(), self.size, self.top, self.appearance.ascii
+        if drawn_from == self._drawn_from or not self.size.area:
+            return []
+        lines, self.total = self.window()
+        if self.top > (last := max(0, self.total - self.size.height)):
+            self.top = last
+            lines, self.total = self.window()
+        self._drawn_from, self._drawn_size = drawn_from, self.size
+        return self._replace(self._as_segments(lines))
+
+    def _replace(self, lines: list[Line]) -> list[Region]:
         thumb, width = self._place_thumb(), self.size.width
-        dirty, cost = [], 0
-        for y, (old, new) in enumerate(zip_longest(self._lines, lines, fillvalue=_BLANK)):
+        dirty = [Region(0, y, width, 1) for y in set(thumb) ^ set(self._thumb)]
+        for y, (old, new) in enumerate(zip_longest(self._lines, lines, fillvalue=[])):
             if old != new:
-                dirty.append(Region(0, y, min(width, max(old.cell_length, new.cell_length)), 1))
-                cost += len(new.text.encode()) + _STYLE_BYTES * (len(new) + 3)
-        dirty += [Region(0, y, width, 1) for y in set(thumb) ^ set(self._thumb)]
+                before, after = ("".join(each.text for each in line) for line in (old, new))
+                dirty.append(Region(0, y, min(width, max(cell_len(before), cell_len(after))), 1))
+                self.explorer.bandwidth.spend(len(after.encode()) + _STYLE_BYTES * (len(new) + 3))
         self._lines, self._thumb = lines, thumb
-        if dirty:
-            self.explorer.bandwidth.spend(cost)
-            self.refresh(*dirty)
+        return dirty
 
     def _place_thumb(self) -> range:
         height = self.size.height
@@ -181,24 +185,21 @@ class Panel(Widget):
         first = round(self.top / (self.total - height) * (height - length))
         return range(first, first + length)
 
-    def _as_strips(self, lines: Lines) -> list[Strip]:
+    def _as_segments(self, lines: Lines) -> list[Line]:
         """Rendering text is dear, and most lines were there the last time."""
         earlier, self._rendered = self._rendered, {}
-        strips = []
-        for line in lines:
-            if isinstance(line, Text):
-                key = line.plain, line.style, *line.spans
-                self._rendered[key] = earlier.get(key) or self._render_text(line)
-            strips.append(self._rendered[key] if isinstance(line, Text) else Strip(line))
-        return strips
 
-    def _render_text(self, line: Text) -> Strip:
+        def rendered(line: Text) -> Line:
+            key = line.plain, line.style, *line.spans
+            self._rendered[key] = earlier.get(key) or self._render_text(line)
+            return self._rendered[key]
+
+        return [rendered(line) if isinstance(line, Text) else line for line in lines]
+
+    def _render_text(self, line: Text) -> Line:
         # Text.render leaves out the style of a text that has no spans.
-        segments = Text.assemble(line).render(self.app.console)
-        return Strip(
-            Segment(text.translate(_WITHOUT_CONTROLS), style or Style())
-            for text, style, _ in segments
-        ).simplify()
+        segments = Segment.simplify(Text.assemble(line).render(self.app.console))
+        return [Segment(text.translate(_WITHOUT_CONTROLS), style) for text, style, _ in segments]
 
 
 class Note(Panel):

@@ -60,7 +60,8 @@ class BankList(Rows[Json]):
     def row(self, item: Json, width: int) -> Text:
         regex = Text.assemble((item["regex"], "cyan"), (" (yours)" * item.get("pinned", 0), "dim"))
         means = item.get("by_class", [])
-        above_least = [mean - min(means) for mean in means]
+        least = min(means, default=0)
+        above_least = [mean - least for mean in means]
         bars = Text(spark(above_least, ascii=self.appearance.ascii), "magenta")
         fitness = fitness_text(item.get("fitness"))
         return self._cells(regex, short_scan(item["scan"]), fitness, bars, width)

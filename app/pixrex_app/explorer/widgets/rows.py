@@ -2,44 +2,19 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.message import Message
 
+from pixrex_app.explorer.widgets.cursor import ENTER, Highlighted, Opened
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.wording import fitted
 
 Item = TypeVar("Item")
 
 _BARS = re.compile("[▁-▇━]")
-
-
-@dataclass
-class Highlighted(Message):
-    """The user moved a panel's cursor."""
-
-    panel: Panel
-    item: Any
-
-    @property
-    def control(self) -> Panel:
-        return self.panel
-
-
-@dataclass
-class Opened(Message):
-    """The user pressed Enter on an item, or clicked it twice."""
-
-    panel: Panel
-    item: Any
-
-    @property
-    def control(self) -> Panel:
-        return self.panel
 
 
 class Rows(Panel, Generic[Item], can_focus=True):
@@ -50,7 +25,7 @@ class Rows(Panel, Generic[Item], can_focus=True):
         Binding("down,j", "move(1)", show=False),
         Binding("pageup", "move_pages(-1)", show=False),
         Binding("pagedown", "move_pages(1)", show=False),
-        Binding("enter", "open", show=False),
+        ENTER,
     ]
     cursor: int | None = 0
 
@@ -70,9 +45,9 @@ class Rows(Panel, Generic[Item], can_focus=True):
     def item(self) -> Item | None:
         """The item under the cursor."""
         items = self.items()
-        return (
-            items[min(self.cursor, len(items) - 1)] if items and self.cursor is not None else None
-        )
+        if self.cursor is None or not items:
+            return None
+        return items[min(self.cursor, len(items) - 1)]
 
     def contents(self) -> Hashable:
         """All that the rows depend on, if drawing them is worth avoiding."""
@@ -97,8 +72,7 @@ class Rows(Panel, Generic[Item], can_focus=True):
         if items := self.items():
             self.cursor = min(max(index, 0), len(items) - 1)
             self.reveal(self.cursor, 2)
-            self.redraw()
-            self.post_message(Highlighted(self, items[self.cursor]))
+            self.post_message(Highlighted())
 
     def action_move(self, rows: int) -> None:
         self.move_to(0 if self.cursor is None else self.cursor + rows)
@@ -107,8 +81,8 @@ class Rows(Panel, Generic[Item], can_focus=True):
         self.action_move(pages * (self.size.height - 1))
 
     def action_open(self) -> None:
-        if (item := self.item) is not None:
-            self.post_message(Opened(self, item))
+        if self.item is not None:
+            self.post_message(Opened())
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

@@ -16,25 +16,27 @@ from pixrex_app.plots import Series, bar, bars, line_plot
 
 
 class Point(NamedTuple):
-    """The most accurate selection of one size. Its weights are known once the run has finished."""
+    """The most accurate selection of one size."""
 
     size: int
     accuracy: float  # on the training rows
-    weights: tuple[tuple[int, float], ...] = ()
 
 
 def front(session: Session) -> list[Point]:
     if session.run.result and not session.past:
-        return [
-            Point(
-                each["size"],
-                each["train_score"],
-                tuple(zip(each["selected_indices"], each["selected_weights"], strict=True)),
-            )
-            for each in session.run.result["front"]
-        ]
+        return [Point(each["size"], each["train_score"]) for each in session.run.result["front"]]
     generation = session.generation
     return [Point(*each) for each in generation.details["front"]] if generation else []
+
+
+def weights_of(session: Session, point: Point | None) -> Floats | None:
+    """Those of a point, which are known once the run has finished; or else the best so far."""
+    weights, result = by_feature(session, "weights"), session.run.result
+    if weights is not None and point and result and not session.past:
+        found = next(each for each in result["front"] if each["size"] == point.size)
+        weights = np.zeros(len(weights))
+        weights[found["selected_indices"]] = found["selected_weights"]
+    return weights
 
 
 def by_feature(session: Session, name: str) -> Floats | None:
@@ -65,17 +67,17 @@ class FeatureShares(Panel, can_focus=True):
         values = self._values()
         return None if values is None else (values.tobytes(), self.appearance)
 
-    def draw(self) -> Lines:
-        values, setup = self._values(), self._session.run.setup
+    def window(self) -> tuple[Lines, int]:
+        values, setup, height = self._values(), self._session.run.setup, self.size.height
         if values is None or setup is None:
-            return []
+            return [], 0
         if self.shape:
-            return shade_lines(values.reshape(self.shape), self.appearance.look(self.shape))
-        rows = list(zip(setup["names"], values.tolist(), strict=True))
-        if len(rows) > self.size.height:
-            rows.sort(key=lambda row: -row[1])
+            lines = shade_lines(values.reshape(self.shape), self.appearance.look(self.shape))
+            return lines[self.top : self.top + height], len(lines)
+        order = np.argsort(-values, kind="stable") if len(values) > height else range(len(values))
+        rows = [(setup["names"][at], values[at]) for at in order[self.top : self.top + height]]
         chart = bars(rows, self.room, ascii=self.appearance.ascii, value_format=".2f", full=1)
-        return list(chart.split())
+        return list(chart.split()), len(values)
 
 
 class FrontList(Rows[Point]):
@@ -89,6 +91,9 @@ class FrontList(Rows[Point]):
 
     def items(self) -> Sequence[Point]:
         return front(self._session)
+
+    def contents(self) -> Hashable:
+        return self._session.moment
 
     def heading(self, width: int) -> Text:
         return Text("size  accuracy")
@@ -109,7 +114,7 @@ class FrontPlot(Panel):
         self._session, self._sizes = session, sizes
 
     def inputs(self) -> Hashable:
-        return tuple(front(self._session)), self._sizes.cursor
+        return self._session.moment, self._sizes.cursor
 
     def draw(self) -> Lines:
         points, chosen = front(self._session), self._sizes.item

@@ -1,24 +1,53 @@
 """Other ways to see matches: a heat map by class, patterns by images, and one image as text."""
 
+from collections import deque
 from collections.abc import Hashable, Sequence
 from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 from rich.text import Text
 
+from pixrex.arrays import Floats, Integers
 from pixrex.matching.scans import scan_lines
+from pixrex_app.explorer.background import Background
 from pixrex_app.explorer.session import Session, bank_pattern
-from pixrex_app.explorer.widgets.gallery import Browser, Card, Shelves
+from pixrex_app.explorer.widgets.gallery import Browser, Card, Shelves, fitting_legend
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.wording import fitted, matches_text, paraphrase, pattern_title
-from pixrex_app.grids import EMPTY_MATCH, EVEN_MATCH, GAP, INK, grid_lines, shade_lines
+from pixrex_app.grids import (
+    EMPTY_MATCH,
+    EVEN_MATCH,
+    GAP,
+    INK,
+    grid_lines,
+    shade_legend,
+    shade_lines,
+)
+
+
+class _Heat(NamedTuple):
+    asked: Hashable  # the pattern and the threshold
+    shares: Floats  # [row, column]
+    mean: float  # matches in an image
 
 
 class HeatMaps(Shelves, can_focus=True):
-    """For each class, how often each pixel is part of a match."""
+    """For each class, how often each pixel is part of a match. A worker does the matching."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Heat map", id="heat")
+        super().__init__(session, id="heat")
+        self._maps: dict[int, _Heat] = {}  # by class
+        self._arrivals = 0
+        self._worker: Background[dict[int, _Heat]] = Background(self, self._take)
+
+    def contents(self) -> Hashable:
+        return super().contents(), self._arrivals
+
+    def titles(self) -> tuple[Text | str, Text | str]:
+        pattern = self.session.pattern
+        return self.read_aloud(pattern) if pattern else "Heat map", shade_legend(self.look)
 
     def card_count(self) -> int:
         imagery = self.session.imagery
@@ -27,21 +56,39 @@ class HeatMaps(Shelves, can_focus=True):
     def cards(self, places: range) -> list[Card]:
         imagery, pattern = self.session.imagery, self.session.pattern
         assert imagery and pattern
-        cards = []
-        for target in places:
-            shares, mean = imagery.heat(target, pattern, self.session.threshold)
-            label = Text.assemble((str(imagery.split.classes[target]), "bold"))
-            caption = label + Text(f"  {mean:.1f} each", "dim")
-            cards.append((caption, shade_lines(shares, self.look)))
-        return cards
+        asked = pattern, self.session.threshold
+        unknown = _Heat(None, np.zeros(self.shape), 0)
+        maps = {target: self._maps.get(target, unknown) for target in places}
+        if stale := [target for target, heat in maps.items() if heat.asked != asked]:
+            self._worker.submit(
+                lambda: {target: _Heat(asked, *imagery.heat(target, *asked)) for target in stale}
+            )
+        return [
+            (
+                Text.assemble(
+                    (str(imagery.split.classes[target]), "bold"),
+                    ("  …" if target in stale else f"  {heat.mean:.1f} each", "dim"),
+                ),
+                shade_lines(heat.shares, self.look),
+            )
+            for target, heat in maps.items()
+        ]
+
+    def _take(self, maps: dict[int, _Heat]) -> None:
+        self._maps |= maps
+        self._arrivals += 1
+        self.redraw()
 
 
 class Figure(Shelves, can_focus=True):
     """The post's figure: the best patterns down the page, the same images across it."""
 
     def __init__(self, session: Session, browser: Browser) -> None:
-        super().__init__(session, "Top patterns by images", id="figure")
+        super().__init__(session, id="figure")
         self._browser = browser
+
+    def titles(self) -> tuple[Text | str, Text | str]:
+        return "Top patterns by images", fitting_legend(self.look, self.room)
 
     def contents(self) -> Hashable:
         patterns = tuple(map(bank_pattern, self.session.bank))
@@ -83,24 +130,29 @@ class ScannedText(Panel, can_focus=True):
     def inputs(self) -> Hashable:
         return self._browser.inputs()
 
-    def draw(self) -> Lines:
+    def window(self) -> tuple[Lines, int]:
+        """Only the strings down to the last in view are spelt; the rest count as a line each."""
         imagery, album, row = self._session.imagery, self._browser.album, self._browser.row
         if imagery is None or album is None or row is None:
-            return []
-        pattern, values = self._session.pattern, album.source.values[row : row + 1]
-        (codes,), (count,) = imagery.marked(values, pattern, self._session.threshold)
-        lines = scan_lines(pattern.scan if pattern else "rows", imagery.shape)
-        numbers = imagery.match_numbers(values, pattern, self._session.threshold)
-        strings = [_spelt(codes.ravel()[line], numbers.ravel()[line]) for line in lines]
+            return [], 0
+        pattern = self._session.pattern
+        values, threshold = album.source.values[row], self._session.threshold
+        codes, numbers, count = imagery.numbered(values, pattern, threshold)
         about = Text.assemble(album.label(row), (f"  {matches_text(count)}", "dim"))
-        source = Text(f"row {album.source.ids[row]}", "dim")
-        return self.wrapped(about, *strings, source)
+        lines = self.wrapped(about)
+        waiting = deque(scan_lines(pattern.scan if pattern else "rows", imagery.shape))
+        while waiting and len(lines) < self.top + self.size.height:
+            places = waiting.popleft()
+            string = _spelt(codes[places], numbers[places])
+            lines += string.divide(range(self.room, len(string), self.room))
+        lines += self.wrapped(Text(f"row {album.source.ids[row]}", "dim"))
+        return lines[self.top : self.top + self.size.height], len(lines) + len(waiting)
 
 
-def _spelt(codes: np.ndarray, numbers: np.ndarray) -> Text:
+def _spelt(codes: Integers, numbers: Integers) -> Text:
     """A line's 0s and 1s, with each match in brackets and each empty match as a bar."""
     text = Text()
-    for number, run in groupby(zip(numbers.tolist(), codes.tolist(), strict=True), lambda n: n[0]):
+    for number, run in groupby(zip(numbers.tolist(), codes.tolist(), strict=True), itemgetter(0)):
         marks = [code for _, code in run]
         digits = "".join("|" * (code >= EMPTY_MATCH) + str(code & INK) for code in marks)
         colour = "magenta" if marks[0] % EMPTY_MATCH >= EVEN_MATCH else "cyan"
