@@ -71,6 +71,17 @@ def test_any_estimator_scorer_and_splitter_with_groups():
     assert selector.train_score_ == scores.mean()
 
 
+def test_no_selection_is_cross_validated_twice():
+    seen = []
+
+    def scoring(estimator, values, labels):
+        seen.append(values.tobytes())
+        return estimator.score(values, labels)
+
+    selector = small(Ridge(), scoring=scoring, cv=2, generations=6).fit(VALUES[:, :3], LABELS)
+    assert len(seen) == len(set(seen)) < 2 * selector.n_evaluations_
+
+
 def test_a_scorer_alone_scores_knn_on_scaled_columns():
     values = VALUES * np.logspace(0, 7, 8)
     selector = small(scoring="balanced_accuracy", cv=2, n_neighbors=3).fit(values, LABELS)
@@ -118,6 +129,7 @@ def test_a_time_limit_ends_the_search():
         ({"settings": {"iland": 2}}, "Did you mean islands"),
         ({"settings": {"population": 9}}, "parameter of its own"),
         ({"settings": {"test_share": 0.5}}, "for runs"),
+        ({"cv": 2, "settings": {"subsample": 0.5}}, "subsample does not apply"),
     ],
 )
 def test_a_bad_parameter_is_named(parameters, message):

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits, load_wine
+from sklearn.feature_selection import SelectFdr
 
 from pixrex.errors import DataError, SettingsError
 from pixrex.evolution.generation import generations
@@ -190,6 +191,26 @@ def test_digits_lose_their_noise_and_their_constant_columns():
     assert not outcome.best.weights[[0, 32, 39, *range(64, 128)]].any()
     assert outcome.best.accuracy > leave_one_out(values, labels, 1) - 0.01
     assert (selection.scales == 1).all()
+
+
+def few_rows(**options):
+    values, labels = blobs(rows=18, useful=12, noise=30, spread=3)
+    return values, labels, finish(prepare(values, labels, scaling="none", **options))[0]
+
+
+def test_few_rows_keep_what_the_f_test_discovers_beside_what_the_search_chose():
+    values, labels, outcome = few_rows()
+    chosen = next(one for one in outcome.front if one.size == outcome.best.size - outcome.restored)
+    discovered = SelectFdr(alpha=0.05).fit(values, labels).get_support()
+    assert np.array_equal(outcome.best.weights, discovered | (chosen.weights > 0))
+    assert outcome.restored > 3
+    assert outcome.best.weights[:12].all()
+    assert outcome.best.accuracy == leave_one_out(values, labels, outcome.best.weights)
+
+
+def test_few_rows_keep_to_a_limit_and_to_a_given_size_penalty():
+    assert few_rows(max_features=9)[2].best.size == 9
+    assert few_rows(size_penalty=0.03)[2].restored == 0
 
 
 def test_columns_in_unlike_units_are_scaled():

@@ -34,6 +34,11 @@ def selection_found(result: Json, table: Table) -> RenderableType:
         f"Training accuracy is {judge}leave-one-out, on {result['scored_rows']:,} rows"
         f"{', with columns scaled by their range' * scaled}."
     )
+    if restored := result["restored"]:
+        note += (
+            f" The search chose {len(names) - restored:,}; with so few rows a class, {restored:,} "
+            "more that differ between the classes are kept as well."
+        )
     hint = Text("For the model of another size: pixrex select RUN --size N", "dim")
     return Group(listed, "", _front(result, table), Text(note, "dim"), hint)
 

@@ -93,6 +93,7 @@ class SelectionExperiment:
             "scored_rows": selection.scored_rows,
             "selected": [candidates.names[index] for index in chosen],
             "selected_indices": chosen,
+            "restored": outcome.restored if choice is outcome.best else 0,
             "weights": choice.weights[::stride].tolist(),
             "scales": selection.scales[::stride].tolist(),
             "frequency": None if frequency is None else frequency[::stride].round(4).tolist(),

@@ -67,7 +67,7 @@ class Archive:
 
     def add(self, genome: Genome, measure: Measure) -> None:
         """Take a genome that has been measured."""
-        size = self._genes.size(self._genes.codes(genome))
+        size = self._genes.size(genome)
         fitness = float(self._objective.fitness(measure.score, size))
         entry = Entry(genome, size, fitness, measure.accuracy)
         if size not in self._fittest or fitness > self._fittest[size].fitness:

@@ -159,6 +159,10 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def _factors(self) -> Floats:
         return np.asarray(self.scales_ * np.sqrt(self.weights_))
 
+    @property
+    def _cross_validates(self) -> bool:
+        return any(part is not None for part in (self.estimator, self.scoring, self.cv))
+
     def _get_support_mask(self) -> Bools:
         check_is_fitted(self)
         return self.support_
@@ -194,6 +198,11 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             raise SettingsError(f"{name} has a parameter of its own. Take it out of settings.")
         for name in others.keys() & {*DataSettings.model_fields, "scheduler", "size"}:
             raise SettingsError(f"{name} is for runs of pixrex select. Take it out of settings.")
+        if self._cross_validates:
+            for name in others.keys() & {"classifier", "fitness", "subsample"}:
+                raise SettingsError(
+                    f"{name} does not apply with estimator, scoring or cv. Take it out of settings."
+                )
         given = {name: value for name, value in named.items() if value is not None}
         return SelectSettings.checked(SelectSettings.presets[self.preset] | given | others)
 
@@ -205,7 +214,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             raise SettingsError("together must be a list of lists, such as [[0, 1], [4, 5]].")
         constraints = Constraints(self._indexes(self.keep), [*map(self._indexes, blocks)])
         judge, scales = None, None
-        if any(part is not None for part in (self.estimator, self.scoring, self.cv)):
+        if self._cross_validates:
             estimator = self.estimator
             if estimator is None:
                 estimator = KNeighborsClassifier(self.n_neighbors)

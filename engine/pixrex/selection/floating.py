@@ -22,12 +22,12 @@ class FloatingSearch:
     def steps_left(self) -> int:
         left = len(self._movable(self._current, self._forward))
         if self._forward:
-            left = min(left, self._genes.largest_size - int(self._genes.sizes([self._current])[0]))
+            left = min(left, self._genes.largest_size - self._genes.size(self._current))
         return left if self._records else max(left, 1)
 
     def advance(self, settings: RunSettings) -> dict[Genome, float]:
         scored: dict[Genome, float] = {}
-        if not self._records and self._genes.sizes([self._current])[0]:
+        if not self._records and self._genes.size(self._current):
             self._move_to(self._best([self._current], scored), scored)
         if not len(ahead := self._movable(self._current, self._forward)):
             return scored
@@ -66,8 +66,8 @@ class FloatingSearch:
         return [self._genes.genome(codes ^ (np.arange(len(codes)) == gene)) for gene in genes]
 
     def _best(self, genomes: list[Genome], scored: dict[Genome, float]) -> Genome:
-        fresh = [genome for genome in genomes if genome not in scored]
-        scored.update(zip(fresh, self._objective(fresh, None), strict=True))
+        if fresh := [genome for genome in genomes if genome not in scored]:
+            scored.update(zip(fresh, self._objective(fresh, None), strict=True))
         return max(genomes, key=scored.__getitem__)
 
     def _move_to(self, genome: Genome, scored: dict[Genome, float]) -> None:

@@ -54,7 +54,7 @@ def _walk(
     measures: dict[Genome, Measure] = {}
     stops = []
     for size in sizes:
-        shrinking = size < genes.sizes([genome])[0]
+        shrinking = size < genes.size(genome)
         while moved := _stride(objective, shortlister, shortlist, genome, size, shrinking):
             genome = moved
             if shortlister.drift(shortlist, genome) > _STALE_DRIFT:
@@ -86,6 +86,5 @@ def _stride(
     worth = (shortlister.worth(genome, shortlist) / genes.widths)[candidates]
     ranked = candidates[np.argsort(worth if shrinking else -worth, kind="stable")]
     fitting = np.cumsum(genes.widths[ranked]) <= min(gap, _STRIDE * start)
-    level = round(codes[codes > 0].mean()) if codes.any() else genes.levels - 1
-    codes[ranked[: max(1, int(fitting.sum()))]] = 0 if shrinking else level
+    codes[ranked[: max(1, int(fitting.sum()))]] = 0 if shrinking else genes.usual_level(codes)
     return genes.genome(codes)

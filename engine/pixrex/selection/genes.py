@@ -1,16 +1,19 @@
 """How a genome stands for column weights, under the limits that the user sets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.errors import DataError, SettingsError
+from pixrex.parallel import blocks
 from pixrex.selection.packing import pack_weights, unpack_weights
 from pixrex.settings.select import SelectSettings
 
 Genome = bytes  # a 16-bit level for each gene
+
+_GENOMES_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,12 @@ class Genes:
     """A gene is a column, or columns that go together. Kept and constant columns have none."""
 
     def __init__(self, varying: Bools, constraints: Constraints, settings: SelectSettings) -> None:
-        blocks = _blocks(len(varying), constraints)
-        widths = np.bincount(blocks) // constraints.stride
-        kept = np.isin(np.arange(len(widths)), blocks[list(constraints.keep)])
+        leaders = _leading_columns(len(varying), constraints)
+        widths = np.bincount(leaders) // constraints.stride
+        kept = np.isin(np.arange(len(widths)), leaders[list(constraints.keep)])
         self.kept_size = int(widths[kept].sum())
         limit = settings.max_features or int(widths.sum())
-        free = (np.bincount(blocks, varying) > 0) & ~kept
+        free = (np.bincount(leaders, varying) > 0) & ~kept
         _check_room(limit, self.kept_size, widths[free])
         free &= widths <= limit - self.kept_size
 
@@ -40,7 +43,7 @@ class Genes:
         self.largest_size = min(limit, self.kept_size + int(self.widths.sum()))
         # After the genes come two numbers more: for kept columns, and for those never used.
         numbers = np.where(free, np.cumsum(free) - 1, len(self) + ~kept)
-        self.of_column: Integers = numbers[blocks]
+        self.of_column: Integers = numbers[leaders]
         self._first_columns = np.unique(self.of_column, return_index=True)[1][: len(self)]
 
     def __len__(self) -> int:
@@ -62,8 +65,7 @@ class Genes:
 
     def gene_weights(self, genomes: Sequence[Genome]) -> Floats:
         """(genomes, genes + 1): the weight of each gene, then that of the kept columns."""
-        codes = np.frombuffer(b"".join(genomes), np.uint16).reshape(len(genomes), len(self))
-        return np.column_stack([codes / (self.levels - 1), np.ones(len(genomes))])
+        return np.column_stack([self._stack(genomes) / (self.levels - 1), np.ones(len(genomes))])
 
     def weights(self, genome: Genome) -> Floats:
         """The weight of each column."""
@@ -73,17 +75,33 @@ class Genes:
         """Give each column its gene's value: 1 if it is kept, 0 if it is never used."""
         return np.concatenate([by_gene, (1.0, 0.0)])[self.of_column]
 
-    def size(self, codes: Array) -> int:
-        """How many features some levels select."""
+    def gather(self, by_column: Floats) -> Floats:
+        """Give each gene the sum of its columns' values."""
+        return np.bincount(self.of_column, by_column, len(self))[: len(self)].astype(np.float64)
+
+    def size(self, genome: Genome | Array) -> int:
+        """How many features a genome, or its levels, select."""
+        codes = self.codes(genome) if isinstance(genome, Genome) else genome
         return self.kept_size + int(self.widths @ (codes > 0))
 
     def sizes(self, genomes: Sequence[Genome]) -> Integers:
         """How many features each genome selects."""
-        return self.kept_size + (self.gene_weights(genomes)[:, :-1] > 0) @ self.widths
+        parts = [self._stack(part).astype(bool) @ self.widths for part in batches(genomes)]
+        return self.kept_size + np.concatenate(parts)
 
-    def within_limit(self, ranked: Integers) -> Integers:
-        """The first of some genes, as many as the size limit allows."""
-        return ranked[self.kept_size + np.cumsum(self.widths[ranked]) <= self.largest_size]
+    def shares(self, genomes: Sequence[Genome]) -> Floats:
+        """For each gene, the share of some genomes that select it."""
+        counts = [np.count_nonzero(self._stack(part), axis=0) for part in batches(genomes)]
+        return np.asarray(np.sum(counts, axis=0) / len(genomes))
+
+    def within_limit(self, ranked: Integers, beside: Genome | None = None) -> Integers:
+        """The first of some genes, as many as the size limit allows beside those of a genome."""
+        taken = self.kept_size if beside is None else self.size(beside)
+        return ranked[taken + np.cumsum(self.widths[ranked]) <= self.largest_size]
+
+    def usual_level(self, codes: Integers) -> int:
+        """The level at which a gene joins others."""
+        return round(codes[codes > 0].mean()) if codes.any() else self.levels - 1
 
     def encode(self, genome: Genome) -> str:
         """A genome as its packed column weights."""
@@ -94,14 +112,22 @@ class Genes:
         weights = unpack_weights(encoded)[self._first_columns]
         return self.genome(np.rint(weights * (self.levels - 1)))
 
+    def _stack(self, genomes: Sequence[Genome]) -> Array:
+        return np.frombuffer(b"".join(genomes), np.uint16).reshape(len(genomes), len(self))
 
-def _blocks(columns: int, constraints: Constraints) -> Integers:
-    """For each column, the first column of its block. Sets that overlap are one block."""
-    blocks = np.arange(columns) // constraints.stride * constraints.stride
+
+def batches(genomes: Sequence[Genome]) -> Iterator[Sequence[Genome]]:
+    """A few at a time: a step of floating search has as many genomes as genes."""
+    return (genomes[part] for part in blocks(len(genomes), _GENOMES_AT_ONCE))
+
+
+def _leading_columns(columns: int, constraints: Constraints) -> Integers:
+    """For each column, the first of those that go with it. Sets that overlap are one set."""
+    leaders = np.arange(columns) // constraints.stride * constraints.stride
     for members in filter(len, constraints.together):
-        joined = blocks[list(members)]
-        blocks[np.isin(blocks, joined)] = joined.min()
-    return blocks
+        joined = leaders[list(members)]
+        leaders[np.isin(leaders, joined)] = joined.min()
+    return leaders
 
 
 def _check_room(limit: int, kept: int, free_widths: Integers) -> None:

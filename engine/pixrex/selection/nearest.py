@@ -41,13 +41,17 @@ class Space:
         if len(values) > MOST_ROWS:
             raise DataError(f"k-NN was given {len(values):,} rows. The limit is {MOST_ROWS:,}.")
         self._columns = np.flatnonzero(factors)
-        sample = values[:: len(values) // max(256, 2 * len(self._columns)) + 1, self._columns]
-        sample = sample * factors[self._columns].astype(np.float64)
+        step = len(values) // max(256, 2 * len(self._columns)) + 1
+        self._factors = factors[self._columns].astype(np.float64)
+        sample = values[::step].take(self._columns, axis=1) * self._factors
+        reach = max(sample.max(initial=0), -sample.min(initial=0))
         # A power of 2 changes no ranking, and keeps squares within the range of a float.
-        unit = 2.0 ** -max(int(np.frexp(np.abs(sample).max(initial=0))[1]), -1000)
-        self._factors = factors[self._columns].astype(np.float64) * unit
-        self._centre = (sample * unit).mean(axis=0)
-        self._axes = _principal_axes(sample * unit - self._centre, len(values))
+        unit = 2.0 ** -max(int(np.frexp(reach)[1]), -1000)
+        self._factors *= unit
+        sample *= unit
+        self._centre = sample.mean(axis=0)
+        sample -= self._centre
+        self._axes = _principal_axes(sample, len(values))
 
     def place(
         self, values: Array, numbers: Integers | None = None, tags: Sequence[Integers] = ()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pixrex.arrays import Array, Floats
-from pixrex.selection.genes import Genes, Genome
+from pixrex.selection.genes import Genes, Genome, batches
 from pixrex.selection.judges import Judge, NeighbourJudge
 from pixrex.selection.rows import MOST_SCORED
 from pixrex.selection.shortlist import Shortlist, Shortlister
@@ -43,7 +43,8 @@ class Objective:
         if self.shortlister and shortlist:
             scores = self.shortlister.margins(genomes, shortlist)
         else:
-            scores = np.array(self.judge.scores([self.genes.weights(one) for one in genomes]))
+            weights = ([*map(self.genes.weights, batch)] for batch in batches(genomes))
+            scores = np.concatenate([*map(self.judge.scores, weights)])
         return list(self.fitness(scores, self.genes.sizes(genomes)).tolist())
 
     def fitness(self, scores: Array | float, sizes: Array | int) -> Floats:

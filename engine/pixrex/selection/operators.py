@@ -5,7 +5,7 @@ import math
 import numpy as np
 from deap import tools
 
-from pixrex.arrays import Floats, Integers
+from pixrex.arrays import Bools, Floats, Integers
 from pixrex.evolution.randomness import random
 from pixrex.selection.genes import Genes, Genome
 from pixrex.settings.select import SelectSettings
@@ -57,7 +57,7 @@ class SimpleOperators:
         codes[codes < self._lowest] = 0
         excess = self._genes.size(codes) - self._genes.largest_size
         if excess > 0:
-            active = self._least_wanted(np.flatnonzero(codes))
+            active = self._least_wanted(codes > 0)
             while excess > 0:
                 gene = self._draw(active)
                 codes[gene] = 0
@@ -66,8 +66,8 @@ class SimpleOperators:
             codes[random.randrange(len(codes))] = self._top
         return self._genes.genome(codes)
 
-    def _least_wanted(self, genes: Integers) -> list[int]:
-        return list(genes.tolist())
+    def _least_wanted(self, among: Bools) -> list[int]:
+        return list(np.flatnonzero(among).tolist())
 
     def _draw(self, genes: list[int]) -> int:
         return genes.pop(random.randrange(len(genes)))
@@ -78,7 +78,13 @@ class GuidedOperators(SimpleOperators):
 
     def __init__(self, genes: Genes, settings: SelectSettings, worth: Floats | None) -> None:
         super().__init__(genes, settings)
-        self.worth = worth  # by gene; None if nothing is known
+        self._ranked: Integers | None = None  # the genes from the least worthy up, if that is known
+        if worth is not None:
+            self.guide(worth)
+
+    def guide(self, worth: Floats) -> None:
+        """Take a new estimate of each gene's worth."""
+        self._ranked = np.argsort(worth / self._genes.widths, kind="stable")
 
     def spawn(self) -> Genome:
         """A genome of any size, from a few features to the limit."""
@@ -103,27 +109,27 @@ class GuidedOperators(SimpleOperators):
             codes[active] = self._nudge(codes[active].tolist(), 2 * count / len(active))
             return self._repair(codes)
         move = random.choice(("add", "drop", "swap"))
+        weakest = self._least_wanted(codes > 0)
         if move != "drop":
             self._add(codes, count)
         if move != "add":
-            weakest = self._least_wanted(active)
             codes[[self._draw(weakest) for _ in range(min(count, len(weakest)))]] = 0
         return self._repair(codes)
 
     def _add(self, codes: Integers, count: int) -> None:
-        strongest = self._least_wanted(np.flatnonzero(codes == 0))[::-1]
+        strongest = self._least_wanted(codes == 0)[::-1]
         for _ in range(min(count, len(strongest))):
             codes[self._draw(strongest)] = random.randint(
                 max(self._lowest, self._top // 2), self._top
             )
 
-    def _least_wanted(self, genes: Integers) -> list[int]:
-        if self.worth is not None:
-            genes = genes[np.argsort(self.worth[genes] / self._genes.widths[genes], kind="stable")]
-        return list(genes.tolist())
+    def _least_wanted(self, among: Bools) -> list[int]:
+        if self._ranked is None:
+            return super()._least_wanted(among)
+        return list(self._ranked[among[self._ranked]].tolist())
 
     def _draw(self, genes: list[int]) -> int:
         """Take a gene, with a chance inverse to its rank: the first are likely, none impossible."""
-        if self.worth is None:
+        if self._ranked is None:
             return super()._draw(genes)
         return genes.pop(min(int((len(genes) + 1) ** random.random()), len(genes)) - 1)

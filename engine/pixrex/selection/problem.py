@@ -50,7 +50,7 @@ class SelectionProblem:
         if self._shortlist is None and self.scorer.shortlister:
             everything = self._genes.subset(range(len(self._genes)))
             self._shortlist, measure = self.scorer.shortlister.draw_up(everything)
-            if self._genes.sizes([everything])[0] <= self._genes.largest_size:
+            if self._genes.size(everything) <= self._genes.largest_size:
                 self.archive.add(everything, measure)
         return self._shortlist
 
@@ -72,7 +72,7 @@ class SelectionProblem:
         return self._genes.gene_weights(genomes)[:, :-1]
 
     def observe(self, population: Sequence[Individual[Genome]], generation: int) -> Landscape:
-        self._shares = (self.behaviours([member.genome for member in population]) > 0).mean(axis=0)
+        self._shares = self._genes.shares([member.genome for member in population])
         self.selections += self._shares
         previous, self.leader = self.leader, max(population, key=lambda one: one.fitness).genome
         if not (shortlister := self.scorer.shortlister):
@@ -133,11 +133,7 @@ class SelectionProblem:
         return True
 
     def _guide(self) -> None:
-        shortlister, operators = self.scorer.shortlister, self._operators
-        if (
-            shortlister
-            and self._shortlist
-            and self.leader
-            and isinstance(operators, GuidedOperators)
-        ):
-            operators.worth = shortlister.worth(self.leader, self._shortlist)
+        shortlister = self.scorer.shortlister
+        assert shortlister and self._shortlist and self.leader is not None
+        if isinstance(self._operators, GuidedOperators) and len(self._genes):
+            self._operators.guide(shortlister.worth(self.leader, self._shortlist))

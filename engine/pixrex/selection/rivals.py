@@ -103,7 +103,6 @@ class RivalSearch:
             Member(self._genes.encode(genome), scored[genome], self._method, [])
             for genome in ranked[:SHOWN_MEMBERS]
         )
-        shares = (self._genes.gene_weights(ranked)[:, :-1] > 0).mean(axis=0)
         return Generation(
             number=self.upcoming - 1,
             planned=self._stop_rules.last_generation(self.upcoming, self._planned),
@@ -111,7 +110,7 @@ class RivalSearch:
             statistics=figures,
             island_statistics=(figures,),
             islands=(members,),
-            details=self.archive.details(shares),
+            details=self.archive.details(self._genes.shares(ranked)),
         )
 
 

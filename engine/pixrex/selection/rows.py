@@ -77,9 +77,14 @@ def gather_rows(values: Array, labels: Array, groups: Array | None, seed: int) -
     return Rows(values, targets, order, folds, scored, np.ones(values.shape[1]))
 
 
+def count_observations(targets: Integers, folds: Integers) -> int:
+    """How many rows there are, if those of one class in one fold count as one."""
+    return len(np.unique(targets * len(folds) + folds))
+
+
 def _check_classmates(targets: Integers, folds: Integers) -> None:
     """Refuse rows on which all weights would score 0, so that the result would be arbitrary."""
-    if len(np.unique(targets * len(folds) + folds)) == targets.max() + 1:
+    if count_observations(targets, folds) == targets.max() + 1:
         raise DataError(
             "Every class has one training row, or lies within one group, so no row can be "
             "classified by the others. Add rows, or check the labels and the groups."

@@ -16,11 +16,12 @@ from pixrex.selection.archive import Archive, Entry
 from pixrex.selection.exhaustive import ExhaustiveSearch, check_exhaustible
 from pixrex.selection.floating import FloatingSearch
 from pixrex.selection.front import measure_contenders, trace_from_champion
-from pixrex.selection.genes import Constraints, Genes
+from pixrex.selection.genes import Constraints, Genes, Genome
 from pixrex.selection.judges import Judge
 from pixrex.selection.objective import Objective
-from pixrex.selection.preparation import choose_judge, fitting_rows, measure_relevance
+from pixrex.selection.preparation import choose_judge, fitting_rows
 from pixrex.selection.problem import SelectionProblem
+from pixrex.selection.relevance import Relevance
 from pixrex.selection.rivals import RandomDraws, RivalSearch, Strategy
 from pixrex.selection.rows import MOST_SCORED
 from pixrex.settings.select import SelectSettings
@@ -40,6 +41,7 @@ class Outcome:
     """What a search found."""
 
     best: Choice
+    restored: int  # of its features, those that the search had dropped on too few rows
     front: tuple[Choice, ...]  # by size: the best, and each that beats all smaller ones
     frequency: Floats | None  # how often the GA selected each column, over the whole run
 
@@ -73,16 +75,17 @@ class Selection:
         if settings.method == "exhaustive":
             check_exhaustible(self._genes, seen)
         self.scales: Floats = np.ones(values.shape[1]) if scales is None else scales
-        relevance = None
+        self._relevance = None
         if judge is None:
             with serial_blas():
                 rows = fitting_rows(values, labels, groups, settings)
-                relevance = measure_relevance(rows, self._genes)
-                judge = choose_judge(rows, self._genes, relevance, settings)
+                self._relevance = Relevance(rows, self._genes)
+                judge = choose_judge(rows, self._genes, self._relevance, settings)
             self.scales, seen = rows.scales, len(rows)
         self.scored_rows = min(seen, MOST_SCORED)
         self.objective = Objective(self._genes, judge, seen, settings)
-        self._problem = SelectionProblem(self.objective, relevance, settings)
+        worth = self._relevance.by_gene if self._relevance else None
+        self._problem = SelectionProblem(self.objective, worth, settings)
         self.search: Search
         if settings.method == "ga":
             self.search = Evolution(self._problem, settings, evaluate)
@@ -97,15 +100,19 @@ class Selection:
         archive.restore(self._archive.state())
         with serial_blas():
             self._complete(archive)
-            best = self._choice(archive.champion)
-            frequency = None
+            best = champion = self._choice(archive.champion)
+            choices = [*map(self._choice, archive.front)]
+            frequency, restored = None, 0
             if self.settings.method == "ga":
                 shares = self._problem.selections / self.search.upcoming
                 frequency = self._genes.spread(shares)
                 if self.settings.weights == "frequency":
                     best = self._weigh_by_frequency(shares)
-        front = {entry.size: self._choice(entry) for entry in archive.front} | {best.size: best}
-        return Outcome(best, tuple(front[size] for size in sorted(front)), frequency)
+                elif widened := self._widen(archive.champion.genome):
+                    best, restored = widened, widened.size - champion.size
+                    choices.append(champion)
+        front = {choice.size: choice for choice in (*choices, best)}
+        return Outcome(best, restored, tuple(front[size] for size in sorted(front)), frequency)
 
     def _strategy(self) -> Strategy:
         if self.settings.method == "exhaustive":
@@ -130,7 +137,25 @@ class Selection:
         shares[shares < self.settings.threshold] = 0
         allowed = genes.within_limit(np.argsort(-shares, kind="stable"))
         shares *= np.isin(np.arange(len(genes)), allowed)
-        weights, size = genes.spread(shares), genes.size(shares)
+        return self._measure(shares)
+
+    def _widen(self, champion: Genome) -> Choice | None:
+        """The champion and the safe genes that it lacks, unless the user put a price on size."""
+        genes, settings = self._genes, self.settings
+        if (
+            not self._relevance
+            or settings.criterion != "margin"
+            or settings.size_penalty is not None
+        ):
+            return None
+        codes, safe = genes.codes(champion), self._relevance.safe_genes()
+        if not len(lacking := genes.within_limit(safe[codes[safe] == 0], beside=champion)):
+            return None
+        codes[lacking] = genes.usual_level(codes)
+        return self._measure(codes / (genes.levels - 1))
+
+    def _measure(self, by_gene: Floats) -> Choice:
+        weights, size = self._genes.spread(by_gene), self._genes.size(by_gene)
         score, accuracy = self.objective.judge.measure(weights)
         return Choice(weights, size, float(self.objective.fitness(score, size)), accuracy)
 

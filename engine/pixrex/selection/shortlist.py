@@ -102,6 +102,8 @@ class Shortlister:
         length = shortlist.listed.shape[1]
         ranks = self._judge.ranks
         step = max(1, _SQUARES_AT_ONCE // (length * max(candidates, len(widths))))
+        # Settled here, because numba takes most of a second to compile a reduction.
+        column_a_gene = bool(widths.max() == 1 == widths[: points.shape[1]].min())
 
         def total(task: slice) -> Floats:
             asked, listed = shortlist.asked[task], shortlist.listed[task]
@@ -109,7 +111,9 @@ class Shortlister:
             sides = []
             for rows in blocks(len(asked), step):
                 filled = squares[: listed[rows].size]
-                _square_differences(points, widths, asked[rows], listed[rows], filled)
+                _square_differences(
+                    points, widths, column_a_gene, asked[rows], listed[rows], filled
+                )
                 distances = weigh(filled).reshape(length, len(asked[rows]), -1)
                 distances[listed[rows].T < 0] = np.inf
                 by_place = distances.reshape(length, -1)
@@ -146,11 +150,15 @@ def _normalized(values: Array, columns: Integers, scales: Floats) -> Floats:
 
 @kernel
 def _square_differences(
-    points: Floats, widths: Integers, asked: Integers, listed: Integers, squares: Floats
+    points: Floats,
+    widths: Integers,
+    column_a_gene: bool,
+    asked: Integers,
+    listed: Integers,
+    squares: Floats,
 ) -> None:
     """squares[pair, gene], where the pairs run through the first place of every list, and so on."""
     columns = points.shape[1]
-    column_a_gene = widths.max() == 1 and widths[:columns].min() == 1
     for query in range(len(asked)):
         row = asked[query]
         for place in range(listed.shape[1]):
@@ -180,12 +188,20 @@ def _flip_each(squares: Floats, distances: Floats, flips: Floats) -> None:
             squares[pair, gene] = max(distance + flips[gene] * squares[pair, gene], np.float32(0))
 
 
-@kernel
 def _ranked(distances: Floats, rank: int) -> Floats:
     """In each column, the distance of a given rank, or the last finite one. Spoils its input."""
-    # The least so far, in order. Each distance sinks through them, swapping with any larger.
-    least = np.empty((rank, distances.shape[1]), np.float32)
-    least.fill(np.inf)
+    least = np.full((rank, distances.shape[1]), np.inf, np.float32)
+    _sink(distances, least)
+    return np.asarray(least[0])
+
+
+@kernel
+def _sink(distances: Floats, least: Floats) -> None:
+    """Each distance sinks through the least so far, swapping with any that is larger.
+
+    The last finite one is then brought to the top.
+    """
+    rank = len(least)
     for place in range(len(distances)):
         for level in range(min(place + 1, rank)):
             for column in range(distances.shape[1]):
@@ -196,4 +212,3 @@ def _ranked(distances: Floats, rank: int) -> Floats:
         for column in range(distances.shape[1]):
             held = least[level, column]
             least[0, column] = held if held < np.inf else least[0, column]
-    return least[0]  # type: ignore[no-any-return]
