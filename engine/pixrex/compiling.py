@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -14,8 +15,15 @@ def kernel(function: Function) -> Function:
 
     numba's cache misses edits in other files, so kernels that call each other share a file.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     # With neither the install nor the home folder writable, each process compiles for itself.
     with suppress(RuntimeError):
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function that only kernels call. It needs no way in from Python, which is slow to
+    build, and is cached as part of its callers.
+    """
+    return cast(Function, register_jitable(error_model="numpy")(function))

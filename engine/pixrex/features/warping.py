@@ -3,7 +3,7 @@
 import numpy as np
 
 from pixrex.arrays import Array, Floats
-from pixrex.compiling import kernel
+from pixrex.compiling import kernel, subroutine
 
 SMALLEST_SIDE = 6  # of an image that can bear resampling
 MOST_SLANT = 1.0  # columns for each row
@@ -21,56 +21,41 @@ def paper_value(images: Array) -> float:
 
 def straighten(images: Array, paper: float) -> Floats:
     """Shear each glyph until it leans neither way, and bring it halfway to the usual width."""
-    stack = np.ascontiguousarray(images, np.float64)
-    return _warp(stack, _uprights(stack, paper), paper)
+    ink = np.abs(images - np.float64(paper))
+    y, x = ((np.arange(length) + 0.5) / length - 0.5 for length in images.shape[1:])
+    # einsum, unlike BLAS, sums an image in the same order wherever it stands in the stack.
+    by_row = np.einsum("nij,pj->pni", ink, [np.ones_like(x), x, x * x])
+    moments = np.einsum("pni,qi->pqn", by_row, [np.ones_like(y), y, y * y])
+    mass = moments[0, 0]
+    (_, mean_y, mean_yy), (mean_x, mean_xy, _), (mean_xx, _, _) = moments / (mass + (mass == 0))
+    down = mean_yy - mean_y**2 + 1e-3  # the added spread keeps a flat stroke from shearing wildly
+    lean = mean_xy - mean_x * mean_y
+    slant = np.clip(lean / down, -MOST_SLANT, MOST_SLANT)
+    across = np.maximum(mean_xx - mean_x**2 - slant * lean, 0)
+    stretch = np.clip((across / down / USUAL_ASPECT**2) ** 0.25, 0.5, 1.3) - 1
+    moves = np.zeros((len(images), 2, 3))
+    moves[:, 1] = np.column_stack([-slant * mean_y - stretch * mean_x, slant, stretch])
+    return _warp(images, moves, paper)
 
 
 def distort(images: Array, paper: float, rng: np.random.Generator) -> Floats:
     """Shift, stretch and turn each image a little, at random."""
-    moves = rng.normal(0, [SHIFT, STRETCH, STRETCH], (len(images), 2, 3))
-    return _warp(np.ascontiguousarray(images, np.float64), moves, paper)
+    return _warp(images, rng.normal(0, [SHIFT, STRETCH, STRETCH], (len(images), 2, 3)), paper)
 
 
-@kernel
-def _uprights(images: Array, paper: float) -> Array:
-    """For each image, the move that `straighten` calls for, from the moments of its ink."""
-    count, height, width = images.shape
-    moves = np.zeros((count, 2, 3))
-    for index in range(count):
-        mass = sum_y = sum_x = sum_yy = sum_xy = sum_xx = 0.0
-        for row in range(height):
-            for column in range(width):
-                ink = abs(images[index, row, column] - paper)
-                y, x = (row + 0.5) / height - 0.5, (column + 0.5) / width - 0.5
-                mass, sum_y, sum_x = mass + ink, sum_y + ink * y, sum_x + ink * x
-                sum_yy, sum_xy, sum_xx = (
-                    sum_yy + ink * y * y,
-                    sum_xy + ink * x * y,
-                    sum_xx + ink * x * x,
-                )
-        if mass:
-            mean_y, mean_x = sum_y / mass, sum_x / mass
-            # A little added spread keeps a flat stroke from being sheared wildly.
-            down = sum_yy / mass - mean_y**2 + 1e-3
-            lean = sum_xy / mass - mean_x * mean_y
-            slant = min(max(lean / down, -MOST_SLANT), MOST_SLANT)
-            across = max(sum_xx / mass - mean_x**2 - slant * lean, 0.0)
-            stretch = min(max((across / down / USUAL_ASPECT**2) ** 0.25, 0.5), 1.3) - 1
-            moves[index, 1, 0] = -slant * mean_y - stretch * mean_x
-            moves[index, 1, 1], moves[index, 1, 2] = slant, stretch
-    return moves
-
-
-@kernel
-def _warp(images: Array, moves: Array, paper: float) -> Array:
-    """Resample bilinearly.
-
-    With y and x from -0.5 to 0.5, a pixel takes its value from further down and across by
+def _warp(images: Array, moves: Floats, paper: float) -> Floats:
+    """With y and x from -0.5 to 0.5, a pixel takes its value from further down and across by
     moves[image] @ (1, y, x).
     """
+    warped = np.array(images, np.float64, order="C")
+    _resample(warped, moves, np.full(np.add(images.shape[1:], 3), paper, np.float64))
+    return warped
+
+
+@kernel
+def _resample(images: Array, moves: Array, framed: Array) -> None:
+    """Resample bilinearly, in place. `framed` has room for one image with paper all round."""
     count, height, width = images.shape
-    warped = np.empty_like(images)
-    framed = np.full((height + 3, width + 3), paper)
     for index in range(count):
         for row in range(height):
             for column in range(width):
@@ -85,11 +70,10 @@ def _warp(images: Array, moves: Array, paper: float) -> Array:
                 lower = framed[top + 1, left] + right * (
                     framed[top + 1, left + 1] - framed[top + 1, left]
                 )
-                warped[index, row, column] = upper + low * (lower - upper)
-    return warped
+                images[index, row, column] = upper + low * (lower - upper)
 
 
-@kernel
+@subroutine
 def _locate(start: int, move: Array, y: float, x: float, length: int) -> tuple[int, float]:
     """Where a move leads along one axis of the framed image: a pixel, and a fraction past it."""
     place = min(max(start + 1 + (move[0] + y * move[1] + x * move[2]) * length, 0.0), length + 1.0)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pixrex.arrays import Array
-from pixrex.compiling import kernel
+from pixrex.compiling import kernel, subroutine
 from pixrex.errors import RegexError
 from pixrex.matching.program import (
     ACCEPT,
@@ -113,7 +113,7 @@ def _link(code: Array, count: int) -> tuple[Array, Array, Array, int]:
     return bounds, states, successors, count
 
 
-@kernel
+@subroutine
 def _reach(
     code: Array, entry: int, at_start: bool, at_end: bool, stack: Array, visited: Array, out: Array
 ) -> tuple[int, int]:
