@@ -70,6 +70,16 @@ def test_a_match_counts_where_it_starts(scan, regex):
         np.testing.assert_allclose(counted, expected, rtol=1e-5)
 
 
+@pytest.mark.parametrize("count", [1, 204, 205, 612, 613])
+def test_small_sets_with_their_binarizations_abreast_count_to_the_bit_as_large_ones(count):
+    images = np.random.default_rng(2).integers(0, 10, (1100, 5, 7))
+    patterns, regions = [Pattern("10+1", "rows"), Pattern("0*", "flat")], Regions((5, 7), "grid")
+    large, small = pack(images, range(5)), pack(images[:count], range(5))
+    assert (large.abreast, small.abreast) == (1, 5 if count <= 612 else 1)
+    expected = count_by_region(patterns, large, regions)[:, :, :count]
+    assert np.array_equal(count_by_region(patterns, small, regions), expected)
+
+
 def test_neighbouring_matches_have_different_numbers():
     matches = Matches(Pattern("11|$", "rows"), np.array([[[1, 1, 1, 1, 0], [0, 1, 1, 1, 0]]], bool))
     assert matches.numbers().tolist() == [[[1, 1, 2, 2, 0], [0, 3, 3, 0, 0]]]

@@ -54,11 +54,9 @@ class Sample:
     def behaviours(self, patterns: Sequence[Pattern]) -> Floats:
         """[pattern, :]: unit vectors whose products are correlations; zero if nothing varies.
 
-        The first block of images is enough to tell.
+        A block's worth of images is enough to tell.
         """
-        witnesses = Planes(self.planes.ink[:1], min(self.planes.count, BLOCK), self.planes.levels)
-        features = self.feature_map.measure(patterns, witnesses)
-        features -= features.mean(axis=2, keepdims=True)
+        features = replace(self, planes=self.planes.first(BLOCK)).features(patterns)
         vectors = features.reshape(len(patterns), features.shape[1] * features.shape[2])
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors / np.where(lengths > 1e-2, lengths, np.inf)

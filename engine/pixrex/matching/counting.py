@@ -11,7 +11,6 @@ from pixrex.arrays import Array, Floats, Integers
 from pixrex.errors import DataError, RegexError, SettingsError
 from pixrex.matching.automaton import Automata, compile_regexes
 from pixrex.matching.kernels import count_regions
-from pixrex.matching.lanes import BLOCK
 from pixrex.matching.planes import Planes, pack
 from pixrex.matching.regions import Regions
 from pixrex.matching.routes import Route, plan_route
@@ -59,14 +58,14 @@ def count_by_region(patterns: Sequence[Pattern], planes: Planes, regions: Region
 
     Neighbouring patterns with the same scan share a call to the kernel.
     """
-    counts = np.zeros((len(patterns), regions.count, len(planes.ink) * BLOCK), np.float32)
+    counts = np.zeros((len(patterns), regions.count, planes.count), np.float32)
     done = 0
     for scan, alike in groupby(patterns, key=lambda pattern: pattern.scan):
         regexes = [pattern.regex for pattern in alike]
-        route = plan_route(scan, regions, planes.levels)
+        route = plan_route(scan, regions, planes.turns, planes.abreast)
         count_regions(compile_for(regexes, route), planes.ink, route, counts[done:][: len(regexes)])
         done += len(regexes)
-    return counts[:, :, : planes.count]
+    return counts
 
 
 def compile_for(regexes: Sequence[str], route: Route) -> Automata:

@@ -8,7 +8,7 @@ choice is ever undone and time is linear in pixels.
 import numpy as np
 
 from pixrex.arrays import Array
-from pixrex.compiling import kernel
+from pixrex.compiling import kernel, subroutine
 from pixrex.matching.automaton import ACCEPT_AT, ACCEPTS_AT_END, FIRST, FITS, NEVER, STOP, Automata
 from pixrex.matching.lanes import BLOCK, WORDS, add_bytes, load, repeated, store
 from pixrex.matching.routes import Route
@@ -54,7 +54,7 @@ def mark_matches(
         _walk_forward(states, successors, viable, active, first, end, marks, kinds, route.pixels)
 
 
-@kernel
+@subroutine
 def _look_back(
     states: Array, successors: Array, ink: Array, pixels: Array, first: int, end: int, viable: Array
 ) -> None:
@@ -81,7 +81,7 @@ def _look_back(
             store(viable, here + state, finishes)
 
 
-@kernel
+@subroutine
 def _walk_forward(
     states: Array,
     successors: Array,
@@ -133,17 +133,18 @@ def _walk_forward(
         store(marks, FREE * gaps + end, repeated(ALL))
 
 
-@kernel
+@subroutine
 def _can_match_empty(states: Array) -> bool:
     return bool(states[-1, ACCEPT_AT] != NEVER or states[-2, ACCEPTS_AT_END])
 
 
-@kernel
+@subroutine
 def _pool(
     marks: Array, kinds: int, route: Route, cell: Array, band: Array, counts: Array, block: int
 ) -> None:
     """Count marks by cell, then weigh cells into regions: first across, then down."""
-    across, down = route.across, route.down
+    across, down, width = route.across, route.down, BLOCK // route.abreast
+    images = min(width, counts.shape[1] - block * width)
     for cell_row in range(down.shape[1]):
         band[:] = 0
         for cell_column in range(across.shape[1]):
@@ -152,15 +153,17 @@ def _pool(
             for kind in range(kinds):
                 first, stop = route.cells[index], route.cells[index + 1]
                 _tally(marks, kind * len(route.pixels), route.cell_gaps, first, stop, cell)
+            for share in range(1, route.abreast):
+                _add_scaled(cell, cell[share * width :], np.float32(1), images)
             for column in range(len(across)):
-                _add_scaled(band[column], cell, across[column, cell_column])
+                _add_scaled(band[column], cell, across[column, cell_column], images)
         for row in range(len(down)):
             for column in range(len(across)):
-                region = counts[row * len(across) + column, block * BLOCK : (block + 1) * BLOCK]
-                _add_scaled(region, band[column], down[row, cell_row])
+                region = counts[row * len(across) + column, block * width :]
+                _add_scaled(region, band[column], down[row, cell_row], images)
 
 
-@kernel
+@subroutine
 def _tally(marks: Array, offset: int, gaps: Array, first: int, stop: int, totals: Array) -> None:
     """Add up planes: 15 at a time in 4-bit counters, 255 at a time in bytes, the rest in floats."""
     for by_byte in range(first, stop, 255):
@@ -177,8 +180,8 @@ def _tally(marks: Array, offset: int, gaps: Array, first: int, stop: int, totals
             add_bytes(totals, bit + 4, high)
 
 
-@kernel
-def _add_scaled(totals: Array, values: Array, weight: float) -> None:
+@subroutine
+def _add_scaled(totals: Array, values: Array, weight: np.float32, images: int) -> None:
     if weight:
-        for image in range(BLOCK):
+        for image in range(images):
             totals[image] += weight * values[image]

@@ -2,52 +2,64 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from pixrex.arrays import Array
 from pixrex.matching.lanes import BLOCK, BYTES, WORDS
-from pixrex.parallel import blocks, thread_map
-
-_PIXELS_AT_ONCE = 2**20
+from pixrex.parallel import thread_map
 
 
 @dataclass(frozen=True)
 class Planes:
-    """A set of images as the kernel reads them."""
+    """A set of images as the kernel reads them.
 
-    ink: Array  # [block, level * pixels + pixel, word]
+    A block takes as long to match with one image in it as with 1,024. So a small set has its
+    binarizations abreast, each in its own share of a block's bits, and matched in a single turn.
+    """
+
+    ink: Array  # [block, turn * pixels + pixel, word]
     count: int  # of images
-    levels: int  # binarizations of each
+    turns: int
+    abreast: int  # binarizations in each turn
+
+    def first(self, count: int) -> Self:
+        """At most so many of the images."""
+        blocks = math.ceil(count / (BLOCK // self.abreast))
+        return replace(self, ink=self.ink[:blocks], count=min(count, self.count))
 
 
 def pack(images: Array, thresholds: Sequence[float], jobs: int | None = 1) -> Planes:
     """Binarize flat or stacked images at each threshold. Ink is a value above the threshold."""
-    count, area = len(images), math.prod(images.shape[1:])
-    ink = np.empty((math.ceil(count / BLOCK), len(thresholds), area, BYTES), np.uint8)
+    count, area, levels = len(images), math.prod(images.shape[1:]), len(thresholds)
+    # Beyond this, the work that is done for each block outweighs the turns that are saved.
+    abreast = levels if count <= (levels + 1) // 2 * (BLOCK // levels) else 1
+    turns, width = levels // abreast, BLOCK // abreast
+    ink = np.empty((math.ceil(count / width), turns, area, BYTES), np.uint8)
     # Whole numbers are compared as they are, which is several times faster than as floats.
     limits = [math.floor(t) if images.dtype.kind in "iu" else np.float64(t) for t in thresholds]
 
-    def pack_blocks(some: slice) -> None:
-        rows = images[some.start * BLOCK : some.stop * BLOCK].reshape(-1, area)
-        inked = np.zeros(((some.stop - some.start) * BLOCK, area), np.bool_)
-        bits = inked.view(np.uint8).reshape(-1, 8, BYTES, area)
-        for level, limit in enumerate(limits):
-            np.greater(rows, limit, out=inked[: len(rows)])
-            packed = bits[:, 7].copy()
+    def pack_block(block: int) -> None:
+        rows = images[block * width :][:width].reshape(-1, area)
+        inked = np.zeros((BLOCK, area), np.bool_)
+        bits = inked.view(np.uint8).reshape(8, BYTES, area)
+        for turn in range(turns):
+            for share, limit in enumerate(limits[turn::turns]):
+                np.greater(rows, limit, out=inked[share * width :][: len(rows)])
+            packed = bits[7].copy()  # np.packbits is far slower along this axis
             for bit in range(6, -1, -1):
                 packed += packed
-                packed |= bits[:, bit]
-            ink[some, level] = packed.transpose(0, 2, 1)
+                packed |= bits[bit]
+            ink[block, turn] = packed.T
 
-    thread_map(pack_blocks, blocks(len(ink), 1 + _PIXELS_AT_ONCE // (BLOCK * area)), jobs)
-    words = ink.view(np.uint64).reshape(len(ink), len(thresholds) * area, WORDS)
-    return Planes(words, count, len(thresholds))
+    thread_map(pack_block, range(len(ink)), jobs)
+    return Planes(ink.view(np.uint64).reshape(len(ink), turns * area, WORDS), count, turns, abreast)
 
 
 def unpack(planes: Array, count: int) -> Array:
     """[plane, word] -> [image, plane] as booleans, for the first `count` images of the block."""
-    bits, octets = np.divmod(np.arange(min(count, BLOCK)), BLOCK // 8)
+    bits, octets = np.divmod(np.arange(min(count, BLOCK)), BYTES)
     unpacked: Array = (planes.view(np.uint8).T[octets] >> bits[:, None].astype(np.uint8)) & 1
     return unpacked.view(np.bool_)

@@ -27,7 +27,7 @@ class Matches:
 
     def __init__(self, pattern: Pattern, images: Bools) -> None:
         self._shape = images.shape[1:]
-        self._route = route = plan_route(pattern.scan, Regions(self._shape), 1)
+        self._route = route = plan_route(pattern.scan, Regions(self._shape))
         automata = compile_for([pattern.regex], route)
         states = automata.states[: automata.bounds[1]]
         marks = np.empty((3 * len(route.pixels), WORDS), np.uint64)
