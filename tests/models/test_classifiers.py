@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 from sklearn.datasets import load_digits
+from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge as ExactKernelRidge
-from sklearn.linear_model import RidgeClassifierCV
+from sklearn.linear_model import Ridge, RidgeClassifierCV
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 from sklearn.svm import SVC
 
-from pixrex.models import kernel_ridge, nystroem, svm
+from pixrex.models import kernel_ridge, solving, svm
 from pixrex.models.evaluation import Confusion, score_test
 from pixrex.models.kernel_ridge import KernelRidge
 from pixrex.models.linear import Linear
@@ -41,9 +42,20 @@ def fit_kernel_ridge(jobs=1, copies=0):
 def test_with_every_row_a_landmark_kernel_ridge_is_exact():
     signs = 2 * np.eye(10)[LABELS[:700]] - 1
     gamma = fit_kernel_ridge().gamma / TRAIN.var(axis=0).sum()
-    oracle = ExactKernelRidge(nystroem.PENALTY, kernel="rbf", gamma=gamma)
+    oracle = ExactKernelRidge(solving.PENALTY, kernel="rbf", gamma=gamma)
     expected = oracle.fit(TRAIN, signs - signs.mean(axis=0)).predict(TEST) + signs.mean(axis=0)
-    np.testing.assert_allclose(fit_kernel_ridge().decide(TEST).scores, expected, atol=0.05)
+    np.testing.assert_allclose(fit_kernel_ridge().decide(TEST).scores, expected, atol=0.005)
+
+
+def test_landmarks_give_ridge_on_scikit_learns_nystroem_features():
+    points = (TRAIN - TRAIN.mean(axis=0)) / 35
+    signs = 2 * np.eye(10)[LABELS[:700]] - 1
+    features = Nystroem(gamma=1, n_components=300, random_state=0).fit(points)
+    oracle = Ridge(solving.PENALTY, fit_intercept=False)
+    oracle.fit(features.transform(points), signs - signs.mean(axis=0))
+    solution = solving.solve_on_landmarks(features.components_, 1, points, LABELS[:700], 1)
+    expected = oracle.predict(features.transform(points)) + signs.mean(axis=0)
+    np.testing.assert_allclose(solution.scores(points), expected, atol=0.005)
 
 
 def test_fewer_landmarks_lose_little_and_jobs_change_nothing(monkeypatch):
@@ -60,9 +72,9 @@ def test_the_pilot_narrows_the_kernel_and_drops_copies_only_where_that_is_needed
     rng = np.random.default_rng(0)
     stripes = np.arange(600) % 21
     points = (stripes[:, None] - 10 + rng.normal(0, 0.1, (600, 1))) / stripes.std()
-    assert plan_fit(np.vstack([points, points + 0.4]), stripes, 0, 1)[1] is False
-    assert plan_fit(np.vstack([points, points + 0.001]), stripes, 0, 1) == (1.0, True)
-    assert plan_fit(points, (stripes > 9).astype(int), 0, 1) == (0.3, True)
+    assert plan_fit(np.vstack([points, points + 0.4]), stripes, 0)[1] is False
+    assert plan_fit(np.vstack([points, points + 0.001]), stripes, 0) == (1.0, True)
+    assert plan_fit(points, (stripes > 9).astype(int), 0) == (0.3, True)
 
 
 def test_the_linear_classifier_is_ridge():

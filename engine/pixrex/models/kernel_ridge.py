@@ -15,10 +15,10 @@ import numpy as np
 
 from pixrex.arrays import Floats, Integers
 from pixrex.data.splits import stratified_sample
-from pixrex.models.nystroem import nystroem_ridge
 from pixrex.models.parts import Decision
 from pixrex.models.pilot import plan_fit
 from pixrex.models.rbf import Rbf
+from pixrex.models.solving import Solution, solve_exactly, solve_on_landmarks
 from pixrex.parallel import blocks, thread_map
 
 AXES = 256  # principal components that the features are reduced to
@@ -50,30 +50,34 @@ class KernelRidge:
     ) -> Self:
         """Train on rows and distorted copies of them. Features are reduced a block at a time."""
 
-        def gather(rows: Integers, copies: int, reduce: Callable[[Floats], Floats]) -> Floats:
-            cuts = blocks(len(rows), _BLOCK)
-            tasks = [(rows[some], copy) for copy in range(1 + copies) for some in cuts]
-            return np.concatenate(thread_map(lambda task: reduce(featurize(*task)), tasks, jobs))
+        def gather(
+            rows: Integers, copies: range, reduce: Callable[[Floats], Floats]
+        ) -> list[Floats]:
+            tasks = [(rows[some], copy) for copy in copies for some in blocks(len(rows), _BLOCK)]
+            return thread_map(lambda task: reduce(featurize(*task)), tasks, jobs)
 
-        sample = gather(stratified_sample(targets, _AXES_ROWS, seed), 0, lambda features: features)
-        centre, axes = _principal_axes(sample)
-        points = gather(
-            np.arange(len(targets)), copies, lambda features: (features - centre) @ axes
-        )
-        gamma, use_copies = plan_fit(points, targets, seed, jobs)
+        def project(features: Floats) -> Floats:
+            return (features - centre) @ axes
+
+        every, sampled = np.arange(len(targets)), stratified_sample(targets, _AXES_ROWS, seed)
+        sample = gather(sampled, range(1), lambda features: features)
+        centre, axes = _principal_axes(np.concatenate(sample))
+        is_whole = len(sampled) == len(every)
+        originals = list(map(project, sample)) if is_whole else gather(every, range(1), project)
+        points = np.concatenate([*originals, *gather(every, range(1, 1 + copies), project)])
+        del sample, originals
+        gamma, use_copies = plan_fit(points, targets, seed)
         points = points if use_copies else points[: len(targets)]
-        chosen, kept = _choose_rows(points, targets, gamma, seed, jobs)
-        landmarks, targets = points[chosen], targets[kept % len(targets)]
-        fitted = nystroem_ridge(landmarks, gamma, points[kept], targets, jobs)
-        return cls(gamma, centre, axes, landmarks, *fitted)
+        landmarks, solution = _solve(gamma, points, targets, seed, jobs)
+        return cls(gamma, centre, axes, landmarks, solution.weights, solution.intercepts)
 
     def decide(self, features: Floats) -> Decision:
-        scores = self._kernel((features - self.centre) @ self.axes) @ self.weights + self.intercepts
+        scores = self._solution.scores((features - self.centre) @ self.axes)
         return Decision(scores.argmax(axis=1), scores)
 
     @cached_property
-    def _kernel(self) -> Rbf:
-        return Rbf(self.landmarks, self.gamma)
+    def _solution(self) -> Solution:
+        return Solution(Rbf(self.landmarks, self.gamma), self.weights, self.intercepts)
 
 
 def _principal_axes(sample: Floats) -> tuple[Floats, Floats]:
@@ -90,29 +94,32 @@ def _principal_axes(sample: Floats) -> tuple[Floats, Floats]:
     return centre, np.ascontiguousarray(axes / np.float32(spread or 1))
 
 
-def _choose_rows(
-    points: Floats, targets: Integers, gamma: float, seed: int, jobs: int | None
-) -> tuple[Integers, Integers]:
-    """The landmarks, and the points to train on. Those past the targets are distorted copies."""
-    originals, every = len(targets), np.arange(len(points))
+def _solve(
+    gamma: float, points: Floats, targets: Integers, seed: int, jobs: int | None
+) -> tuple[Floats, Solution]:
+    """The landmarks, and the fit on them. Points past the targets are distorted copies."""
+    originals, classes = len(targets), np.resize(targets, len(points))
     wanted = min(max(FEWEST_LANDMARKS, int(32 * math.sqrt(originals))), MOST_LANDMARKS)
     if len(points) <= wanted:
-        return every, every
+        return points, solve_exactly(gamma, points, classes)
     shuffled = np.random.default_rng(seed).permutation(originals)
     first = points[shuffled[: wanted // 4]]
-    kernel = Rbf(first, gamma)
-    weights, intercepts = nystroem_ridge(first, gamma, points[:originals], targets, jobs)
+    rough = solve_on_landmarks(first, gamma, points[:originals], targets, jobs)
+    by_hardness = np.argsort(_margins(rough, points, classes, jobs), kind="stable")
+    copies = by_hardness[by_hardness >= originals][: max(FEWEST_COPIES_KEPT, originals // 2)]
+    hardest = by_hardness[by_hardness < originals][: wanted // 2]
+    chosen = np.concatenate([hardest, shuffled[~np.isin(shuffled, hardest)], copies])[:wanted]
+    landmarks, kept = points[chosen], np.concatenate([np.arange(originals), copies])
+    return landmarks, solve_on_landmarks(landmarks, gamma, points[kept], classes[kept], jobs)
 
-    def margins(some: slice) -> Floats:
-        """By how much each point's own class outscores the next."""
-        scores = kernel(points[some]) @ weights + intercepts
-        is_own = targets[every[some] % originals, None] == np.arange(len(intercepts))
+
+def _margins(solution: Solution, points: Floats, classes: Integers, jobs: int | None) -> Floats:
+    """By how much each point's own class outscores the next."""
+
+    def of_block(some: slice) -> Floats:
+        scores = solution.scores(points[some])
+        is_own = classes[some, None] == np.arange(scores.shape[1])
         lead: Floats = scores[is_own] - np.where(is_own, -np.inf, scores).max(axis=1)
         return lead
 
-    leads = np.concatenate(thread_map(margins, blocks(len(points), _BLOCK), jobs))
-    by_hardness = np.argsort(leads, kind="stable")
-    copies = by_hardness[by_hardness >= originals][: max(FEWEST_COPIES_KEPT, originals // 2)]
-    hardest = by_hardness[by_hardness < originals][: wanted // 2]
-    landmarks = np.concatenate([hardest, shuffled[~np.isin(shuffled, hardest)], copies])
-    return landmarks[:wanted], np.concatenate([every[:originals], copies])
+    return np.concatenate(thread_map(of_block, blocks(len(points), _BLOCK), jobs))

@@ -7,8 +7,7 @@ import numpy as np
 
 from pixrex.arrays import Bools, Floats, Integers
 from pixrex.data.splits import stratified_sample
-from pixrex.models.nystroem import nystroem_ridge
-from pixrex.models.rbf import Rbf
+from pixrex.models.solving import solve_exactly
 
 GAMMAS = (0.3, 1.0, 3.0)  # for features whose total variance is 1; the first suits glyphs
 _ROWS = 1000  # that are fitted, and as many that are scored
@@ -22,7 +21,7 @@ class Plan(NamedTuple):
     use_copies: bool
 
 
-def plan_fit(points: Floats, targets: Integers, seed: int, jobs: int | None) -> Plan:
+def plan_fit(points: Floats, targets: Integers, seed: int) -> Plan:
     """Choose the kernel's width, and whether distorted copies keep their class.
 
     Points past the targets are the copies. Resampling blurs them a little, so a copy of a texture
@@ -32,15 +31,13 @@ def plan_fit(points: Floats, targets: Integers, seed: int, jobs: int | None) -> 
     fitted = stratified_sample(targets, min(_ROWS, (count + 1) // 2), seed)
     rest = np.setdiff1d(np.arange(count), fitted)
     held = np.random.default_rng(seed).permutation(rest)[:_ROWS]
-    copies = held + count if len(points) > count else held
+    scored = np.concatenate([held, held + count]) if len(points) > count else held
 
     def trial(gamma: float) -> tuple[Bools, Bools]:
         """Which held rows are classified right, and which of their copies."""
-        landmarks = points[fitted]
-        weights, intercepts = nystroem_ridge(landmarks, gamma, landmarks, targets[fitted], jobs)
-        scores = Rbf(landmarks, gamma)(points[np.concatenate([held, copies])]) @ weights
-        right = (scores + intercepts).argmax(axis=1).reshape(2, -1) == targets[held]
-        return right[0], right[1]
+        solution = solve_exactly(gamma, points[fitted], targets[fitted])
+        right = solution.scores(points[scored]).argmax(axis=1) == targets[scored % count]
+        return right[: len(held)], right[len(right) - len(held) :]
 
     gamma, (right, right_copies) = GAMMAS[0], trial(GAMMAS[0])
     for narrower in GAMMAS[1:]:
