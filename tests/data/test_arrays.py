@@ -9,7 +9,7 @@ from urllib.error import URLError
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import _openml
+from sklearn.datasets import _openml, load_digits
 
 from pixrex.data import named
 from pixrex.data.loading import load_inputs
@@ -99,11 +99,24 @@ def test_npz_forms_read_alike(tmp_path, arrays):
     np.testing.assert_array_equal(dataset.labels, LABELS, strict=True)
 
 
-@pytest.mark.parametrize("keys", ["x_train y_train x_test y_test", "trainX trainY testX testY"])
+@pytest.mark.parametrize("keys", ["x_train y_train x_test y_test", "trainX trainY valX valY"])
 def test_an_npz_may_have_its_own_split(tmp_path, keys):
     arrays = IMAGES[:40], LABELS[:40], IMAGES[40:], LABELS[40:]
     np.savez(tmp_path / "a.npz", **dict(zip(keys.split(), arrays, strict=True)))
     assert_own_split(split_of(tmp_path / "a.npz"))
+
+
+@pytest.mark.parametrize("array", [IMAGES[0], IMAGES[0].ravel(), np.dstack([IMAGES[0]] * 3)])
+def test_an_npy_may_hold_one_input(tmp_path, array):
+    np.save(tmp_path / "one.npy", array)
+    inputs = load_inputs(str(tmp_path / "one.npy"), dataset_of(write_idx(tmp_path)).reading)
+    np.testing.assert_array_equal(inputs.images, IMAGES[:1])
+
+
+def test_the_digits_are_scikit_learns():
+    ours, theirs = dataset_of("digits"), load_digits()
+    np.testing.assert_array_equal(ours.images, theirs.images)
+    np.testing.assert_array_equal(ours.labels, theirs.target)
 
 
 def test_npz_groups(tmp_path):

@@ -33,6 +33,14 @@ def scanned(image):
     return Image.fromarray(values.astype(np.uint8))
 
 
+def photographed(image, shadow):
+    """On grainy paper, under a shadow that is given as the share of light that it takes."""
+    page = np.asarray(ImageOps.expand(image, 60, 255)) * 0.6 + 50
+    grain = np.random.default_rng(0).normal(0, 3, page.shape)
+    down, across = np.indices(page.shape)
+    return Image.fromarray((page * (1 - shadow(down, across)) + grain).astype(np.uint8))
+
+
 def moved(image):
     page = Image.new("L", (300, 200), 255)
     page.paste(image, (190, 20))
@@ -52,6 +60,8 @@ FORMS = {
     "12-bit.tif": lambda image: Image.fromarray(np.asarray(image, np.uint16) * 16),
     "float.tif": lambda image: Image.fromarray(np.asarray(image, np.float32) / 255),
     "scan.png": scanned,
+    "shadow.png": lambda image: photographed(image, lambda y, x: np.clip((x + y) / 90 - 3, 0, 0.4)),
+    "desk.png": lambda image: photographed(image, lambda y, x: 0.8 * (x < 5)),
     "moved.png": moved,
     "large.jpg": lambda image: image.resize((2700, 2100), Image.Resampling.NEAREST),
 }
@@ -89,6 +99,16 @@ def test_the_dot_of_an_i_is_kept_and_a_hairline_survives(trained):
     ImageDraw.Draw(image).ellipse((147, 30, 153, 36), 0)
     inked_rows = (rows_from(image, trained.reading).reshape(28, 28) > 100).any(axis=1)
     assert inked_rows[2] and not inked_rows[6] and inked_rows[10:26].all()
+
+
+@pytest.mark.parametrize("name", ["L", "T", "7"])
+def test_strokes_along_an_edge_are_no_shadow(trained, name):
+    image = glyph(name, (200, 200), 120, pen=9)
+    tight = image.crop(ImageOps.invert(image).getbbox())
+    grain = np.random.default_rng(0).normal(0, 3, tight.size[::-1])
+    grainy = Image.fromarray((np.asarray(tight) * 0.6 + 50 + grain).astype(np.uint8))
+    clean = rows_from(image, trained.reading)
+    assert np.abs(rows_from(grainy, trained.reading) - clean.astype(int)).mean() < clean.mean() / 4
 
 
 def test_a_blank_image_is_all_paper(trained):
@@ -139,6 +159,32 @@ def test_a_table_of_file_names(tmp_path, trained, header, row, delimiter):
     for read in (dataset_of(table), dataset_of(tmp_path), load_inputs(str(table), trained.reading)):
         np.testing.assert_array_equal(read.values, trained.values)
         np.testing.assert_array_equal(read.labels, trained.labels)
+
+
+@pytest.mark.parametrize(
+    "parts", ["Train_Set Test_Set", "trainingSet testSet", "seg-train seg-val"]
+)
+def test_train_and_test_folders_under_longer_names(tmp_path, parts):
+    train, test = parts.split()
+    write_glyphs(tmp_path / train, each=2)
+    glyph("L").save(write_glyphs(tmp_path / test, each=1, seed=1) / "preview.png")
+    split = split_of(tmp_path)
+    assert (len(split.train), split.test.labels.tolist()) == (6, ["7", "L", "T"])
+
+
+def test_a_class_may_be_called_train(tmp_path):
+    write_glyphs(tmp_path, each=1)
+    (tmp_path / "L").rename(tmp_path / "train")
+    (tmp_path / "T").rename(tmp_path / "train station")
+    assert dataset_of(tmp_path).labels.tolist() == ["7", "train station", "train"]
+
+
+def test_a_test_folder_under_a_placeholder_is_not_scored(tmp_path):
+    write_glyphs(tmp_path / "train")
+    (tmp_path / "test" / "unknown").mkdir(parents=True)
+    glyph("L").save(tmp_path / "test" / "unknown" / "1.png")
+    split = split_of(tmp_path)
+    assert set(split.test.labels) == {"7", "L", "T"} and "not used" in split.notes[0]
 
 
 def test_a_listed_file_that_is_missing(tmp_path):

@@ -9,6 +9,7 @@ from PIL import Image
 from pixrex.data.dataset import Reading
 from pixrex.data.inputs import rows_from
 from pixrex.errors import DataError
+from tests.data.samples import dataset_of
 
 ROWS = np.arange(36.0).reshape(3, 12)
 IMAGES = ROWS.reshape(3, 3, 4)
@@ -63,6 +64,27 @@ def test_the_path_of_a_table(tmp_path):
 def test_bad_inputs(inputs, message):
     with pytest.raises(DataError, match=message):
         rows_from(inputs, READING)
+
+
+@pytest.mark.parametrize(
+    ("convert", "message"),
+    [
+        (lambda images: images / 16, "from 0 to 1, but the training data has 0 to 16"),
+        (lambda images: 16 - images, "a background of 16, but the training data has one of 0"),
+        (lambda images: images - 8.0, "a background of -8"),
+    ],
+)
+def test_arrays_on_another_scale_get_a_warning(convert, message):
+    digits = dataset_of("digits")
+    with pytest.warns(UserWarning, match=message):
+        rows_from(convert(digits.images), digits.reading)
+
+
+@pytest.mark.filterwarnings("error")
+def test_no_training_image_gets_a_warning():
+    digits = dataset_of("digits")
+    for row in digits.values:
+        assert rows_from(row, digits.reading).shape == (1, 64)
 
 
 def test_images_need_a_model_of_images():

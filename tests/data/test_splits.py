@@ -97,7 +97,8 @@ def test_test_data_changes_nothing_on_the_training_side(tmp_path):
     np.testing.assert_array_equal(odd.train.labels, usual.train.labels, strict=True)
     np.testing.assert_array_equal(odd.train.values, usual.train.values, strict=True)
     assert odd.test.labels.tolist() == [-1, 1, 11]
-    assert "2 rows: X (shown as -1), 11." in odd.notes[-1]
+    assert "2 rows: X (shown as -1), 11." in odd.notes[-2]
+    assert "a background of 100.5, but the training data has one of 0" in odd.notes[-1]
     assert "60 test rows of 60" in usual.notes[-1]
 
 

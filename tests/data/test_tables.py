@@ -8,6 +8,7 @@ from openpyxl import Workbook
 from pixrex.data import limits
 from pixrex.data.loading import load_inputs
 from pixrex.data.tables import cells
+from pixrex.data.tables.numbers import to_number, to_numbers
 from pixrex.errors import DataError
 from tests.data.samples import dataset_of, digits, split_of, write_rows
 
@@ -77,6 +78,11 @@ WRITERS = {
     "packed.csv.gz": lambda path: FRAME.to_csv(path, index=False),
     "windows.csv": lambda path: FRAME.to_csv(path, encoding="utf-8-sig", lineterminator="\r\n"),
     "numbered.csv": pd.DataFrame(LAST).to_csv,
+    "joined.csv": FRAME.set_axis([*range(30)] * 2).to_csv,
+    "joined often.csv": FRAME.set_axis([*range(6)] * 10).to_csv,
+    "joined and numbered.csv": pd.DataFrame(LAST, [*range(30)] * 2).to_csv,
+    "labels as index.csv": pd.DataFrame(VALUES, LABELS, NAMES).to_csv,
+    "twice through R.csv": FRAME.assign(X=range(600, 0, -10))[["X", *FRAME]].to_csv,
     "book.xlsx": lambda path: FRAME.to_excel(path, startrow=2, startcol=1),
     "numpy.txt": lambda path: np.savetxt(path, LAST, header=" ".join(HEADED[0])),
 }
@@ -111,6 +117,29 @@ def test_decimal_and_thousands_marks(tmp_path, delimiter, decimal, thousands, re
     rows = [[*(quote + cell + quote for cell in row), "ab"[n % 2]] for n, row in enumerate(written)]
     path = write_rows(tmp_path / "measures.csv", rows, delimiter)
     np.testing.assert_array_equal(dataset_of(path).values, measures)
+
+
+def test_labels_keep_their_marks_beside_decimal_commas(tmp_path):
+    labels = [".", ",", "a.b,c"] * 20
+    frame = pd.DataFrame(MEASURES, columns=list("abcde")).assign(label=labels)
+    frame.to_csv(tmp_path / "a.csv", sep=";", decimal=",")
+    dataset = dataset_of(tmp_path / "a.csv")
+    np.testing.assert_array_equal(dataset.values, MEASURES)
+    assert dataset.labels.tolist() == labels
+
+
+@pytest.mark.parametrize("thousands", ["", ".", ","])
+def test_numbers_read_in_bulk_as_one_by_one(thousands):
+    written = "1|-2.5|3,5|1.234|1,234|1.234,5|1,234,567|1e3|1e999|1_0|nan|.|-|e|1-2|+.5|5.|"
+    for cell in written.split("|"):
+        expected = [7, to_number(cell, thousands)]
+        np.testing.assert_array_equal(to_numbers(["7", cell], thousands), expected)
+
+
+def test_very_long_rows(tmp_path):
+    values = np.random.default_rng(0).normal(size=(14, 1500)).round(5)
+    rows = [["Spectra"], *([*row, "ab"[number % 2]] for number, row in enumerate(values))]
+    np.testing.assert_array_equal(dataset_of(write_rows(tmp_path / "a.csv", rows)).values, values)
 
 
 def test_a_mark_that_could_be_either_is_refused(tmp_path):
@@ -283,6 +312,8 @@ def test_inputs_may_have_another_layout(tmp_path, trained_on, given):
         ([[*NAMES, "label"], [*VALUES[0], ""]], "1"),
         ([["id", *NAMES], ["A7", *VALUES[0]]], "A7"),
         (numbered(VALUES, range(101, 200)), "101"),
+        ([["", *range(64)], [0, *VALUES[0]]], "0"),
+        ([[f"V{number}" for number in range(1, 65)], *VALUES], "1"),
     ],
 )
 def test_inputs_need_no_labels(tmp_path, trained_on, rows, first_id):
@@ -297,6 +328,13 @@ def test_one_labelled_row_follows_the_training_layout(tmp_path, layout):
     reading = dataset_of(write_rows(tmp_path / "train.csv", LAYOUTS[layout])).reading
     inputs = load_inputs(str(write_rows(tmp_path / "new.csv", LAYOUTS[layout][7:8])), reading)
     assert (inputs.values.tolist(), inputs.labels.tolist()) == ([VALUES[7].tolist()], [7])
+
+
+def test_an_index_does_not_stand_in_for_a_missing_feature(tmp_path):
+    reading = dataset_of(write_rows(tmp_path / "train.csv", LAST)).reading
+    pd.DataFrame(VALUES[:, 1:]).to_csv(tmp_path / "new.csv")
+    with pytest.raises(DataError, match="64 features"):
+        load_inputs(str(tmp_path / "new.csv"), reading)
 
 
 def test_a_last_row_of_the_class_sum_is_kept(tmp_path):
@@ -325,8 +363,9 @@ def test_nan_is_a_gap_among_numbers_and_a_class_among_words(tmp_path):
         return dataset_of(tmp_path / "table.csv")
 
     assert set(labelled(["ka", "nan", "ga"]).labels) == {"ka", "nan", "ga"}
-    with pytest.raises(DataError, match=r"Line 3 of .* has no label"):
-        labelled(["1.0", "nan", "2.0"])
+    for gap in "nan", "N/A":
+        with pytest.raises(DataError, match=r"Line 3 of .* has no label"):
+            labelled(["1.0", gap, "2.0"])
 
 
 def test_a_bad_cell_suggests_label_only_where_that_could_help(tmp_path):

@@ -76,5 +76,7 @@ def pixrex(context: click.Context) -> None:
 def main() -> None:
     """The entry point of the `pixrex` script."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    atexit.register(gc.freeze)  # collecting the libraries' objects would only delay the exit
+    # Collecting among the libraries' many objects would only delay their import, and the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     pixrex()

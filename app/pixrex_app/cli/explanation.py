@@ -19,7 +19,7 @@ SHOWN_EVIDENCE = 5  # on each side
 def print_explanations(model: Model, rows: Dataset) -> None:
     console = Console()
     for index, (name, row) in enumerate(zip(rows.ids.tolist(), rows.values, strict=True)):
-        why = model.explain(row)
+        why = model.explain(rows.take(slice(index, index + 1)))
         known = f" Its label is {rows.labels[index]}." if len(rows.labels) else ""
         verdict = f"{name}: {why.label}, ahead of {why.rival} by {why.margin:.3g}.{known}"
         parts: list[RenderableType] = [Text(verdict, "bold"), "", _evidence(why)]

@@ -41,7 +41,7 @@ def _write_predictions(model: "Model", rows: "Dataset") -> None:
     write([header(rows, ["prediction", "score"])])
     right = 0
     for batch in batches(rows):
-        labels, scores = model.predict_with_scores(batch.values)
+        labels, scores = model.predict_with_scores(batch)
         pairs = zip(labels.tolist(), scores.tolist(), strict=True)
         write(lines(batch, (csv_cells([label, f"{score:.6g}"]) for label, score in pairs)))
         if len(batch.labels):

@@ -5,8 +5,6 @@ import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +12,8 @@ import numpy as np
 
 from pixrex.data.dataset import Dataset, Reading
 from pixrex.data.labels import as_text
-from pixrex.data.loading import load_inputs, range_notes
+from pixrex.data.loading import load_inputs
+from pixrex.data.scale import scale_notes
 from pixrex.data.source import is_image_name
 from pixrex.errors import DataError
 from pixrex.parallel import blocks
@@ -28,8 +27,9 @@ def read_rows(sources: Sequence[str], reading: Reading, only: Sequence[str] = ()
     Everything is read before anything is written, so bad input never leaves half a table.
     """
     parts = [load_inputs(source, reading) for source in sources]
-    for note in chain.from_iterable(map(range_notes, parts)):
-        click.echo(f"note: {note}", err=True)
+    for part in parts:
+        for note in scale_notes(part.name, part.values, reading):
+            click.echo(f"note: {note}", err=True)
     rows = parts[0] if len(parts) == 1 else _joined(sources, parts)
     if unknown := [name for name in only if name not in rows.ids]:
         raise DataError(f"No input has the ID {unknown[0]}. The first is {rows.ids[0]}.")
@@ -68,7 +68,7 @@ def write(texts: Iterable[str]) -> None:
 def _joined(sources: Sequence[str], parts: Sequence[Dataset]) -> Dataset:
     """Several sources as one. Each ID then says which source its row is from."""
     ids = [
-        [source] if is_image_name(Path(source)) else np.strings.add(f"{source}:", part.ids)
+        [source] if is_image_name(source) else np.strings.add(f"{source}:", part.ids)
         for source, part in zip(sources, parts, strict=True)
     ]
     labels = np.concatenate([as_text(part.labels) for part in parts])

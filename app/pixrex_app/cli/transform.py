@@ -19,7 +19,7 @@ def command(run: str, data: tuple[str, ...]) -> None:
     rows = read_rows(data, model.reading)
     write([header(rows, model.get_feature_names_out())])
     for batch in batches(rows):
-        features = model.transform(batch.values)
+        features = model.transform(batch)
         exact = "%.9g" if features.itemsize == 4 else "%r"  # digits enough to read back the same
         template = ",".join([exact] * features.shape[1])
         write(lines(batch, (template % tuple(row.tolist()) for row in features)))

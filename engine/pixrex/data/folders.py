@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from pixrex.data.limits import check_size
-from pixrex.data.source import ImageFiles, Request, Source, is_image_name
+from pixrex.data.source import ImageFiles, Request, Source, is_image_name, plain_name
 from pixrex.data.wording import counted, listed
 from pixrex.errors import DataError
 
-_TRAIN = ("train", "training")
+_TRAIN = re.compile(r"\btrain(ing)?\b")
 _TEST = ("test", "testing", "val", "valid", "validation")  # the first that exists is the test
 _SYSTEM_FOLDERS = ("__MACOSX", "__pycache__", "@eaDir")
 
@@ -21,16 +21,13 @@ _SYSTEM_FOLDERS = ("__MACOSX", "__pycache__", "@eaDir")
 def read_image_folder(folder: Path, request: Request) -> Source:
     """The images under a folder, each labelled with the subfolder that it is in."""
     request.refuse_columns(str(folder))
-    subfolders = {path.name.lower(): path for path in subfolders_of(folder)}
-    train = next((subfolders[name] for name in _TRAIN if name in subfolders), None)
-    test = next((subfolders[name] for name in _TEST if name in subfolders), None)
-    # Alone and without subfolders of its own, "train" is a class like "car".
-    if train is None or not (test or subfolders_of(train)):
-        return _read_classes(folder, request.like is None)
+    train, test = _parts_of(folder)
+    if train is None:
+        return _read_classes(folder, request)
 
-    training = _read_classes(train, request.like is None)
-    testing = None if test is None else _read_classes(test, False)
-    unused = [path.name for path in subfolders.values() if path not in (train, test)]
+    training = _read_classes(train, request)
+    testing = None if test is None else _read_classes(test, request, may_be_flat=True)
+    unused = [path.name for path in _subfolders_of(folder) if path not in (train, test)]
     notes = [*training.notes, *(testing.notes if testing else ())]
     if unused:
         notes.append(f"Folders beside {train.name} that were not used: {listed(unused)}.")
@@ -44,14 +41,7 @@ def read_image_file(path: Path) -> Source:
 
 def has_class_folders(folder: Path) -> bool:
     """Whether a folder's subfolders can be classes: several, and not just train/ and test/."""
-    parts = (*_TRAIN, *_TEST)
-    return sum(path.name.lower() not in parts for path in subfolders_of(folder)) > 1
-
-
-def subfolders_of(folder: Path) -> list[Path]:
-    """The folders in a folder, without hidden ones and those that systems leave behind."""
-    with os.scandir(folder) as entries:
-        return sorted(Path(entry) for entry in entries if entry.is_dir() and _is_meant(entry.name))
+    return len(_subfolders_of(folder)) > 1 and _parts_of(folder)[0] is None
 
 
 def files_under(folder: Path) -> Iterator[str]:
@@ -67,7 +57,27 @@ def files_under(folder: Path) -> Iterator[str]:
         yield from (prefix + name for name in names)
 
 
-def _read_classes(folder: Path, needs_labels: bool) -> Source:
+def _subfolders_of(folder: Path) -> list[Path]:
+    """The folders in a folder, without hidden ones and those that systems leave behind."""
+    with os.scandir(folder) as entries:
+        return sorted(Path(entry) for entry in entries if entry.is_dir() and _is_meant(entry.name))
+
+
+def _parts_of(folder: Path) -> tuple[Path | None, Path | None]:
+    """The training and test folders, such as train/ and val/, or Train_Set/ and Test_Set/."""
+    by_name = {plain_name(path.name): path for path in _subfolders_of(folder)}
+    for name, train in sorted(by_name.items(), key=lambda item: len(item[0])):
+        if not _TRAIN.search(name):
+            continue
+        twins = (_TRAIN.sub(word, name) for word in _TEST)
+        test = next((by_name[twin] for twin in twins if twin in by_name), None)
+        # Without a twin, "train station" is a class like "car"; so is "train", if it is flat.
+        if test or (_TRAIN.fullmatch(name) and _subfolders_of(train)):
+            return train, test
+    return None, None
+
+
+def _read_classes(folder: Path, request: Request, may_be_flat: bool = False) -> Source:
     images: list[str] = []
     strays: list[str] = []
     for name in files_under(folder):
@@ -80,19 +90,21 @@ def _read_classes(folder: Path, needs_labels: bool) -> Source:
     images.sort(key=_natural_order)
 
     loose = [name for name in images if "/" not in name]
-    if needs_labels:
-        if len(loose) == len(images):
-            raise DataError(
-                f"The images in {folder} have no labels. Put them in one subfolder a class, "
-                "or give a table of file names and labels."
-            )
+    is_flat = len(loose) == len(images)
+    if is_flat and request.like is None and not may_be_flat:
+        raise DataError(
+            f"The images in {folder} have no labels. Put them in one subfolder a class, "
+            "or give a table of file names and labels."
+        )
+    # A model predicts every image, but an image without a label can neither train nor test.
+    labelled = not is_flat and (request.wants_labels or not loose)
+    if labelled:
         images = [name for name in images if "/" in name]
-    labelled = needs_labels or not loose
     labels = [unicodedata.normalize("NFC", name.partition("/")[0]) for name in images]
-    empty = {path.name for path in subfolders_of(folder)} - {name.split("/")[0] for name in images}
+    empty = {path.name for path in _subfolders_of(folder)} - {name.split("/")[0] for name in images}
     skipped = (
         ("stray file", sorted(strays)),
-        ("unlabelled image", loose if needs_labels else []),
+        ("unlabelled image", loose if labelled else []),
         ("empty folder", sorted(empty)),
     )
     notes = tuple(

@@ -8,6 +8,7 @@ from pixrex.arrays import Array, Bools, Floats
 
 INKED = 0.25  # of full ink: fainter pixels do not count towards a glyph's extent
 SPECK = 0.03  # of the largest blot: smaller ones are dust. The dot of an i is over 0.1
+SHADOWED_SIDE = 48  # in smaller images, a shadow cannot be told from a stroke
 _NEIGHBOURS = np.ones((3, 3), np.bool_)
 
 
@@ -52,13 +53,15 @@ def guess_dark_ink(grey: Floats, tight: bool = False) -> tuple[bool, bool]:
 def lift_ink(grey: Floats, dark_ink: bool) -> Floats:
     """The ink alone, from 0 to 1, without the paper's tone, shading and grain."""
     ink = grey.max() - grey if dark_ink else grey - grey.min()
-    if not _has_clean_paper(ink):
-        ink = ink - _paper(ink)
-        border = border_of(ink)
-        grain = float(np.median(np.abs(border[border <= max(ink.max() / 2, border.min())])))
-        ink = np.maximum(ink - min(4 * grain, float(ink.max()) / 2), 0)
-    peak = ink.max()
-    return np.asarray(ink / peak if peak > 0 else ink, np.float32)
+    if _has_clean_paper(ink):
+        return _at_full_strength(ink)
+    lifted = _without_grain(ink - _paper(ink))
+    corners = ink[[0, 0, -1, -1], [0, -1, 0, -1]]
+    may_be_shadowed = min(ink.shape) >= SHADOWED_SIDE and corners.max() > INKED * ink.max()
+    if may_be_shadowed and (border_of(lifted) > INKED).any():
+        unshadowed = _without_shadows(ink)
+        return lifted if unshadowed is None else unshadowed
+    return lifted
 
 
 def plainness(grey: Floats) -> float:
@@ -99,6 +102,37 @@ def stroke_width(ink: Floats) -> float:
     steps += np.count_nonzero(solid[:, 1:] != solid[:, :-1])
     outline = steps * np.pi / 4  # a staircase is longer than the slope that it follows
     return float(2 * np.count_nonzero(solid) / max(outline, 1))
+
+
+def _at_full_strength(ink: Floats) -> Floats:
+    return np.asarray(ink / (ink.max() or 1), np.float32)
+
+
+def _without_grain(ink: Floats) -> Floats:
+    border = border_of(ink)
+    grain = float(np.median(np.abs(border[border <= max(ink.max() / 2, border.min())])))
+    return _at_full_strength(np.maximum(ink - min(4 * grain, float(ink.max()) / 2), 0))
+
+
+def _without_shadows(ink: Floats) -> Floats | None:
+    """The ink, without what reaches in from an edge, such as a shadow or a desk.
+
+    None unless that leaves a glyph which stands free, as it may be the glyph that is at the edge.
+    """
+    from scipy.ndimage import grey_opening
+
+    reach = min(ink.shape) // 3
+    # Drawn out past the edge, even a thin strip is broader than any stroke.
+    shadows = grey_opening(np.pad(ink, reach, "edge"), reach)[reach:-reach, reach:-reach]
+    rest = ink - shadows
+    rest -= np.median(rest)
+    glyph = _without_grain(rest)
+    extent = extent_of(glyph)
+    if extent is None or rest.max() < 0.2 * ink.max():
+        return None
+    around = tuple(slice(max(side.start - 2, 0), side.stop + 2) for side in extent)
+    inked = ink[glyph > 0.75]
+    return glyph if border_of(ink[around]).max() < np.median(inked) - rest.max() / 4 else None
 
 
 def _has_clean_paper(ink: Floats) -> bool:

@@ -1,6 +1,7 @@
 """Whatever a caller passes to a model in Python becomes checked rows."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from pixrex.arrays import Array
-from pixrex.data.dataset import Reading, as_numbers, check_finite, without_channels
+from pixrex.data.dataset import Dataset, Reading, as_numbers, check_finite, without_channels
+from pixrex.data.scale import scale_notes
 from pixrex.data.wording import listed, sized
 from pixrex.errors import DataError
 
@@ -18,31 +20,33 @@ _NAME = "The input"
 def rows_from(inputs: Any, reading: Reading) -> Array:
     """An array of (rows, features), which shares the input's memory where it can.
 
-    Takes one or many of: images or flat rows as numbers, which are used as they are; PIL images
-    or paths of image files, which are framed as the training images were. Also takes a DataFrame,
-    or the path of anything that `load_inputs` reads.
+    Takes one or many of: images or flat rows as numbers, which are used as they are, with a warning
+    if their scale is not the training data's; PIL images or paths of image files, which are framed
+    as the training images were. Also takes a DataFrame, the path of anything that `load_inputs`
+    reads, or a Dataset, which has been read and checked already.
     """
+    if isinstance(inputs, Dataset):
+        return inputs.values
     if isinstance(inputs, str | os.PathLike):
         from pixrex.data.loading import load_inputs
 
-        return load_inputs(os.fspath(inputs), reading).values
-    if hasattr(inputs, "to_frame") and set(reading.columns) <= set(getattr(inputs, "index", ())):
-        inputs = inputs.to_frame().T  # one row of a DataFrame
-    if hasattr(inputs, "columns"):
-        inputs = _feature_columns(inputs, reading)
+        rows = load_inputs(os.fspath(inputs), reading).values
     elif pictures := _pictures(inputs):
         from pixrex.data.framing import frame_pictures
 
         return frame_pictures(_NAME, pictures, reading)
-    try:
-        array = np.asarray(inputs.toarray() if hasattr(inputs, "toarray") else inputs)
-    except ValueError as error:
-        raise DataError(f"The input's rows differ in size. {_takes(reading)}") from error
-    if not array.size:
-        raise DataError(f"The input is empty. {_takes(reading)}")
-    rows = _as_rows(as_numbers(_NAME, array), reading)
-    check_finite(_NAME, rows)
+    else:
+        rows = _as_rows(_as_array(inputs, reading), reading)
+        check_finite(_NAME, rows)
+    for note in scale_notes(_NAME, rows, reading):
+        warnings.warn(note, stacklevel=3)
     return rows
+
+
+def is_one_input(array: Array, reading: Reading) -> bool:
+    """Whether an array is a single row or image, perhaps with channels, and not a stack of them."""
+    with_channels = array.ndim == 3 and array.shape[:2] == reading.shape != array.shape[1:]
+    return with_channels or array.shape in ((len(reading.columns),), reading.shape)
 
 
 def find_columns(source: str, names: Sequence[str], reading: Reading) -> list[int]:
@@ -57,6 +61,20 @@ def find_columns(source: str, names: Sequence[str], reading: Reading) -> list[in
             f"It has {listed(names)}."
         )
     return [place for place in found if place is not None]
+
+
+def _as_array(inputs: Any, reading: Reading) -> Array:
+    if hasattr(inputs, "to_frame") and set(reading.columns) <= set(getattr(inputs, "index", ())):
+        inputs = inputs.to_frame().T  # one row of a DataFrame
+    if hasattr(inputs, "columns"):
+        inputs = _feature_columns(inputs, reading)
+    try:
+        array = np.asarray(inputs.toarray() if hasattr(inputs, "toarray") else inputs)
+    except ValueError as error:
+        raise DataError(f"The input's rows differ in size. {_takes(reading)}") from error
+    if not array.size:
+        raise DataError(f"The input is empty. {_takes(reading)}")
+    return as_numbers(_NAME, array)
 
 
 def _feature_columns(frame: Any, reading: Reading) -> Any:
@@ -75,10 +93,9 @@ def _pictures(inputs: Any) -> list[Any]:
         return [inputs]
     if getattr(inputs, "ndim", 1) != 1 or not hasattr(inputs, "__len__"):
         return []
-    items = list(inputs)
-    if not all(isinstance(item, str | os.PathLike) or _is_pil_image(item) for item in items):
+    if not all(isinstance(item, str | os.PathLike) or _is_pil_image(item) for item in inputs):
         return []
-    return [item if _is_pil_image(item) else Path(item) for item in items]
+    return [item if _is_pil_image(item) else Path(item) for item in inputs]
 
 
 def _is_pil_image(item: Any) -> bool:
@@ -86,16 +103,12 @@ def _is_pil_image(item: Any) -> bool:
 
 
 def _as_rows(array: Array, reading: Reading) -> Array:
-    features = len(reading.columns)
-    given = array.shape
-    if array.ndim == 3 and given[:2] == reading.shape and given[1:] != reading.shape:
-        array = array[None]  # one image, with channels
-    if array.ndim == 4:
-        array = without_channels(array)
-    is_one = array.shape in ((features,), reading.shape)
-    if is_one or array.shape[1:] in ((features,), reading.shape):
-        return array.reshape(-1, features)
-    raise DataError(f"The input has shape {given}. {_takes(reading)}")
+    stack = array[None] if is_one_input(array, reading) else array
+    if stack.ndim == 4:
+        stack = without_channels(stack)
+    if stack.shape[1:] not in ((len(reading.columns),), reading.shape):
+        raise DataError(f"The input has shape {array.shape}. {_takes(reading)}")
+    return stack.reshape(len(stack), -1)
 
 
 def _takes(reading: Reading) -> str:

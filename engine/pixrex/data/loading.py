@@ -11,14 +11,13 @@ from pixrex.data.framing import frame_pictures
 from pixrex.data.labels import as_text, labels_like, typed_labels
 from pixrex.data.limits import check_size
 from pixrex.data.readers import read_source
+from pixrex.data.scale import scale_notes
 from pixrex.data.source import ImageFiles, Request, Rows, Source
 from pixrex.data.splits import Split, choose_validation, hold_out, stratified_sample
 from pixrex.data.survey import survey_files, survey_images
 from pixrex.data.wording import counted, listed, sized
 from pixrex.errors import DataError
 from pixrex.settings.common import DataSettings
-
-RANGE_RATIO = 10  # of two spans of pixel values; 0-1, 0-16 and 0-255 are further apart
 
 
 def load_dataset(settings: DataSettings) -> Dataset:
@@ -35,8 +34,11 @@ def load_split(settings: DataSettings) -> Split:
     _check_classes(source.rows)
     notes = list(source.notes)
     train_rows, test_rows = source.rows, source.test
-    if settings.test is None and test_rows is not None and not len(test_rows.labels):
-        notes.append(f"The test part of {settings.data} has no labels, so it was not used.")
+    if settings.test is None and test_rows is not None and not _can_test(test_rows, train_rows):
+        notes.append(
+            f"The test part of {settings.data} has no labels of the training classes, "
+            "so it was not used."
+        )
         test_rows = None
     if settings.test is None and test_rows is None:
         kept, held = hold_out(
@@ -62,7 +64,7 @@ def load_split(settings: DataSettings) -> Split:
     notes.extend(
         _lone_classes(train) + _unseen_labels(train, test, stand_ins) + _overlap(train, test)
     )
-    notes.extend(range_notes(test))
+    notes.extend(scale_notes(test.name, test.values, test.reading))
     validation = choose_validation(
         train.labels, train.groups, settings.validation_share, settings.seed
     )
@@ -75,21 +77,6 @@ def load_inputs(source: str, reading: Reading) -> Dataset:
     inputs = _apply_reading(read.test or read.rows, reading)
     as_trained = as_text if reading.text_labels else typed_labels
     return replace(inputs, labels=as_trained(inputs.labels))
-
-
-def range_notes(rows: Dataset) -> list[str]:
-    """A warning if images are on another scale than the training images, such as 0-1 for 0-255."""
-    framing = rows.reading.framing
-    if framing is None or framing.glyphs is None:
-        return []
-    low, high = sorted((framing.paper, framing.ink))
-    own_low, own_high = float(rows.values.min()), float(rows.values.max())
-    if own_low == own_high or 1 / RANGE_RATIO < (own_high - own_low) / (high - low) < RANGE_RATIO:
-        return []
-    return [
-        f"{rows.name} has values from {own_low:g} to {own_high:g}, but the training data has "
-        f"{low:g} to {high:g}. If its scale differs, convert it: only image files are rescaled."
-    ]
 
 
 def _read_labelled(settings: DataSettings) -> Source:
@@ -110,6 +97,11 @@ def _read_test(settings: DataSettings, name: str, reading: Reading) -> tuple[Row
             "Leave --test out, and label it afterwards with pixrex predict."
         )
     return rows, source.notes
+
+
+def _can_test(test: Rows, train: Rows) -> bool:
+    """False for rows that await their labels, also under a placeholder such as test/unknown/."""
+    return bool(np.isin(labels_like(test.labels, train.labels)[0], train.labels).any())
 
 
 def _check_classes(rows: Rows) -> None:

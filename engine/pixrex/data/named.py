@@ -2,7 +2,8 @@
 
 import socket
 import warnings
-from http.client import HTTPException
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -44,10 +45,9 @@ def read_named(name: str, request: Request) -> Source:
     """One of `NAMES`."""
     request.refuse_columns(name)
     if name == "digits":
-        from sklearn.datasets import load_digits
-
-        digits = load_digits()
-        return Source(from_array(name, digits.images, digits.target, request.shape))
+        table = _read_digits()
+        images, labels = table[:, :-1].reshape(-1, 8, 8), table[:, -1]
+        return Source(from_array(name, images, labels, request.shape))
 
     title, shape, training_rows = OPENML_SETS[name]
     values, labels = _fetch(name, title)
@@ -57,7 +57,17 @@ def read_named(name: str, request: Request) -> Source:
     return Source(rows.take(slice(training_rows)), rows.take(slice(training_rows, None)))
 
 
+def _read_digits() -> Array:
+    """The file behind `load_digits`, found without the second it takes to import scikit-learn."""
+    package = find_spec("sklearn")
+    assert package and package.origin
+    path = Path(package.origin).parent / "datasets" / "data" / "digits.csv.gz"
+    return np.loadtxt(path, np.uint8, delimiter=",")
+
+
 def _fetch(name: str, title: str) -> tuple[Array, Array]:
+    from http.client import HTTPException
+
     from sklearn.datasets import fetch_openml
 
     # fetch_openml has no timeout of its own, and insists on one retry, which it announces.

@@ -10,6 +10,7 @@ from numpy.lib import format as npy
 
 from pixrex.arrays import Array
 from pixrex.data.dataset import Dataset, from_array
+from pixrex.data.inputs import is_one_input
 from pixrex.data.labels import as_text
 from pixrex.data.limits import check_size
 from pixrex.data.source import Request, Source
@@ -18,14 +19,17 @@ from pixrex.errors import DataError
 
 _VALUES = re.compile(r"xs?|images?|imgs?|data|features|inputs|arr0")
 _LABELS = re.compile(r"ys?|labels?|targets?|class(es)?|arr1")
-_PART = re.compile(r"train(ing)?|test(ing)?")
+_PARTS = ("train(ing)?", "test(ing)?", "(?<![a-z])val(?!ue)(idation|id)?")
 
 
 def read_npz(path: Path, request: Request) -> Source:
     """Values and labels under their usual names, such as X and y, or x_train and y_test."""
     arrays = _load(path)
-    train = {key: array for key, array in arrays.items() if "train" in key.lower()}
-    test = {key: array for key, array in arrays.items() if "test" in key.lower()}
+    train, test, validation = (
+        {key: array for key, array in arrays.items() if re.search(part, key.lower())}
+        for part in _PARTS
+    )
+    test = test or validation
     if train and test:
         rows = _dataset(str(path), train, request)
         return Source(rows, _dataset(str(path), test, replace(request, like=rows.reading)))
@@ -65,14 +69,14 @@ def _check_shape(path: Path, shape: tuple[int, ...]) -> None:
 
 def _dataset(name: str, arrays: dict[str, Array], request: Request) -> Dataset:
     stacks = [key for key, array in arrays.items() if array.ndim >= 2]
-    values_key = _find(stacks, _VALUES) or (stacks[0] if len(stacks) == 1 else None)
+    values_key = _find(stacks or list(arrays), _VALUES) or (stacks[0] if len(stacks) == 1 else None)
     if values_key is None:
         raise DataError(
             f"{name} has no array that is clearly the images or rows (found: {listed(arrays)}). "
             "Name it X, and the labels y."
         )
     values = arrays[values_key]
-    if request.like is not None and values.shape == request.like.shape:
+    if request.like is not None and is_one_input(values, request.like):
         values = values[None]
     beside = {
         key: array
@@ -115,7 +119,7 @@ def _named(name: str, wanted: str | None, keys: list[str], request: Request) -> 
 
 
 def _plain(key: str) -> str:
-    return re.sub(r"[\W_]", "", _PART.sub("", key.lower()))
+    return re.sub("|".join([*_PARTS, r"[\W_]"]), "", key.lower())
 
 
 def _label_vector(name: str, labels: Array) -> Array:

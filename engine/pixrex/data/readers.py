@@ -53,7 +53,7 @@ def _read_folder(folder: Path, request: Request) -> Source:
     if any(map(is_idx, files)):
         return read_idx_folder(folder, request)
     # Images that are not sorted into classes may have their labels in a table beside them.
-    if (request.like is None or request.expects_labels) and not has_class_folders(folder):
+    if request.wants_labels and not has_class_folders(folder):
         tables = [path for path in files if path.suffix.lower() in _LIST_SUFFIXES]
         if len(lists := [path for path in tables if lists_images(path)]) == 1:
             return read_table(lists[0], request)

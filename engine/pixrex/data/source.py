@@ -1,5 +1,6 @@
 """What every reader is asked, and what it answers."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -22,8 +23,13 @@ class Request:
     groups: str | None = None
     shape: Size | None = None
     like: Reading | None = None  # set for test data and inputs, which need not have labels
-    expects_labels: bool = False  # settles whether a first column of 0, 1, 2... is an ID
+    expects_labels: bool = False  # set for test data
     has_test: bool = False  # whether `label` may be meant for a test table
+
+    @property
+    def wants_labels(self) -> bool:
+        """Whether the data is for training or a test, rather than for a model to label."""
+        return self.like is None or self.expects_labels
 
     def refuse_columns(self, name: str) -> None:
         """Object to options that name a column, for a source that has none."""
@@ -72,6 +78,12 @@ class Source:
     rows: Rows
     test: Rows | None = None  # if the source has its own split; `rows` is then its training part
     notes: tuple[str, ...] = ()
+
+
+def plain_name(name: str) -> str:
+    """A name as lower-case words: "ImageId" and "image_id" are both "image id"."""
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.sub(r"[\W_]+", " ", spaced).strip().casefold()
 
 
 def is_image_name(name: str | Path) -> bool:

@@ -15,15 +15,17 @@ from pixrex.data.dataset import compact
 from pixrex.data.limits import MAX_COLUMNS, check_size
 from pixrex.data.source import is_image_name
 from pixrex.data.tables.header import Start, find_start, no_rows
-from pixrex.data.tables.numbers import MISSING, is_number, thousands_mark, to_number
+from pixrex.data.tables.numbers import MISSING, is_number, thousands_mark, to_number, to_numbers
 from pixrex.data.tables.records import SPACES, Record, is_value, open_records, split_cells
 from pixrex.data.wording import counted, listed
 from pixrex.errors import DataError
 
 HEAD_ROWS = 60  # looked at to learn the layout
+LONG_ROW, LONG_HEAD_ROWS = 10_000, 12  # of rows with so many characters, fewer tell as much
 BLOCK_CELLS = 1_000_000  # parsed at a time
 END_COLUMNS = 3  # at each end, where labels and IDs usually are
 _SUMMARY = re.compile(r"((grand |sub)?totals?|summe|sum|mean|average):?", re.IGNORECASE)
+_SWAP_MARKS = str.maketrans(".,", ",.")
 
 KeepsText = Callable[[int, str], bool]  # of a column's position and name
 
@@ -62,9 +64,7 @@ class Table:
         if column not in self.texts:
             return self.numbers[:, column]
         if column not in self._parsed:
-            cells, rows = np.unique(self.texts[column], return_inverse=True)
-            numbers = [to_number(cell, self.thousands) for cell in cells.tolist()]
-            self._parsed[column] = np.array(numbers)[rows]
+            self._parsed[column] = to_numbers(self.texts[column].tolist(), self.thousands)
         return self._parsed[column]
 
     def text(self, column: int) -> Array:
@@ -96,7 +96,9 @@ def read_cells(path: Path, keeps_text: KeepsText) -> Table:
     """Read a table, keeping the text of its end columns, of words, and of what is asked for."""
     with open_records(path) as records:
         head = list(islice(records.lines, HEAD_ROWS))
-        rows = [split_cells(text, records.delimiter) for _, text in head]
+        is_long = bool(head) and len(head[-1][1]) > LONG_ROW
+        looked_at = head[: LONG_HEAD_ROWS if is_long else None]
+        rows = [split_cells(text, records.delimiter) for _, text in looked_at]
         start = find_start(str(path), rows)
         parser = _Parser(str(path), records.delimiter, start, rows[start.first_row :], keeps_text)
         body = chain(head[start.first_row :], records.lines)
@@ -150,9 +152,8 @@ class _Parser:
         self.text_columns = [
             place
             for place, cells in enumerate(columns)
-            if not END_COLUMNS <= place < self.needed - END_COLUMNS
-            or keeps(place, self.header[place] if self.header else "")
-            or not all(map(is_number, set(cells)))
+            if keeps(place, self.header[place] if self.header else "")
+            or self._may_be_more_than_numbers(place, cells)
         ]
         self.number_columns = sorted(set(range(self.width)) - set(self.text_columns))
 
@@ -164,6 +165,16 @@ class _Parser:
             check_size(self.name, rows, min(self.width, MAX_COLUMNS))
             yield lines, compact(numbers) if len(lines) else numbers.astype(np.uint8), cells
 
+    def _may_be_more_than_numbers(self, place: int, cells: tuple[str, ...]) -> bool:
+        """Whether a column has words, or stands where labels and IDs do."""
+        numbers = to_numbers(cells, self.thousands)
+        from_end = min(place, self.needed - 1 - place)
+        if from_end <= 0 or np.isnan(numbers).any():
+            return True
+        return from_end < END_COLUMNS and not (
+            (numbers % 1).any() and len(set(cells)) > len(cells) / 2  # plainly measurements
+        )
+
     def _parse_tidy(self, block: list[Record]) -> tuple[Array, Array, Array] | None:
         """NumPy's parser, which takes only rows of equal length with plain numbers."""
         if not self.number_columns:
@@ -173,14 +184,18 @@ class _Parser:
         lines = [text for _, text in block]
         if any(' "' in line for line in lines):
             return None  # it would keep quotes that follow a space
-        for kind in (np.uint8, np.int64 if self.thousands == "." else np.float64):
+        delimiter = self.delimiter
+        if swaps_marks := self.thousands == ".":  # NumPy knows no decimal comma
+            lines = [line.translate(_SWAP_MARKS) for line in lines]
+            delimiter = delimiter.translate(_SWAP_MARKS)
+        for kind in (np.uint8, np.float64):
             fields = [("", object if text else kind, (length,)) for text, length in runs]
             with suppress(ValueError):
                 parsed = np.loadtxt(
                     lines,
                     np.dtype(fields),
                     comments=None,
-                    delimiter=None if self.delimiter == SPACES else self.delimiter,
+                    delimiter=None if delimiter == SPACES else delimiter,
                     quotechar='"',
                     ndmin=1,
                 )
@@ -189,6 +204,8 @@ class _Parser:
                     [np.zeros(part.shape, kind) if part.dtype == object else part for part in parts]
                 )
                 cells = np.hstack([part for part in parts if part.dtype == object])
+                if swaps_marks:
+                    cells = np.frompyfunc(lambda cell: cell.translate(_SWAP_MARKS), 1, 1)(cells)
                 repeats_header = self.header is not None and (
                     (cells == np.array(self.header, object)[self.text_columns]).all(axis=1).any()
                 )
@@ -212,10 +229,9 @@ class _Parser:
                 rows.append(self._padded(row)[: self.width])
         cells = np.array(rows, object).reshape(len(rows), self.width)
         written = cells[:, self.number_columns].ravel().tolist()
-        known = {cell: to_number(cell, self.thousands) for cell in set(written)}
         numbers = np.zeros(cells.shape)
-        numbers[:, self.number_columns] = np.reshape(
-            [known[cell] for cell in written], (len(rows), len(self.number_columns))
+        numbers[:, self.number_columns] = to_numbers(written, self.thousands).reshape(
+            len(rows), len(self.number_columns)
         )
         for index, column in np.argwhere(np.isnan(numbers))[:1]:
             place = _describe(self.header, column)

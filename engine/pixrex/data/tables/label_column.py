@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from pixrex.arrays import Array, Bools
+from pixrex.data.source import plain_name
 from pixrex.data.tables.cells import Table
 from pixrex.data.tables.numbers import MISSING
 from pixrex.data.wording import listed
@@ -56,12 +57,6 @@ def choose_label(table: Table, columns: list[int], rivals: Sequence[int] = ()) -
         f"The labels of {table.name} could be in any of {listed(map(table.describe, candidates))}. "
         f"Say which with --label, e.g. --label {example}."
     )
-
-
-def plain_name(name: str) -> str:
-    """A column's name as lower-case words: "ImageId" and "image_id" are both "image id"."""
-    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
-    return re.sub(r"[\W_]+", " ", spaced).strip().casefold()
 
 
 def holds_words(table: Table, column: int) -> bool:

@@ -1,14 +1,19 @@
 """Numbers as people write them: with decimal commas, thousands marks or a typographic minus."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from math import isfinite, nan
 
+import numpy as np
+
+from pixrex.arrays import Floats
 from pixrex.errors import DataError
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "inf", "-inf"})
 
 _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_PLAIN_CHARACTERS = re.compile(r"[-+0-9.,eE\n]*")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a thousand, or one and a bit
 _TRUTH = {"true": 1.0, "false": 0.0}
@@ -16,16 +21,26 @@ _TRUTH = {"true": 1.0, "false": 0.0}
 
 def to_number(cell: str, thousands: str = "") -> float:
     """A cell's finite value, or NaN. `thousands` is the mark that is not a decimal point."""
-    if cell.isdecimal() and len(cell) < 300:
-        return float(cell)
     cell = cell.replace("−", "-")
-    grouped = _GROUPED.fullmatch(cell)
-    if grouped and (grouped[1] == thousands or not _EITHER_WAY.fullmatch(cell)):
-        cell = cell.replace(grouped[1], "")
-    elif not _PLAIN.fullmatch(cell):
-        return _TRUTH.get(cell.lower(), nan)
+    if (thousands and thousands in cell) or not _PLAIN.fullmatch(cell):
+        grouped = _GROUPED.fullmatch(cell)
+        if grouped and (grouped[1] == thousands or not _EITHER_WAY.fullmatch(cell)):
+            cell = cell.replace(grouped[1], "")
+        elif not _PLAIN.fullmatch(cell):
+            return _TRUTH.get(cell.lower(), nan)
     number = float(cell.replace(",", "."))
     return number if isfinite(number) else nan
+
+
+def to_numbers(cells: Sequence[str], thousands: str = "") -> Floats:
+    """`to_number` of each cell, at one stroke if all are plain."""
+    joined = "\n".join(cells)
+    if _PLAIN_CHARACTERS.fullmatch(joined) and not (thousands and thousands in joined):
+        with suppress(ValueError):
+            numbers = np.array(joined.replace(",", ".").split("\n"), np.float64)
+            return np.where(np.isinf(numbers), nan, numbers)
+    known = {cell: to_number(cell, thousands) for cell in set(cells)}
+    return np.array([known[cell] for cell in cells], np.float64)
 
 
 def is_number(cell: str) -> bool:
@@ -57,5 +72,5 @@ def thousands_mark(name: str, columns: Iterable[Iterable[str]], delimiter: str) 
 
 
 def _decimal_mark(number: str) -> str:
-    marks = re.findall("[.,]", number)
-    return str(marks[-1]) if marks and marks.count(marks[-1]) == 1 else ""
+    mark = "." if number.rfind(".") > number.rfind(",") else ","
+    return mark if number.count(mark) == 1 else ""

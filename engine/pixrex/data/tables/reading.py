@@ -95,8 +95,8 @@ def _filled(table: Table, column: int | None, kind: str, request: Request) -> Ar
         return None
     cells = table.text(column)
     is_gap = np.isin(cells, _GAPS)
-    # Among numbers, NaN is how programs write a gap. Among words, it is one more.
-    is_nan = np.strings.lower(cells) == "nan"
+    # Among numbers, these are how programs and people write a gap. Among words, they are more.
+    is_nan = np.isin(np.strings.lower(cells), ("nan", "n/a"))
     if is_nan.any() and np.isfinite(table.values(column)[~is_nan]).all():
         is_gap |= is_nan
     if not is_gap.any():

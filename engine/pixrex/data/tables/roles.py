@@ -7,7 +7,7 @@ import numpy as np
 
 from pixrex.data.dataset import Reading, Role, SideColumn, Size, square_shape
 from pixrex.data.inputs import find_columns
-from pixrex.data.source import Request
+from pixrex.data.source import Request, plain_name
 from pixrex.data.tables.cells import Table
 from pixrex.data.tables.label_column import (
     LABEL_NAMES,
@@ -15,7 +15,6 @@ from pixrex.data.tables.label_column import (
     has_fractions,
     holds_words,
     in_series,
-    plain_name,
 )
 from pixrex.data.wording import counted, listed
 from pixrex.errors import DataError
@@ -64,11 +63,12 @@ def may_be_side_column(position: int, name: str, request: Request) -> bool:
     """Whether a column's name or place gives reason to keep its text."""
     asked = {option.casefold() for option in (request.label, request.groups) if option}
     known = request.like.side_columns if request.like else ()
+    plain = plain_name(name)
     patterns = (LABEL_NAMES, _ID_NAMES, _COUNTER_NAMES, _ABOUT_ROW_NAMES) if name else ()
     return (
         bool(asked & {name.casefold(), str(position + 1)})
         or any(side.position == position or (name and side.name == name) for side in known)
-        or any(pattern.fullmatch(plain_name(name)) for pattern in patterns)
+        or any(pattern.fullmatch(plain) for pattern in patterns)
     )
 
 
@@ -88,6 +88,9 @@ def infer_roles(table: Table, request: Request, files: int | None) -> Roles:
     if label is None:
         rivals = [column for column, role in roles.sides.items() if role == "unused"]
         roles.assign(choose_label(table, roles.features, rivals), "label")
+    for column in roles.features[:2]:
+        if _is_frame_index(table, column):
+            roles.assign(column, "unused")
     _set_aside_named(table, roles, LABEL_NAMES)
     _set_aside_rising(table, roles)
     for column in [column for column in roles.features if holds_words(table, column)]:
@@ -100,7 +103,7 @@ def infer_roles(table: Table, request: Request, files: int | None) -> Roles:
 def align_roles(table: Table, request: Request, reading: Reading) -> Roles:
     """The roles in test data or inputs, so that the features are those of the training data."""
     own_names = set(reading.columns) <= set(table.header or ())
-    if table.header is None or not (reading.header or own_names):
+    if table.header is None or not (own_names or (reading.header and _has_names(table.header))):
         return _align_by_position(table, request, reading)
     names = feature_names(table, list(range(len(table.header))))
     features = find_columns(table.name, names, reading)
@@ -152,38 +155,23 @@ def feature_names(table: Table, columns: list[int]) -> tuple[str, ...]:
     return tuple(table.heading(column) or f"column {column + 1}" for column in columns)
 
 
+def _has_names(header: list[str]) -> bool:
+    """False for a header that only numbers the columns: 0, 1, 2 from pandas, or V1, V2 from R."""
+    names = header if header[0] else header[1:]
+    return not any(
+        names == [f"{letter}{number}" for number in range(first, first + len(names))]
+        for letter, first in (("", 0), ("V", 1))
+    )
+
+
 def _align_by_position(table: Table, request: Request, reading: Reading) -> Roles:
-    """Try the training table's layout, with and without its label and its IDs."""
+    """Follow the training table's layout or, failing that, look for a label and an ID."""
     wanted = len(reading.columns)
     roles = Roles(list(table.columns))
-    if len(roles.features) == wanted:
-        return roles
-    layout: list[Role | None] = [None] * (wanted + len(reading.side_columns))
-    for side in reading.side_columns:
-        layout[side.position] = side.role
-    room_for_id = len(table.columns) > wanted + request.expects_labels
-    if room_for_id and ("id" not in layout or len(layout) != len(table.columns)):
-        _set_aside_ids(table, roles)
-    if len(roles.features) < wanted:
-        roles = Roles(list(table.columns))
-
-    absences: list[tuple[Role, ...]] = [("id",), ("id", "label")]
-    if (
-        "id" in layout
-        and room_for_id
-        and not roles.sides
-        and _are_distinct(table, table.columns[0])
-    ):
-        absences = [(), ("label",), *absences]
-    elif "id" in layout and len(layout) == len(roles.features):
-        absences = [()]
-    for absent in absences:
-        present = [role for role in layout if role not in absent]
-        if len(present) == len(roles.features) and not _label_moved(table, roles, present):
-            for column, role in zip(list(roles.features), present, strict=True):
-                roles.assign(column if role else None, role or "unused")
-            return roles
-
+    if len(table.columns) > wanted:
+        roles = _follow_layout(table, request, reading)
+    elif _is_frame_index(table, table.columns[0]):
+        roles.assign(table.columns[0], "id")
     if len(roles.features) == wanted + 2:
         _set_aside_leading_id(table, roles, (1, wanted), labels=1)
     if len(roles.features) == wanted + 1:
@@ -191,9 +179,40 @@ def _align_by_position(table: Table, request: Request, reading: Reading) -> Role
         roles.assign(choose_label(table, roles.features) if label is None else label, "label")
     if len(roles.features) != wanted:
         raise DataError(
-            f"{table.name} has {counted(len(table.columns), 'column')}, but the training data "
-            f"has {counted(wanted, 'feature')}. Give the same columns, with or without the label."
+            f"{table.name} has {counted(len(roles.features), 'column')}"
+            f"{' beside its IDs' if roles.sides else ''}, but the training data has "
+            f"{counted(wanted, 'feature')}. Give the same columns, with or without the label."
         )
+    return roles
+
+
+def _follow_layout(table: Table, request: Request, reading: Reading) -> Roles:
+    """The training table's roles, with or without its label and IDs; if none fit, just the IDs."""
+    wanted = len(reading.columns)
+    layout: list[Role | None] = [None] * (wanted + len(reading.side_columns))
+    for side in reading.side_columns:
+        layout[side.position] = side.role
+    had_id, is_as_wide = "id" in layout, len(layout) == len(table.columns)
+    room_for_id = len(table.columns) > wanted + request.expects_labels
+
+    roles = Roles(list(table.columns))
+    if room_for_id and not (had_id and is_as_wide):
+        _set_aside_ids(table, roles)
+    if len(roles.features) < wanted:
+        roles = Roles(list(table.columns))
+
+    absences: list[tuple[Role, ...]] = [("id",), ("id", "label")]
+    if had_id and room_for_id and not roles.sides and _are_distinct(table, table.columns[0]):
+        absences = [(), ("label",), *absences]
+    elif had_id and len(layout) == len(roles.features):
+        absences = [()]
+    for absent in absences:
+        present = [role for role in layout if role not in absent]
+        if len(present) == len(roles.features) and not _label_moved(table, roles, present):
+            for column, role in zip(list(roles.features), present, strict=True):
+                if role:
+                    roles.assign(column, role)
+            break
     return roles
 
 
@@ -262,6 +281,8 @@ def _is_id(table: Table, column: int) -> bool:
         return False
     if _ID_NAMES.fullmatch(name):
         return True
+    if _is_frame_index(table, column):  # labels may be an index too, but they repeat more
+        return len(np.unique(table.text(column))) > len(table) / 5
     if in_series(table, column) or not _are_distinct(table, column):
         return False
     values = table.values(column)
@@ -275,6 +296,21 @@ def _is_id(table: Table, column: int) -> bool:
     # Ten rows labelled 0 to 9 count up too, so past the first column it takes more rows.
     steps = np.diff(np.sort(values) if is_first and not name else values)
     return bool((steps == 1).all()) and (is_first or len(table) > 10)
+
+
+def _is_frame_index(table: Table, column: int) -> bool:
+    """Whether a column is the numbers that pandas or R wrote before the rows, even with repeats.
+
+    They have no name, and R calls them X when it reads them back and writes them again.
+    """
+    if table.header is None or holds_words(table, column) or has_fractions(table, column):
+        return False
+    first = table.columns[0]
+    if table.heading(first) or not table.heading(table.columns[-1]):
+        return False
+    return column == first or (
+        column == first + 1 and table.heading(column) == "X" and "Y" not in table.header
+    )
 
 
 def _are_distinct(table: Table, column: int) -> bool:

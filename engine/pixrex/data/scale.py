@@ -1,0 +1,38 @@
+"""Noticing numbers that are not on the training images' scale. Only image files are rescaled."""
+
+import numpy as np
+
+from pixrex.arrays import Array
+from pixrex.data.dataset import Reading
+from pixrex.data.ink import border_of
+
+RANGE_RATIO = 10  # of two spans of pixel values; 0-1, 0-16 and 0-255 are further apart
+SAMPLE = 200  # rows looked at
+
+
+def scale_notes(name: str, rows: Array, reading: Reading) -> list[str]:
+    """What to say of images with another range, such as 0-1 for 0-255, or another background."""
+    framing = reading.framing
+    if framing is None or reading.shape is None:
+        return []
+    low, high = sorted((framing.paper, framing.ink))
+    if framing.glyphs is None and (low < 0 or high > 255):
+        return []  # measurements whose number happens to be a square
+    sample = rows[:: 1 + len(rows) // SAMPLE].astype(np.float64)
+    if low == high or not np.ptp(sample):
+        return []
+
+    found = None
+    if not 1 / RANGE_RATIO < np.ptp(sample) / (high - low) < RANGE_RATIO:
+        found = f"values from {rows.min():g} to {rows.max():g}", f"{low:g} to {high:g}"
+    elif framing.glyphs is not None:
+        borders = border_of(sample.T.reshape(*reading.shape, -1))
+        inked = (borders - framing.paper) / (framing.ink - framing.paper)
+        if np.mean((inked > 0.5) | (inked < -0.25)) > 0.8:
+            found = f"a background of {np.median(borders):g}", f"one of {framing.paper:g}"
+    if found is None:
+        return []
+    return [
+        f"{name} has {found[0]}, but the training data has {found[1]}. "
+        "If its scale differs, convert it: only image files are rescaled."
+    ]
