@@ -28,7 +28,7 @@ def scale_notes(name: str, rows: Array, reading: Reading) -> list[str]:
     elif framing.glyphs is not None:
         borders = border_of(sample.T.reshape(*reading.shape, -1))
         inked = (borders - framing.paper) / (framing.ink - framing.paper)
-        if np.mean((inked > 0.5) | (inked < -0.25)) > 0.8:
+        if np.mean(inked > 0.5) > 0.8 or np.median(inked) < -0.25:
             found = f"a background of {np.median(borders):g}", f"one of {framing.paper:g}"
     if found is None:
         return []
