@@ -26,13 +26,12 @@ _blas_users = 0
 
 def count_jobs(jobs: int | None) -> int:
     """Resolve a number of jobs: None is $PIXREX_JOBS or else all cores, -1 all, -2 all but one."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if jobs is None:
         default = os.environ.get("PIXREX_JOBS") or "-1"
         if not default.removeprefix("-").isdecimal():
             raise SettingsError(f"PIXREX_JOBS is {default!r}. It must be a whole number.")
         jobs = int(default)
-    return jobs if jobs > 0 else max(1, (cores or 1) + 1 + min(jobs, -1))
+    return jobs if jobs > 0 else max(1, _cores() + 1 + min(jobs, -1))
 
 
 def blocks(length: int, size: int) -> list[slice]:
@@ -67,6 +66,14 @@ def serial_blas() -> Iterator[None]:
             _blas_users -= 1
             if not _blas_users:
                 _blas_limit.close()
+
+
+@cache
+def _cores() -> int:
+    """Those that this process may use, also under a container's quota."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
 
 
 @cache
