@@ -37,22 +37,23 @@ def pack(images: Array, thresholds: Sequence[float], jobs: int | None = 1) -> Pl
     # Beyond this, the work that is done for each block outweighs the turns that are saved.
     abreast = levels if count <= (levels + 1) // 2 * (BLOCK // levels) else 1
     turns, width = levels // abreast, BLOCK // abreast
-    ink = np.empty((math.ceil(count / width), turns, area, BYTES), np.uint8)
+    ink = np.zeros((math.ceil(count / width), turns, area, BYTES), np.uint8)
     # Whole numbers are compared as they are, which is several times faster than as floats.
     limits = [math.floor(t) if images.dtype.kind in "iu" else np.float64(t) for t in thresholds]
 
     def pack_block(block: int) -> None:
         rows = images[block * width :][:width].reshape(-1, area)
-        inked = np.zeros((BLOCK, area), np.bool_)
-        bits = inked.view(np.uint8).reshape(8, BYTES, area)
+        used = (abreast - 1) * width + len(rows)
+        bits = np.zeros((math.ceil(used / BYTES), min(used, BYTES), area), np.uint8)
+        inked = bits.view(np.bool_).reshape(-1, area)
         for turn in range(turns):
             for share, limit in enumerate(limits[turn::turns]):
                 np.greater(rows, limit, out=inked[share * width :][: len(rows)])
-            packed = bits[7].copy()  # np.packbits is far slower along this axis
-            for bit in range(6, -1, -1):
+            packed = bits[-1].copy()  # np.packbits is far slower along this axis
+            for lower in bits[-2::-1]:
                 packed += packed
-                packed |= bits[bit]
-            ink[block, turn] = packed.T
+                packed |= lower
+            ink[block, turn, :, : len(packed)] = packed.T
 
     thread_map(pack_block, range(len(ink)), jobs)
     return Planes(ink.view(np.uint64).reshape(len(ink), turns * area, WORDS), count, turns, abreast)
