@@ -15,6 +15,8 @@ from pixrex.settings.select import SelectSettings
 
 Settings = TypeVar("Settings", bound=RunSettings)
 
+_TOML_SAMPLE = "Values are written as 0.5, true, 'text' or ['a', 'b'], with straight quotes."
+
 KINDS: dict[str, type[RunSettings]] = {kind.kind: kind for kind in (EvolveSettings, SelectSettings)}
 
 
@@ -57,7 +59,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise SettingsError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{path} is not valid TOML: {error}.") from error
+        raise SettingsError(f"{path} is not valid TOML: {error}. {_TOML_SAMPLE}") from error
     values = {name.replace("-", "_"): value for name, value in written.items()}
     return data_beside(path, values)
 
