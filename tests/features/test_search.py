@@ -35,7 +35,7 @@ VARIETIES = {
 
 
 def evolution(images=IMAGES, labels=LABELS, **values):
-    small = {"patterns": 4, "population": 24, "generations": 12, "admit_interval": 2}
+    small = {"patterns": 4, "population": 24, "generations": 12}
     settings = EvolveSettings.checked(small | values)
     return Evolution(RegexProblem(choose_sample(images, labels, settings), settings), settings)
 
@@ -67,7 +67,7 @@ def test_the_bank_is_diverse_and_simplified(variety):
 
 
 def test_entropy_beside_the_diverse_bank_serves_the_classes_in_turn():
-    search = evolution(fitness="entropy", patterns=10, population=80, generations=20)
+    search = evolution(fitness="entropy", patterns=10, population=60, generations=40)
     assert len(set(search.problem.sample.class_means(bank_of(search)).argmax(axis=1))) >= 8
 
 
@@ -175,7 +175,7 @@ def test_evolved_patterns_fit_better_than_random_ones():
 
 
 def test_stagnation_is_judged_only_at_admissions():
-    search = evolution(stagnation=1, admit_interval=3, generations=500)
+    search = evolution(stagnation=1, generations=500)
     assert len(bank_of(search)) == 4
-    assert (search.stop_reason, search.upcoming % 3) == ("stagnation", 1)
+    assert (search.stop_reason, search.upcoming % 4) == ("stagnation", 1)
     assert search.upcoming > 12

@@ -9,8 +9,8 @@ from deap import tools
 
 from pixrex.arrays import Floats, Json
 from pixrex.evolution.problem import Landscape
+from pixrex.features.coverage import Coverage
 from pixrex.features.genomes import RegexGenome
-from pixrex.features.ridge import RidgeFit
 from pixrex.features.sample import Sample, is_redundant
 from pixrex.matching.scans import Pattern
 from pixrex.matching.simplifying import simplify
@@ -41,8 +41,7 @@ class Bank(Protocol):
 
     size: int
     entries: list[Entry]
-    residual: Floats  # what new patterns are to explain
-    behaviours: Floats  # what they are not to repeat
+    coverage: Coverage  # what new patterns are to improve on, and not to repeat
     progress: float | None
     planned_generations: int
 
@@ -67,12 +66,12 @@ class DiverseBank:
     win its place back from what the population evolves for that gap.
     """
 
-    def __init__(
-        self, sample: Sample, size: int, interval: int, rounds: int, jobs: int | None
-    ) -> None:
+    def __init__(self, sample: Sample, size: int, jobs: int | None) -> None:
         self.entries: list[Entry] = []
-        self.planned_generations = size * interval * rounds
-        self._sample, self.size, self._interval, self._jobs = sample, size, interval, jobs
+        self._sample, self.size, self._jobs = sample, size, jobs
+        # Each place in a small bank counts for more, so it is contested for longer, and again.
+        self._interval, rounds = (2, 1) if size > 16 else (4, 16 // size)
+        self.planned_generations = size * self._interval * rounds
         self.progress: float | None = None
         self._refit()
 
@@ -81,20 +80,21 @@ class DiverseBank:
             self.progress = None
             return Landscape.SAME
         defendant = self._on_trial()
-        rivals = self._unlike(candidates, self.behaviours, SHORTLIST)
+        rivals = self._unlike(candidates, self.coverage.behaviours, SHORTLIST)
         shortlist = [defendant, *rivals] if defendant else rivals
         if not shortlist or (len(self.entries) >= self.size and not defendant):
-            self.progress = -self._fit.error
+            self.progress = -self.coverage.fit.error
             return Landscape.SAME
-        fits = thread_map(self._with, shortlist, self._jobs)
-        errors = [fit.error for fit in fits]
+        patterns = [entry.pattern for entry in shortlist]
+        coverages = thread_map(self.coverage.extended, patterns, self._jobs)
+        errors = [coverage.fit.error for coverage in coverages]
         winner = errors.index(min(errors))
         self.progress = -errors[winner]
         self.entries = [*self._settled(), shortlist[winner]]
         if self._on_trial():
             self._refit()
         else:
-            self._settle(shortlist[winner], fits[winner])
+            self.coverage = coverages[winner]
         return Landscape.CHANGED
 
     def adopt(self, entry: Entry) -> None:
@@ -136,19 +136,8 @@ class DiverseBank:
                 taken = np.concatenate([taken, behaviour])
         return chosen
 
-    def _with(self, entry: Entry) -> RidgeFit:
-        return self._fit.extended(self._sample.features([entry.pattern])[0])
-
     def _refit(self) -> None:
-        self._fit = RidgeFit.empty(self._sample.targets, self._sample.classes)
-        self.residual, self.behaviours = self._fit.residual, self._sample.behaviours([])
-        for entry in self._settled():
-            self._settle(entry, self._with(entry))
-
-    def _settle(self, entry: Entry, fit: RidgeFit) -> None:
-        self._fit, self.residual = fit, fit.residual
-        behaviour = self._sample.behaviours([entry.pattern])
-        self.behaviours = np.concatenate([self.behaviours, behaviour])
+        self.coverage = Coverage.of(self._sample, (entry.pattern for entry in self._settled()))
 
 
 class HallOfFame:
@@ -159,8 +148,7 @@ class HallOfFame:
 
     def __init__(self, sample: Sample, size: int, stages: int, stage_generations: int) -> None:
         self.entries: list[Entry] = []
-        self.residual = RidgeFit.empty(sample.targets, sample.classes).residual
-        self.behaviours = sample.behaviours([])
+        self.coverage = Coverage.of(sample)  # members have no bearing on one another
         self.progress: float | None = None
         self.planned_generations = stages * (stage_generations + 1) - 1
         self.size = max(1, size // stages) * stages

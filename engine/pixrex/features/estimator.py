@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pixrex.arrays import Array, Floats
 from pixrex.data.dataset import square_shape, without_channels
@@ -111,8 +111,7 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
         """Names such as "10+1@rows:r0c2": regex, scan and region."""
-        check_is_fitted(self)
-        _check_feature_names_in(self, input_features)
+        OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # for its checks
         return np.array(self.feature_map_.names(self.patterns_), dtype=object)
 
     def __sklearn_tags__(self) -> Any:
@@ -156,9 +155,8 @@ def _evolve(
     search = Evolution(problem, settings)
     for _ in generations(search, settings.time_limit):
         pass
-    return problem.sample.feature_map, [
-        entry.pattern for entry in problem.result(search.population)
-    ]
+    bank = problem.result(search.population)
+    return problem.sample.feature_map, [entry.pattern for entry in bank]
 
 
 def _flatten(X: Any, shape: tuple[int, int] | None) -> tuple[Any, tuple[int, int] | None]:

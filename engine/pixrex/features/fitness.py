@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pixrex.arrays import Floats
+from pixrex.arrays import Floats, Integers
 from pixrex.errors import RegexError
+from pixrex.features.coverage import Coverage
 from pixrex.features.genomes import RegexGenome
 from pixrex.features.ridge import penalty
 from pixrex.features.sample import Sample, is_redundant
 from pixrex.matching.scans import Pattern
 from pixrex.parallel import blocks, thread_map
+from pixrex.settings.evolve import EvolveSettings
 
 _FEATURES_AT_ONCE = 2**19
 
@@ -24,7 +26,12 @@ class Needs(NamedTuple):
     residual: Floats  # [class, image]: what the bank's features leave unexplained
     behaviours: Floats  # [member, :]: how the bank's patterns behave
     length_penalty: float
-    served: tuple[int, ...] = ()  # for each of the bank's patterns, the class it matches most
+    served: Integers | None  # as `Coverage.served`, for the entropy fitness alone
+
+    @classmethod
+    def beside(cls, coverage: Coverage, settings: EvolveSettings) -> "Needs":
+        served = coverage.served if coverage.patterns and settings.fitness == "entropy" else None
+        return cls(coverage.fit.residual, coverage.behaviours, settings.length_penalty, served)
 
 
 @dataclass(frozen=True)
@@ -78,9 +85,8 @@ class PatternScorer:
         counts = self.sample.class_counts(patterns) + 1
         shares = counts / counts.sum(axis=1, keepdims=True)
         fitness: Floats = (shares * np.log(shares)).sum(axis=1)
-        if len(needs.behaviours):
-            served = np.bincount(np.array(needs.served, int), minlength=self.sample.classes)
-            worth = 0.25 ** (served - served.min())[counts.argmax(axis=1)]
+        if needs.served is not None:
+            worth = 0.25 ** (needs.served - needs.served.min())[counts.argmax(axis=1)]
             worth[is_redundant(self.sample.behaviours(patterns), needs.behaviours)] = 0
             fitness = worth * fitness - (1 - worth) * math.log(self.sample.classes)
         return fitness

@@ -1,6 +1,7 @@
 """Ridge regression from the bank's features to the labels, grown a pattern at a time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -36,7 +37,7 @@ class RidgeFit:
             (), one_hot - shares, np.full(len(targets), 1 / len(targets), np.float32), weights
         )
 
-    @property
+    @cached_property
     def residual(self) -> Floats:
         """[class, image]: the error for each image of the fit to all other images."""
         return self.training_residual * (self.weights / np.maximum(1 - self.leverage, 1e-3))
@@ -53,9 +54,8 @@ class RidgeFit:
             novel -= (features @ block.T) @ block
         schur = (novel @ features.T).astype(np.float64)
         spectrum, axes = np.linalg.eigh((schur + schur.T) / 2)
-        whitening = (axes / np.sqrt(np.maximum(spectrum, 0) + penalty(features.shape[1]))).T.astype(
-            np.float32
-        )
+        lengths = np.sqrt(np.maximum(spectrum, 0) + penalty(features.shape[1]))
+        whitening = (axes / lengths).T.astype(np.float32)
         block = whitening @ novel
         overlap = self.training_residual @ (whitening @ features).T
         return type(self)(

@@ -52,14 +52,20 @@ class Sample:
         return means
 
     def behaviours(self, patterns: Sequence[Pattern]) -> Floats:
-        """[pattern, :]: unit vectors whose products are correlations; zero if nothing varies.
+        """As `as_behaviours`, matching no more images than that needs."""
+        return as_behaviours(self.feature_map.measure(patterns, self.planes.first(BLOCK)))
 
-        A block's worth of images is enough to tell.
-        """
-        features = replace(self, planes=self.planes.first(BLOCK)).features(patterns)
-        vectors = features.reshape(len(patterns), features.shape[1] * features.shape[2])
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        return vectors / np.where(lengths > 1e-2, lengths, np.inf)
+
+def as_behaviours(features: Floats) -> Floats:
+    """[pattern, :]: unit vectors whose products are correlations; zero if nothing varies.
+
+    A block's worth of images is enough to tell.
+    """
+    witnessed = features[:, :, :BLOCK]
+    centred = witnessed - witnessed.mean(axis=2, keepdims=True)
+    vectors = centred.reshape(len(centred), centred.shape[1] * centred.shape[2])
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(lengths > 1e-2, lengths, np.inf)
 
 
 def is_redundant(behaviours: Floats, others: Floats) -> Bools:

@@ -31,8 +31,7 @@ class RegexProblem:
 
     @property
     def context(self) -> Needs:
-        served = tuple(means.index(max(means)) for means in self._bank_class_means())
-        return Needs(self.bank.residual, self.bank.behaviours, self.settings.length_penalty, served)
+        return Needs.beside(self.bank.coverage, self.settings)
 
     @property
     def planned_generations(self) -> int:
@@ -151,8 +150,7 @@ def _new_bank(sample: Sample, settings: EvolveSettings) -> Bank:
     height, width = sample.feature_map.shape
     size = settings.patterns or (32 if height * width <= 100 else 64)
     if settings.row_generations is not None:
-        return HallOfFame(sample, size, height, settings.row_generations)
+        return HallOfFame(sample, size, stages=height, stage_generations=settings.row_generations)
     if settings.bank == "hall-of-fame":
-        return HallOfFame(sample, size, 1, 10)
-    interval = settings.admit_interval or (2 if size > 16 else 4)
-    return DiverseBank(sample, size, interval, max(1, 16 // size), settings.jobs)
+        return HallOfFame(sample, size, stages=1, stage_generations=10)
+    return DiverseBank(sample, size, settings.jobs)

@@ -2,8 +2,8 @@
 
 import dataclasses
 import hashlib
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, get_type_hints
 
 import numpy as np
@@ -18,12 +18,12 @@ MODEL_FILE = "model.json"
 
 # The only classes that a stored model can name. Each is imported when it is needed.
 _PARTS = {
-    "patterns": ("pixrex.models.patterns", "PatternFeatures"),
-    "columns": ("pixrex.models.columns", "ColumnFeatures"),
-    "svm": ("pixrex.models.svm", "Svm"),
-    "kernel-ridge": ("pixrex.models.kernel_ridge", "KernelRidge"),
-    "linear": ("pixrex.models.linear", "Linear"),
-    "knn": ("pixrex.models.neighbours", "Neighbours"),
+    "patterns": "pixrex.models.patterns:PatternFeatures",
+    "columns": "pixrex.models.columns:ColumnFeatures",
+    "svm": "pixrex.models.svm:Svm",
+    "kernel-ridge": "pixrex.models.kernel_ridge:KernelRidge",
+    "linear": "pixrex.models.linear:Linear",
+    "knn": "pixrex.models.neighbours:Neighbours",
 }
 
 
@@ -80,8 +80,7 @@ def _describe(part: Any, role: str, arrays: dict[str, Array]) -> Json:
 
 
 def _rebuild(description: Json, role: str, arrays: dict[str, Array]) -> Any:
-    module, name = _PARTS[description["kind"]]
-    part = getattr(import_module(module), name)
+    part = resolve_name(_PARTS[description["kind"]])
     types = get_type_hints(part)
     return part(
         **{

@@ -34,7 +34,6 @@ _BLOG: dict[str, Any] = {
 _BLOG_ROWS = _BLOG | {
     "scans": ["rows"],
     "tokens": 3,
-    "patterns": 64,
     "row_generations": 10,
     "generations": None,
 }
@@ -100,10 +99,6 @@ class EvolveSettings(RunSettings):
         Literal["diverse", "hall-of-fame"],
         about("Search", "Admit one unlike pattern at a time, or keep the fittest ever seen."),
     ] = "diverse"
-    admit_interval: Annotated[
-        int | None,
-        about("Search", "Generations for each admission. Unset: by the bank's size.", ge=1),
-    ] = None
     row_generations: Annotated[
         int | None,
         about("Search", "Search each image row in turn, for this many generations.", ge=0),
