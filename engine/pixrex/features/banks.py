@@ -66,6 +66,8 @@ class DiverseBank:
     win its place back from what the population evolves for that gap.
     """
 
+    coverage: Coverage
+
     def __init__(self, sample: Sample, size: int, jobs: int | None) -> None:
         self.entries: list[Entry] = []
         self._sample, self.size, self._jobs = sample, size, jobs

@@ -63,9 +63,10 @@ def as_behaviours(features: Floats) -> Floats:
     """
     witnessed = features[:, :, :BLOCK]
     centred = witnessed - witnessed.mean(axis=2, keepdims=True)
-    vectors = centred.reshape(len(centred), centred.shape[1] * centred.shape[2])
+    vectors: Floats = centred.reshape(len(centred), centred.shape[1] * centred.shape[2])
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(lengths > 1e-2, lengths, np.inf)
+    vectors /= np.where(lengths > 1e-2, lengths, np.inf)
+    return vectors
 
 
 def is_redundant(behaviours: Floats, others: Floats) -> Bools:
