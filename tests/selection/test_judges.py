@@ -40,7 +40,7 @@ def test_a_subsample_is_all_that_the_search_sees():
     assert np.bincount(judge(subsample=0.5).rows.targets).tolist() == [15, 15, 15]
 
 
-@pytest.mark.parametrize(("rows", "slack"), [(45, 0), (120, 2)])
+@pytest.mark.parametrize(("rows", "slack"), [(45, 0), (120, 2), (360, 3)])
 def test_the_margin_follows_its_formula(rows, slack):
     values, labels = blobs(rows, spread=5)
     distances = squared_distances(values, values, np.sqrt(WEIGHTS)) + np.diag([np.inf] * rows)

@@ -57,13 +57,9 @@ class Archive:
 
     def verify(self, genome: Genome) -> None:
         """Measure a genome, unless it is here already."""
-        if not self.holds(genome):
-            self.add(genome, self._objective.judge.measure(self._genes.weights(genome)))
-
-    def holds(self, genome: Genome) -> bool:
-        """Whether a genome is among the best that were measured."""
         entries = (*self._fittest.values(), *self._most_accurate.values())
-        return any(entry.genome == genome for entry in entries)
+        if all(entry.genome != genome for entry in entries):
+            self.add(genome, self._objective.judge.measure(self._genes.weights(genome)))
 
     def add(self, genome: Genome, measure: Measure) -> None:
         """Take a genome that has been measured."""

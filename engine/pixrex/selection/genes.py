@@ -87,7 +87,7 @@ class Genes:
     def sizes(self, genomes: Sequence[Genome]) -> Integers:
         """How many features each genome selects."""
         parts = [self._stack(part).astype(bool) @ self.widths for part in batches(genomes)]
-        return self.kept_size + np.concatenate(parts)
+        return np.asarray(self.kept_size + np.concatenate(parts))
 
     def shares(self, genomes: Sequence[Genome]) -> Floats:
         """For each gene, the share of some genomes that select it."""

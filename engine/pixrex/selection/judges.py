@@ -9,8 +9,8 @@ import numpy as np
 from pixrex.arrays import Bools, Floats, Integers
 from pixrex.parallel import thread_map
 from pixrex.selection.margins import PLAIN, Margin
-from pixrex.selection.nearest import Points, nearest, nearest_among, vote
-from pixrex.selection.ranking import NOBODY, distances_of
+from pixrex.selection.nearest import Points, Rule, nearest, nearest_among, vote
+from pixrex.selection.ranking import NOBODY, TILE, distances_of
 from pixrex.selection.rows import Rows
 from pixrex.settings.select import SelectSettings
 
@@ -53,6 +53,7 @@ class NeighbourJudge(Judge):
         middle = (settings.neighbours + 1) // 2
         self.ranks = middle + margin.slack, middle  # in a row's own class, and in the others
         self.depths = max(self.ranks[0], self.neighbours), self.neighbours
+        self._spans = _spans(rows.classes)
         self._targets_by_number = rows.targets[rows.places]
 
     def measure(self, weights: Floats) -> Measure:
@@ -63,21 +64,23 @@ class NeighbourJudge(Judge):
 
     def correct(self, weights: Floats) -> Bools:
         """Whether each scored row is classified right."""
-        points = _by_fold(self.rows.points(weights))
+        points = self.rows.points(weights)
         return self._votes_right(self._nearest(points, self.rows.scored, self.neighbours))
 
     def contrast(self, weights: Floats, own: int, other: int) -> tuple[Integers, Integers]:
         """The keys of each scored row's nearest rows in its own class, and in the others."""
         points, scored = self.rows.points(weights), self.rows.scored
+        targets = self.rows.targets.astype(np.int32)
+        classmates = points.under(Rule(targets, apart=False))
 
-        def within(members: slice) -> Integers:
-            asked = scored[slice(*np.searchsorted(scored, (members.start, members.stop)))]
-            return self._nearest(_by_fold(points.take(members)), asked - members.start, own)
+        def within(span: slice) -> Integers:
+            asked = scored[slice(*np.searchsorted(scored, (span.start, span.stop)))]
+            return self._nearest(classmates.take(span), asked - span.start, own)
 
         def side(alike: bool) -> Integers:
             if alike:
-                return np.concatenate([within(members) for members in self.rows.classes])
-            return self._nearest(points, scored, other)
+                return np.concatenate([within(span) for span in self._spans])
+            return self._nearest(points.under(Rule(targets, apart=True)), scored, other)
 
         # A search among all the rows has one thread, so the two sides can have one each.
         jobs = self.jobs if _asks_most(scored, points) else 1
@@ -116,6 +119,12 @@ def _asks_most(asked: Integers, points: Points) -> bool:
     return 2 * len(asked) > len(points.exact)
 
 
-def _by_fold(points: Points) -> Points:
-    """The same points, free to meet their own class."""
-    return points._replace(tags=points.tags[:, :1])
+def _spans(classes: list[slice]) -> list[slice]:
+    """Runs of whole classes. Small ones share a tile, because each search has its overhead."""
+    spans = classes[:1]
+    for members in classes[1:]:
+        if members.stop - spans[-1].start <= TILE:
+            spans[-1] = slice(spans[-1].start, members.stop)
+        else:
+            spans.append(members)
+    return spans

@@ -4,7 +4,6 @@ Tiles of float32 products bound distances from below. The few pairs that they le
 measured in float64 and ranked by the tie rule.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,13 @@ _BLOCK = 4096
 _NO_BOUNDS = np.full(TILE, -np.inf, np.float32)
 
 
+class Rule(NamedTuple):
+    """Which points may be neighbours."""
+
+    tags: Integers  # int32, one for each point
+    apart: bool  # only those whose tags differ, or else only those whose tags are equal
+
+
 class Points(NamedTuple):
     """Rows in the two precisions that the search needs."""
 
@@ -26,12 +32,18 @@ class Points(NamedTuple):
     rough: Floats  # float32, and times the root of 2 so that products come out doubled
     norms: Floats  # squared, less an allowance for all that float32 can get wrong
     numbers: Integers  # the row numbers that keys carry
-    tags: Integers  # (rows, kinds): points with an equal tag of any kind are never neighbours
+    rules: tuple[Rule, ...] = ()
 
     def take(self, rows: Array | slice) -> "Points":
         """Some of the points."""
-        parts: list[Array] = [part[rows] for part in self]
-        return Points(*parts)
+        rules = tuple(Rule(rule.tags[rows], rule.apart) for rule in self.rules)
+        return Points(
+            self.exact[rows], self.rough[rows], self.norms[rows], self.numbers[rows], rules
+        )
+
+    def under(self, *rules: Rule) -> "Points":
+        """The same points, with more rules."""
+        return self._replace(rules=(*self.rules, *rules))
 
 
 class Space:
@@ -53,9 +65,7 @@ class Space:
         sample -= self._centre
         self._axes = _principal_axes(sample, len(values))
 
-    def place(
-        self, values: Array, numbers: Integers | None = None, tags: Sequence[Integers] = ()
-    ) -> Points:
+    def place(self, values: Array, numbers: Integers | None = None) -> Points:
         """Prepare rows to be compared."""
         exact = np.empty((len(values), len(self._columns)))
         width = exact.shape[1] if self._axes is None else self._axes.shape[1]
@@ -69,8 +79,7 @@ class Space:
         norms = np.einsum("ij,ij->i", rough, rough) * np.float32(1 - allowance) - np.float32(1e-30)
         rough *= np.float32(np.sqrt(2))
         numbers = np.arange(len(values)) if numbers is None else numbers
-        stacked = np.array(tags, np.int32).reshape(len(tags), len(values)).T
-        return Points(exact, rough, norms, numbers.astype(np.int64), stacked)
+        return Points(exact, rough, norms, numbers.astype(np.int64))
 
 
 def nearest(queries: Points, references: Points, count: int, jobs: int | None) -> Integers:
@@ -120,9 +129,7 @@ class _Block:
 
     def __init__(self, points: Points, keys: Integers) -> None:
         self._rough = points.rough
-        self._tags = [
-            (np.ascontiguousarray(tags), int(tags.min()), int(tags.max())) for tags in points.tags.T
-        ]
+        self._rules = [(*rule, int(rule.tags.min()), int(rule.tags.max())) for rule in points.rules]
         found = (points.exact, points.norms, points.numbers, keys)
         self._asking = (*found, np.full(len(keys), np.inf, np.float32))
         self._answering = (*found, _NO_BOUNDS)
@@ -130,11 +137,13 @@ class _Block:
     def meet(self, other: "_Block", mutual: bool) -> None:
         # numpy sends the product of an array with itself to a slower routine.
         products = self._rough @ (other._rough.copy() if other is self else other._rough).T
-        for (tags, low, high), (others, other_low, other_high) in zip(
-            self._tags, other._tags, strict=True
+        for (tags, apart, low, high), (others, _, other_low, other_high) in zip(
+            self._rules, other._rules, strict=True
         ):
-            if low <= other_high and other_low <= high:
-                forbid(products, tags, others)
+            none_equal = high < other_low or other_high < low
+            all_equal = low == high == other_low == other_high
+            if not (none_equal if apart else all_equal):
+                forbid(products, tags, others, apart)
         collect(products, self._asking, other._asking if mutual else other._answering, mutual)
 
 

@@ -37,7 +37,7 @@ class SelectionProblem:
         self.selections = np.zeros(len(objective.genes))  # each gene's share, summed over the run
         self._genes = objective.genes
         self._settings = settings
-        self._shares = np.zeros(len(objective.genes))
+        self._shares: Floats = np.zeros(len(objective.genes))
         self._shortlist: Shortlist | None = None
         self._operators = SimpleOperators(self._genes, settings)
         if settings.operators == "guided":

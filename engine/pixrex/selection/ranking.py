@@ -29,14 +29,13 @@ def distances_of(keys: Integers) -> Floats:
 
 
 @kernel
-def forbid(products: Floats, query_tags: Integers, reference_tags: Integers) -> None:
-    """Spoil the product of each pair with equal tags, so that it passes no bound."""
+def forbid(products: Floats, query_tags: Integers, reference_tags: Integers, equal: bool) -> None:
+    """Spoil the product of each pair with equal tags, or unequal, so that it passes no bound."""
     for query in range(len(query_tags)):
         line, tag = products[query], query_tags[query]
         for reference in range(len(reference_tags)):
-            line[reference] = (
-                np.float32(np.nan) if reference_tags[reference] == tag else line[reference]
-            )
+            spoilt = (reference_tags[reference] == tag) == equal
+            line[reference] = np.float32(np.nan) if spoilt else line[reference]
 
 
 @kernel

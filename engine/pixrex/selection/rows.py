@@ -8,7 +8,7 @@ import numpy as np
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.data.splits import stratified_sample
 from pixrex.errors import DataError
-from pixrex.selection.nearest import Points, Space
+from pixrex.selection.nearest import Points, Rule, Space
 
 MOST_SCORED = 10_000  # rows that are scored, each against all the others
 _TRIAL_ROWS = 4000
@@ -46,9 +46,9 @@ class Rows:
         return replace(self, scored=self.scored[:: -(-len(self.scored) // _TRIAL_ROWS)])
 
     def points(self, weights: Floats) -> Points:
-        """The rows under some weights, tagged by fold and by class."""
+        """The rows under some weights, kept from those of their own fold."""
         space = Space(self.values, self.scales * np.sqrt(weights))
-        return space.place(self.values, self.numbers, (self.folds, self.targets))
+        return space.place(self.values, self.numbers).under(Rule(self.folds.astype(np.int32), True))
 
 
 def class_targets(labels: Array) -> Integers:

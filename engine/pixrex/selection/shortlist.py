@@ -107,8 +107,9 @@ class Shortlister:
 
         def total(task: slice) -> Floats:
             asked, listed = shortlist.asked[task], shortlist.listed[task]
+            shares = shortlist.shares[task]
             squares = np.empty((step * length, len(widths)), np.float32)
-            sides = []
+            sums = np.zeros(candidates)
             for rows in blocks(len(asked), step):
                 filled = squares[: listed[rows].size]
                 _square_differences(
@@ -119,9 +120,8 @@ class Shortlister:
                 by_place = distances.reshape(length, -1)
                 own = _ranked(by_place[: self._own], ranks[0])
                 other = _ranked(by_place[self._own :], ranks[1])
-                sides.append(np.reshape((own, other), (2, *distances.shape[1:])))
-            margins = self._judge.margin(*np.concatenate(sides, axis=1))
-            return np.asarray(shortlist.shares[task] @ margins)
+                sums += shares[rows] @ self._judge.margin(own, other).reshape(-1, candidates)
+            return sums
 
         totals = thread_map(total, blocks(len(shortlist.asked), _ROWS_A_TASK), self._judge.jobs)
         return np.asarray(np.sum(totals, axis=0))
