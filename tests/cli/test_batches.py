@@ -16,7 +16,9 @@ pytestmark = pytest.mark.usefixtures("workers_here")
 
 def test_a_study_prints_a_table_and_a_plot_or_json_or_csv(strokes_csv):
     words = "study", "irrelevant", strokes_csv, "--seeds", 2, "--points", "0,9", "--generations", 1
-    text, rows = output(*words), json.loads(output(*words, "--json"))["rows"]
+    called, rows = call(*words), json.loads(output(*words, "--json"))["rows"]
+    assert "note: The label is column 38" in called.stderr
+    text = called.stdout
     assert f"{rows[-1]['test_accuracy']:.2%} ±" in text
     assert text.count("●") == len(rows) == 6
     written = table(*words, "--csv")

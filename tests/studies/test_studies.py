@@ -135,6 +135,7 @@ def test_more_seeds_add_to_a_study_and_other_settings_do_not(blobs, tmp_path):
     ("name", "values", "points", "message"),
     [
         ("levels", {"weights": 3}, [], "sets weights itself"),
+        ("levels", {"seeds": 3}, [], "Give it as --seeds"),
         ("levels", {}, [1], "weights cannot be 1"),
         ("regex", {}, [3], "fixed steps"),
         ("optimality", {}, [21], "at most 20"),

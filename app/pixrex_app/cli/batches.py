@@ -79,7 +79,7 @@ def comparison_table(comparison: Comparison) -> Table:
     table = plain_table(*headings, right=tuple(range(len(labels), len(headings))))
     for row in rows:
         table.add_row(
-            *(Text(str(value)) for value in row.labels.values()),
+            *(Text(str(value) or "unset") for value in row.labels.values()),
             *(_written(row.estimates[key], unit) for key, _, unit in measures),
             *[str(row.seeds)] * is_ragged,
         )

@@ -53,8 +53,8 @@ def _delete(runs: tuple[str, ...]) -> None:
 
 
 def _as_json(run: "Listing") -> dict[str, object]:
-    plain = {"run": str(run.path), **run.status._asdict(), "created": run.created.isoformat()}
-    return plain | {key: value for key, value in run._asdict().items() if key in run._fields[3:]}
+    fields = run._asdict() | {"created": run.created.isoformat()}
+    return {"run": str(fields.pop("path")), **fields.pop("status")._asdict(), **fields}
 
 
 def _print(listings: list["Listing"], base: Path) -> None:

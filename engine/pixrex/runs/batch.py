@@ -64,7 +64,7 @@ class Outcome(NamedTuple):
 
     trial: Trial
     folder: RunFolder
-    result: Json | None
+    result: Json  # empty if there is none
     error: str = ""
 
 
@@ -149,10 +149,10 @@ class Batch:
             try:
                 stored, outcome = folder.settings(), self._outcome(trial)
                 fingerprints.add(stored_fingerprint(folder.path))
-                if outcome.result is None:
+                if not outcome.result:
                     read_intact_split(folder.path)
             except RunError as error:
-                yield Outcome(trial, folder, None, str(error))
+                yield Outcome(trial, folder, {}, str(error))
                 continue
             if differing := _differences(stored, trial.settings):
                 raise RunError(
@@ -183,7 +183,7 @@ class Batch:
                 "It was steered or extended, so it cannot be compared with the others. Move its "
                 "folder away to have it made again."
             )
-        return Outcome(trial, folder, folder.result())
+        return Outcome(trial, folder, folder.result() or {})
 
     @contextmanager
     def _workers(self, runs: int) -> Iterator[Workers]:
@@ -203,12 +203,14 @@ class Batch:
         threads = max(1, count_jobs(self.jobs) // len(waiting)) if has_spare else 1
         under_way: dict[Future[Any], Trial] = {}
         for group in _by_rows(waiting):
-            # Each folder is made ready while the workers are still busy.
             for trial, split in self._prepared(group, threads):
-                while len(under_way) >= workers.room:
-                    self._collect_next(under_way, workers)
+                folder = self._folder(trial)
                 with self._surviving(trial):
-                    under_way[workers.submit(self._folder(trial), split, self.timed)] = trial
+                    with become_writer(folder):  # or it would be listed as interrupted
+                        write_status(folder, Status("starting", "waiting for a worker"))
+                        while len(under_way) >= workers.room:
+                            self._collect_next(under_way, workers)
+                    under_way[workers.submit(folder, split, self.timed)] = trial
         while under_way:
             self._collect_next(under_way, workers)
 
@@ -249,7 +251,7 @@ class Batch:
                 folder = self._folder(trial)
                 with suppress(RunError), become_writer(folder):
                     write_status(folder, Status("failed", str(error)))
-                self._note(Outcome(trial, folder, None, str(error)))
+                self._note(Outcome(trial, folder, {}, str(error)))
 
     def _note(self, outcome: Outcome) -> None:
         self._outcomes[outcome.trial.name] = outcome

@@ -26,6 +26,7 @@ def connect(address: str) -> Iterator["Client"]:
     """A client of a scheduler that has at least one worker, and this pixrex on all of them."""
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError as error:
         raise ClusterError(
             '--scheduler needs Dask. In the source folder of pixrex: pip install ".[cluster]"'
@@ -41,7 +42,8 @@ def connect(address: str) -> Iterator["Client"]:
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, check the "
             'address, or use this machine with --scheduler "".'
         ) from error
-    with client:
+    # Dask logs a traceback if its scheduler goes, which `noticing_loss` reports in plain words.
+    with silence_logging_cmgr("critical"), client:
         _check_workers(client, address)
         yield client
 

@@ -103,7 +103,7 @@ def sample_of(outcome: Outcome, figures: Mapping[str, float | None]) -> Sample:
 
 
 def failures_of(outcomes: Iterable[Outcome]) -> list[Failure]:
-    return [Failure(each.trial.name, each.error) for each in outcomes if each.result is None]
+    return [Failure(each.trial.name, each.error) for each in outcomes if not each.result]
 
 
 def tabulate(samples: Iterable[Sample], measures: Sequence[Measure]) -> list[Row]:

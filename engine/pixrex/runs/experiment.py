@@ -1,7 +1,7 @@
 """What the runner needs to know about a kind of run."""
 
 from collections.abc import Callable
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pixrex.arrays import Json
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from pixrex.models.model import Model
 
 _KINDS = {
-    "evolve": ("pixrex.runs.evolving", "RegexExperiment"),
-    "select": ("pixrex.runs.selecting", "SelectionExperiment"),
+    "evolve": "pixrex.runs.evolving:RegexExperiment",
+    "select": "pixrex.runs.selecting:SelectionExperiment",
 }
 
 
@@ -57,6 +57,5 @@ class Experiment(Protocol):
 
 def experiment_class(kind: str) -> type[Experiment]:
     """Import a kind of run, which takes a second or two."""
-    module, name = _KINDS[kind]
-    found: type[Experiment] = getattr(import_module(module), name)
+    found: type[Experiment] = resolve_name(_KINDS[kind])
     return found

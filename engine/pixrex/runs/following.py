@@ -5,7 +5,6 @@ from pixrex.data.splits import Split
 from pixrex.errors import RunError
 from pixrex.evolution.generation import Generation
 from pixrex.runs.folder import MANIFEST, RunFolder
-from pixrex.runs.folder import holds_runs as holds_runs
 from pixrex.runs.history import Record
 from pixrex.runs.status import Status, read_status
 from pixrex.storage import blaming

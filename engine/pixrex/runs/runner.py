@@ -132,7 +132,7 @@ class Runner:
         search_seconds = driver.clock.seconds
         model, own_part = experiment.conclude(lambda step: self._begin("finishing", step))
         self._begin("finishing", "scoring the test rows")
-        predicted = model.predict(split.test.values, n_jobs=self._settings.jobs)
+        predicted = model.predict(split.test, n_jobs=self._settings.jobs)
         save_model(model, self._folder.path)
         with replacing(self._folder.path / PREDICTIONS) as file:
             np.save(file, predicted, allow_pickle=False)

@@ -23,7 +23,7 @@ from pixrex.runs.comparison import (
 )
 from pixrex.runs.folder import source_run, with_absolute_paths
 from pixrex.settings.common import DataSettings, RunSettings
-from pixrex.settings.kinds import data_beside, read_toml, settings_class, with_preset
+from pixrex.settings.kinds import KINDS, data_beside, read_toml, settings_class, with_preset
 
 DEFAULT_SEEDS = 3
 _MEASURES = (
@@ -53,6 +53,7 @@ class Sweep:
         grid = _read_grid(fixed.pop("grid", None), path)
         first = DataSettings.checked({"seed": fixed.pop("seed", 0)}).seed
         seeds = _read_seeds(fixed.pop("seeds", DEFAULT_SEEDS), first)
+        _check_places(kind, fixed, grid)
         runs = len(seeds) * math.prod(map(len, grid.values()))
         if runs > MOST_RUNS:
             raise SettingsError(f"{path} asks for {runs:,} runs. The limit is {MOST_RUNS:,}.")
@@ -129,6 +130,8 @@ def _read_grid(written: Any, path: Path) -> dict[str, list[Any]]:
     grid = {}
     for key, values in written.items():
         name = key.replace("-", "_")
+        if name in grid:
+            raise SettingsError(f"{name} is in the grid twice. Give all its values in one list.")
         if name in _NOT_IN_A_GRID:
             proper = "seeds" if name == "seed" else name
             raise SettingsError(f"{name} cannot be in the grid. Put {proper} above [grid].")
@@ -138,6 +141,21 @@ def _read_grid(written: Any, path: Path) -> dict[str, list[Any]]:
             )
         grid[name] = list({str(value): value for value in values}.values())
     return grid
+
+
+def _check_places(kind: type[RunSettings], fixed: Json, grid: Json) -> None:
+    """Catch a forgotten `kind`, and values to try that stand above the grid."""
+    declared = kind.declarations()
+    flags = [setting.flag for setting in declared.values()]
+    for other, name in product(KINDS.values(), (*fixed, *grid)):
+        if name in other.declarations() and name not in declared and f"--{name}" not in flags:
+            raise SettingsError(
+                f"{name} is not a setting of {kind.kind} runs. Leave it out, or begin the file "
+                f'with kind = "{other.kind}".'
+            )
+    for name in fixed.keys() & declared.keys() - {"shape"}:
+        if isinstance(fixed[name], list) and not declared[name].repeated:
+            raise SettingsError(f"{name} takes one value. To try several, move it under [grid].")
 
 
 def _read_seeds(written: Any, first: int) -> Sequence[int]:

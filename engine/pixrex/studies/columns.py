@@ -1,5 +1,6 @@
 """Data with columns added or left out, saved as files so that its runs are ordinary runs."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,18 +17,25 @@ from pixrex.studies.study import Replicate
 
 def with_noise(replicate: Replicate, count: int) -> dict[str, Any]:
     """Settings for data with `count` columns more, each uniform over the range of a real one."""
-    values, originals = _all_rows(replicate.split, count), _originals(replicate, count)
-    train = replicate.split.train.values[:, originals].astype(np.float64)
-    # Column by column, so that a larger count has the smaller one's noise and more.
-    draws = np.random.default_rng([replicate.base.seed, 1]).random((count, len(values))).T
-    noise = train.min(axis=0) + draws * np.ptp(train, axis=0)
-    return _saved(replicate, f"noise-{count}", np.hstack([values, noise]))
+
+    def add_noise(values: Array) -> Array:
+        train = replicate.split.train.values[:, _originals(replicate, count)].astype(np.float64)
+        # Column by column, so that a larger count has the smaller one's noise and more.
+        noise = np.random.default_rng([replicate.base.seed, 1]).random((count, len(values))).T
+        noise *= np.ptp(train, axis=0)
+        noise += train.min(axis=0)
+        return np.hstack([values, noise], dtype=np.promote_types(values.dtype, np.float32))
+
+    return _saved(replicate, f"noise-{count}", add_noise, added=count)
 
 
 def with_copies(replicate: Replicate, count: int) -> dict[str, Any]:
     """Settings for data with `count` columns more, each a copy of a real one."""
-    values, originals = _all_rows(replicate.split, count), _originals(replicate, count)
-    return _saved(replicate, f"copies-{count}", np.hstack([values, values[:, originals]]))
+
+    def add_copies(values: Array) -> Array:
+        return np.hstack([values, values[:, _originals(replicate, count)]])
+
+    return _saved(replicate, f"copies-{count}", add_copies, added=count)
 
 
 def with_only(replicate: Replicate, count: int) -> dict[str, Any]:
@@ -39,18 +47,12 @@ def with_only(replicate: Replicate, count: int) -> dict[str, Any]:
             "that vary in the training rows. Change --points."
         )
     drawn = np.random.default_rng(replicate.base.seed).permutation(varying)[:count]
-    return _saved(replicate, f"only-{count}", _all_rows(replicate.split)[:, np.sort(drawn)])
+    return _saved(replicate, f"only-{count}", lambda values: values[:, np.sort(drawn)])
 
 
 def varying_columns(split: Split) -> Integers:
     values = split.train.values
     return np.flatnonzero(values.max(axis=0) != values.min(axis=0))
-
-
-def _all_rows(split: Split, added: int = 0) -> Array:
-    train, test = split.train, split.test
-    check_size(train.name, len(train) + len(test), train.values.shape[1] + added)
-    return np.concatenate([train.values, test.values])
 
 
 def _originals(replicate: Replicate, count: int) -> Integers:
@@ -60,19 +62,22 @@ def _originals(replicate: Replicate, count: int) -> Integers:
     return np.random.default_rng(replicate.base.seed).choice(pool, count)
 
 
-def _saved(replicate: Replicate, name: str, values: Array) -> dict[str, Any]:
-    """Write the training and then the test rows to a file, which keeps them apart."""
+def _saved(
+    replicate: Replicate, name: str, remake: Callable[[Array], Array], added: int = 0
+) -> dict[str, Any]:
+    """Settings for a file of all the rows, remade, which keeps the test rows apart."""
     split, seed = replicate.split, replicate.base.seed
+    train, test = split.train, split.test
+    check_size(train.name, len(train) + len(test), train.values.shape[1] + added)
     path = replicate.folder / INPUTS / f"{name}-seed-{seed}-{fingerprint(split)[:8]}.npz"
-    arrays: dict[str, Any] = {"y_train": split.train.labels, "y_test": split.test.labels}
-    arrays["x_train"], arrays["x_test"] = np.split(values, [len(split.train)])
-    if split.train.groups is not None:
-        arrays["groups_train"] = split.train.groups
     if not path.exists():
+        values = remake(np.concatenate([train.values, test.values]))
+        arrays: dict[str, Any] = {"y_train": train.labels, "y_test": test.labels}
+        arrays["x_train"], arrays["x_test"] = np.split(values, [len(train)])
+        if train.groups is not None:
+            arrays["groups_train"] = train.groups
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as file:
             np.savez(file, **arrays)
-    groups = None if split.train.groups is None else "groups"
-    return {"data": str(path), "groups": groups} | dict.fromkeys(
-        ["test", "label", "shape", "limit"]
-    )
+    done_with = dict.fromkeys(["test", "label", "shape", "limit"])
+    return {"data": str(path), "groups": None if train.groups is None else "groups", **done_with}

@@ -45,7 +45,6 @@ def _read(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
     before = dict(zip([*_STEPS, _LAST_STEP][1:], _STEPS, strict=True))
     for outcome in outcomes:
         step, result = outcome.trial.labels["step"], outcome.result
-        assert result
         accuracies[step] = result["test_accuracy"]
         earlier = accuracies.get(before.get(step))
         gain = None if earlier is None else accuracies[step] - earlier

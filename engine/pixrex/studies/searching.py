@@ -34,7 +34,6 @@ def _read_optimality(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
     optima = {}
     for outcome in outcomes:
         (count, method), result = outcome.trial.labels.values(), outcome.result
-        assert result
         if method == "exhaustive":
             optima[count] = result
         if optimum := optima.get(count):
@@ -59,7 +58,6 @@ def _plan_scaling(replicate: Replicate) -> Iterator[Trial]:
 
 def _read_scaling(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
     for outcome in outcomes:
-        assert outcome.result
         peak = _first_at_best(outcome.folder.history.records())
         yield sample_of(outcome, outcome.result | {"generations_to_best": peak.generation})
 

@@ -65,7 +65,7 @@ class Study:
         numbers, points = range(base.seed, base.seed + seeds), sorted(set(points))
         identity = base.model_dump(mode="json", exclude={"seed", "jobs", "scheduler"})
         with batch_folder(out, f"study-{self.name}-{digest(identity)}") as path:
-            trials = self._trials(base, numbers, path, points)
+            trials = self._trials(base, numbers, path, points, observer)
             outcomes = Batch(path, base.jobs, base.scheduler, observer, self.timed).run(trials)
             samples = self._samples(outcomes)
             about = {"study": self.name, "data": base.data, "seeds": list(numbers)}
@@ -79,16 +79,28 @@ class Study:
     def _base(self, values: Mapping[str, Any], points: Sequence[int]) -> RunSettings:
         if taken := [name for name in self.varies if name in values]:
             raise SettingsError(f"The {self.name} study sets {taken[0]} itself. Leave it out.")
+        if flags := sorted(values.keys() & {"seeds", "points"}):
+            raise SettingsError(
+                f"{flags[0]} is not a setting of the runs. Give it as --{flags[0]}."
+            )
         if points and not self.has_points:
             raise SettingsError(f"The {self.name} study has fixed steps. Leave out --points.")
         return with_absolute_paths(with_preset(self.kind, {**self.defaults, **values}))
 
     def _trials(
-        self, base: RunSettings, seeds: range, path: Path, points: Sequence[int]
+        self,
+        base: RunSettings,
+        seeds: range,
+        path: Path,
+        points: Sequence[int],
+        observer: BatchObserver,
     ) -> list[Trial]:
         trials: list[Trial] = []
         for seed in seeds:
-            planned = list(self.plan(Replicate(base.changed(seed=seed), path, points)))
+            replicate = Replicate(base.changed(seed=seed), path, points)
+            if not trials:  # runs on made data cannot tell how the user's data was read
+                observer(replicate.split)
+            planned = list(self.plan(replicate))
             if (runs := len(planned) * len(seeds)) > MOST_RUNS:
                 raise SettingsError(f"That makes {runs:,} runs. The limit is {MOST_RUNS:,}.")
             trials += planned

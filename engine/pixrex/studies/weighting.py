@@ -68,7 +68,6 @@ def _read_methods(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
     selections = {}
     for outcome in outcomes:
         (place, method), result = outcome.trial.labels.values(), outcome.result
-        assert result
         if method == "selection":
             selections[place] = result
             baseline = {
@@ -85,7 +84,6 @@ def _read_methods(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
 def _figures(outcome: Outcome, selection: Json | None) -> Json:
     """`selection` is the result of selection on the same rows, for a paired difference."""
     result = outcome.result
-    assert result
     kept, test, train = result["selected_indices"], result["test_accuracy"], result["train_score"]
     added = outcome.trial.labels.get("added", 0)
     figures = {
