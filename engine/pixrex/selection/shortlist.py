@@ -107,9 +107,8 @@ class Shortlister:
 
         def total(task: slice) -> Floats:
             asked, listed = shortlist.asked[task], shortlist.listed[task]
-            shares = shortlist.shares[task]
             squares = np.empty((step * length, len(widths)), np.float32)
-            sums = np.zeros(candidates)
+            margins = np.empty((len(asked), candidates), np.float32)
             for rows in blocks(len(asked), step):
                 filled = squares[: listed[rows].size]
                 _square_differences(
@@ -120,8 +119,8 @@ class Shortlister:
                 by_place = distances.reshape(length, -1)
                 own = _ranked(by_place[: self._own], ranks[0])
                 other = _ranked(by_place[self._own :], ranks[1])
-                sums += shares[rows] @ self._judge.margin(own, other).reshape(-1, candidates)
-            return sums
+                margins[rows] = self._judge.margin(own, other).reshape(-1, candidates)
+            return np.asarray(shortlist.shares[task] @ margins)
 
         totals = thread_map(total, blocks(len(shortlist.asked), _ROWS_A_TASK), self._judge.jobs)
         return np.asarray(np.sum(totals, axis=0))
