@@ -105,18 +105,24 @@ def grid_lines(codes: Integers, look: Look) -> list[Line]:
     """One image, line by line."""
     codes = codes[:: look.stride, :: look.stride]
     if look.pixels == "compact":
-        upper, lower = _in_pairs(codes)
-        return _draw(upper * 2 * EMPTY_MATCH + lower, _half_cells(look.palette))
+        rows = np.concatenate([codes, np.zeros_like(codes[: len(codes) % 2])])
+        return _draw(rows[::2] * 2 * EMPTY_MATCH + rows[1::2], _half_cells(look.palette))
     return _draw(codes, _cells(look))
 
 
 def shade_lines(shares: Array, look: Look) -> list[Line]:
     """A heat map of values from 0 to 1, as large as an image of its shape."""
-    for axis, side in enumerate(shares.shape):  # a lone pixel must not fall between the strides
-        shares = np.maximum.reduceat(shares, range(0, side, look.stride), axis)
     glyphs: Sequence[str] = _ASCII_SHADES if look.ascii else _SHADES
+    steps = look.stride, look.stride
     if look.pixels == "compact":
-        shares, glyphs = np.mean(_in_pairs(shares), axis=0), [glyph[0] for glyph in glyphs]
+        glyphs, steps = [glyph[0] for glyph in glyphs], (2 * look.stride, look.stride)
+    sums, sizes, peaks = shares, np.ones(shares.shape), shares
+    for axis, step in enumerate(steps):
+        starts = range(0, shares.shape[axis], step)
+        sums, sizes = np.add.reduceat(sums, starts, axis), np.add.reduceat(sizes, starts, axis)
+        peaks = np.maximum.reduceat(peaks, starts, axis)
+    # A character shows the mean of its pixels, but a lone one still gives the lightest shade.
+    shares = np.maximum(sums / sizes, np.minimum(peaks, _SHADE_STEPS[0]))
     colours = [look.palette.faint, *[look.palette.matches[0]] * (len(glyphs) - 1)]
     cells = [Segment(glyph, Style(color=c)) for glyph, c in zip(glyphs, colours, strict=True)]
     return _draw(np.digitize(shares, _SHADE_STEPS), cells)
@@ -149,13 +155,14 @@ def side_by_side(cards: Sequence[tuple[str | Text, list[Line]]], width: int) -> 
     return _unwrapped("\n\n").join(rows)
 
 
-def legend(look: Look, *, empties: bool = True) -> Text:
+def legend(look: Look, *, empties: bool = True, brief: bool = False) -> Text:
     """What the marks mean, on one line."""
-    meanings = {
-        "ink": [INK],
-        "matched ink": [INK + ODD_MATCH, INK + EVEN_MATCH],
-        "matched background": [ODD_MATCH, EVEN_MATCH],
-    } | ({"empty match": [EMPTY_MATCH]} if empties else {})
+    ink, background = [INK + ODD_MATCH, INK + EVEN_MATCH], [ODD_MATCH, EVEN_MATCH]
+    meanings = {"ink": [INK], "matched ink": ink, "matched background": background}
+    if brief:
+        meanings = {"ink": [INK], "matched": ink + background}
+    elif empties:
+        meanings["empty match"] = [EMPTY_MATCH]
     look, repeats = replace(look, stride=1), (2, 1) if look.pixels == "compact" else (1, 1)
     return Text("  ").join(
         Text.assemble(grid(np.kron([codes], np.ones(repeats, int)), look), " ", (meaning, "dim"))
@@ -183,12 +190,6 @@ def _fitted(caption: str | Text, width: int) -> Text:
     text = Text.assemble(caption)
     text.truncate(width, overflow="crop", pad=True)
     return text
-
-
-def _in_pairs(image: Array) -> tuple[Array, Array]:
-    """The upper and the lower pixel of each compact character."""
-    even = np.concatenate([image, np.zeros_like(image[: len(image) % 2])])
-    return even[::2], even[1::2]
 
 
 def _draw(codes: Integers, cells: Sequence[Segment]) -> list[Line]:
@@ -230,7 +231,7 @@ def _half_cells(palette: Palette) -> list[Segment]:
         shown, other = sorted((upper, lower), key=lambda code: -list(_HALVES).index(kinds[code]))
         glyph = _HALVES[kinds[shown]][2 if kinds[shown] == kinds[other] else shown != upper]
         shown, other = shown % EMPTY_MATCH, other % EMPTY_MATCH
-        fill = None if glyph == "▓" else fills[other]
+        fill = None if glyph in "⣿▓" else fills[other]
         return Segment(glyph, Style(color=colours[shown], bgcolor=fill))
 
     return [cell(upper, lower) for upper in codes for lower in codes]

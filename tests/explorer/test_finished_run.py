@@ -50,6 +50,10 @@ async def test_evolve_shows_the_bank_the_population_and_the_islands(finished):
         await user.press("v")
         await user.sees("Island 1: .* Island 2: ")
 
+        chosen = user.session.chosen
+        await user.press("4")
+        await user.sees(rf"(?s)┃{re.escape(chosen.regex)} .*scan ◂ {chosen.scan} ▸")
+
 
 @synchronous
 async def test_scrubbing_and_replaying(finished):
@@ -57,7 +61,9 @@ async def test_scrubbing_and_replaying(finished):
         await user.press("left", "left")
         await user.sees("Generation 10 of 12.*looking back")
         assert f"best {finished.history.snapshot(10).statistics.best:.3f}" in user.text
-        await user.press("home")
+        await user.pilot.click("#fitness", offset=(8, 3))
+        await user.sees("Generation [01] of 12")
+        await user.press("right", "home")
         await user.sees("(?s)Generation 0 of 12.*Drawn at random")
         await user.press("end", "+", "+", "space")
         await user.sees("Generation [1-9] of 12.*replaying")
@@ -206,6 +212,20 @@ async def test_help_and_palette(finished):
         await user.sees("Digits: Show only the next class")
         await user.press("enter")
         await user.sees("class ◂ 0 ▸")
+
+
+@synchronous
+async def test_a_hidden_tab_takes_the_present_theme(finished):
+    def colours():
+        return [segment.style.bgcolor for segment in user.app.screen._compositor.render_strips()[0]]
+
+    async with opened(finished.path, SMALL, theme="dark") as user:
+        await user.sees("Generation")
+        dark = colours()
+        await user.press("ctrl+t")
+        await user.until(lambda: colours() != dark)
+        await user.press("7", "ctrl+t", "ctrl+t", "1")
+        await user.until(lambda: "Fitness" in user.text and colours() == dark, patience=10)
 
 
 @pytest.mark.parametrize("size", [SMALL, (20, 6)])

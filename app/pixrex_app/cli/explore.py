@@ -66,9 +66,9 @@ def command(out: str | None, watch: bool, theme: str | None, ascii: bool, **flag
 
 
 def _favour_the_screen() -> None:
-    """Collect garbage less often, and keep a repaint from waiting for a worker."""
+    """Keep collections of garbage short, and keep a repaint from waiting for a worker."""
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(5_000)
     gc.enable()
     sys.setswitchinterval(0.001)
 

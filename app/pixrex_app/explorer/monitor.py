@@ -43,7 +43,7 @@ class Monitor:
         run = self._session.run
         if self._wants_imagery and run.split and run.setup:
             self._wants_imagery = False
-            for note in run.split.notes:
+            for note in run.split.notes if run.status.is_live else ():
                 self._app.notify(note, markup=False, timeout=10)
             if run.split.train.reading.shape:
                 self._loader.submit(self._load_imagery)

@@ -60,31 +60,35 @@ class _Differences(Panel, can_focus=True):
     def __init__(self, first: Follower, second: Follower) -> None:
         super().__init__("Comparison")
         self.set_titles("Comparison", "↑↓ scroll, esc closes")
-        self._runs = first, second
+        self._rows = _differences(first, second)
 
-    def draw(self) -> Lines:
-        first, second = self._runs
-        lines = [self._line("", f"A: {first.folder.name}", f"B: {second.folder.name}", "bold")]
-        lines += [
-            self._line(name, *(_figure(run, *figure) for run in self._runs))
-            for name, figure in _FIGURES.items()
-        ]
-        ours, theirs = texts(first.settings), texts(second.settings)
-        lines += [
-            self._line(name, ours[name] or "unset", theirs[name] or "unset", "yellow")
-            for name in ours
-            if name in theirs and ours[name] != theirs[name]
-        ]
-        found, other = map(_found, self._runs)
-        shared = f"{len(set(found) & set(other))} in both"
-        lines.append(self._line("features kept", str(len(found)), f"{len(other)}; {shared}"))
-        pairs = zip_longest(found, other, fillvalue="")
-        return lines + [self._line("", left, right, "cyan") for left, right in pairs]
+    def window(self) -> tuple[Lines, int]:
+        in_view = self._rows[self.top : self.top + self.size.height]
+        return [self._line(*row) for row in in_view], len(self._rows)
 
-    def _line(self, name: str, left: str, right: str, style: str = "") -> Text:
+    def _line(self, name: str, left: str, right: str, style: str) -> Text:
         width = (self.room - 20) // 2
         cells = fitted(Text(left, style), width), " ", fitted(Text(right, style), width)
         return Text.assemble((f"{name:19}", "dim"), *cells)
+
+
+def _differences(first: Follower, second: Follower) -> list[tuple[str, str, str, str]]:
+    """Rows of a name, each run's value, and a style."""
+    rows = [("", f"A: {first.folder.name}", f"B: {second.folder.name}", "bold")]
+    rows += [
+        (name, _figure(first, *figure), _figure(second, *figure), "")
+        for name, figure in _FIGURES.items()
+    ]
+    ours, theirs = texts(first.settings), texts(second.settings)
+    rows += [
+        (name, ours[name] or "unset", theirs[name] or "unset", "yellow")
+        for name in ours
+        if name in theirs and ours[name] != theirs[name]
+    ]
+    found, other = _found(first), _found(second)
+    shared = f"{len(set(found) & set(other))} in both"
+    rows.append(("features kept", str(len(found)), f"{len(other)}; {shared}", ""))
+    return rows + [("", *pair, "cyan") for pair in zip_longest(found, other, fillvalue="")]
 
 
 def _figure(run: Follower, key: str, style: str) -> str:

@@ -9,12 +9,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from pixrex.errors import RunError
+from pixrex_app.explorer.album import Album
 from pixrex_app.explorer.cycling import cycled
 from pixrex_app.explorer.screens.tab import RunTab
 from pixrex_app.explorer.screens.why import WhySheet
 from pixrex_app.explorer.session import bank_pattern
 from pixrex_app.explorer.widgets.bars import Toolbar, choices, stepper
-from pixrex_app.explorer.widgets.gallery import Album, Browser
+from pixrex_app.explorer.widgets.gallery import Browser
 from pixrex_app.explorer.widgets.panel import link
 from pixrex_app.explorer.widgets.views import Figure, HeatMaps, ScannedText
 

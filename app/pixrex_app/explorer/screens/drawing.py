@@ -11,12 +11,12 @@ from textual.containers import Horizontal
 from textual.screen import ModalScreen
 
 from pixrex.arrays import Array, Bools, Floats
+from pixrex_app.explorer.album import Case
 from pixrex_app.explorer.background import Background
 from pixrex_app.explorer.screens.why import WhySheet
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.bars import KeyBar
 from pixrex_app.explorer.widgets.canvas import Canvas
-from pixrex_app.explorer.widgets.gallery import Case
 from pixrex_app.explorer.widgets.panel import Note
 from pixrex_app.grids import grid
 from pixrex_app.plots import bar

@@ -1,5 +1,6 @@
 """The Evolve tab."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -62,18 +63,21 @@ class EvolveTab(RunTab):
         member = self._population.item if self._population.has_focus else None
         if member and member.fitness is not None and self.session.is_regex_run:
             self.session.chosen = genome_pattern(member.genome)
+        split = self.session.run.split
+        self._strip.display = split is None or split.train.reading.shape is not None
         self._place_strip()
 
     def _place_strip(self) -> None:
         """Under the panels; or beside them, if the images are too tall for that."""
-        width, height = self._strip.wanted_size()
+        width, height = self._strip.wanted_size(self.explorer.appearance)
         spare = self.app.size.height - 3 - _LEAST_LINES * (1 + self.is_roomy)
         beside = height > spare and width <= self.app.size.width // 2 and not self.is_roomy
         self.query_one("#stage").set_class(beside, "beside")
+        if height > spare:  # they are cut anyway, so the panels need not make way for 0s and 1s
+            _, height = self._strip.wanted_size(replace(self.explorer.appearance, literal=False))
         styles = self._strip.styles
-        styles.width, styles.height = (
-            (width, "1fr") if beside else ("1fr", max(3, min(height, spare)))
-        )
+        styles.width = width if beside else "1fr"
+        styles.height = "1fr" if beside else max(3, min(height, spare))
 
     async def on_opened(self) -> None:
         await self.explorer.action_show("digits")

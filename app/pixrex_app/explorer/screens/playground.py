@@ -1,6 +1,6 @@
 """The Playground tab."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar, cast
 
@@ -54,19 +54,20 @@ class PlaygroundTab(RunTab):
             "escape", "toggle_box", "In/out of box", tooltip="Leave the text box, or return to it"
         ),
     ]
-    _valid: Pattern | None = None  # the last that could be matched
     _error: PixrexError | None = None
     _trial: "Trial | None" = None
     _judged: object = None
 
     def compose_body(self) -> ComposeResult:
-        self._scan: str = self._search_settings().scans[0]
+        first = self.session.chosen or Pattern("10+1", self._search_settings().scans[0])
+        self._valid: Pattern | None = first  # the last that could be matched
+        self._scan = first.scan
         self._judge: Background[tuple[Pattern, Verdict]] = Background(
             self, self._take_verdict, self._take_error
         )
-        self._box = TextBox("10+1", "a regex, such as 10+1", select=False)
+        self._box = TextBox(first.regex, "a regex, such as 10+1", select=False)
         self._gallery = Gallery(self.session, id="tried", pattern=lambda: self._valid)
-        self._counts = _Counts(self.session)
+        self._counts = _Counts(self.session, lambda: bool(self._valid and self.session.imagery))
         with Vertical(id="regex", classes="framed") as frame:
             frame.border_title, frame.border_subtitle = "Your regex (esc leaves the box)", _SYNTAX
             yield self._box
@@ -80,6 +81,9 @@ class PlaygroundTab(RunTab):
         if (chosen := self.session.chosen) and chosen != self._valid:
             self._box.value, self._scan = chosen
             self._box.action_end()
+
+    def on_mount(self) -> None:
+        self._box.action_end()
 
     def on_input_changed(self) -> None:
         self.sync()
@@ -124,7 +128,7 @@ class PlaygroundTab(RunTab):
             self._error = error
             return
         self._valid = pattern
-        if is_new and self.focused is self._box:
+        if is_new:
             self.session.chosen = pattern
         job = partial(self._weigh, pattern, bank, self._search_settings())
         self.call_after_refresh(self._judge.submit, job)
@@ -177,18 +181,18 @@ class PlaygroundTab(RunTab):
 class _Counts(Panel, can_focus=True):
     """A pattern's fitness, and a bar for each class."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, has_pattern: Callable[[], bool]) -> None:
         super().__init__("Matches by class", id="counts")
-        self._session = session
+        self._session, self._has_pattern = session, has_pattern
         self.verdict: Verdict | None = None
 
     def inputs(self) -> Hashable:
-        return repr(self.verdict), self._session.moment
+        return repr(self.verdict), self._has_pattern(), self._session.moment
 
     def window(self) -> tuple[Lines, int]:
         session, verdict = self._session, self.verdict
         if session.run.split is None or verdict is None:
-            return [], 0
+            return [Text("measuring…" if self._has_pattern() else "", "dim")], 0
         lines = [Text.assemble("fitness ", (fitness_text(verdict.fitness), "bold green"))]
         if session.is_regex_run and (generation := session.generation):
             lines.append(Text(f"fittest bred {fitness_text(generation.statistics.best)}", "dim"))

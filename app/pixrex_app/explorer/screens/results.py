@@ -13,12 +13,13 @@ from textual.containers import Horizontal, Vertical
 from pixrex.errors import RunError
 from pixrex.models.evaluation import Confusion, wilson_interval
 from pixrex_app.cli.summary import accuracy_rows
+from pixrex_app.explorer.album import Album
 from pixrex_app.explorer.screens.drawing import DrawingSheet
 from pixrex_app.explorer.screens.tab import RunTab
 from pixrex_app.explorer.screens.why import WhySheet
 from pixrex_app.explorer.widgets.confusion import ConfusionMatrix
 from pixrex_app.explorer.widgets.explanation import Why
-from pixrex_app.explorer.widgets.gallery import Album, Browser
+from pixrex_app.explorer.widgets.gallery import Browser
 from pixrex_app.explorer.widgets.panel import Note, link
 from pixrex_app.explorer.widgets.rows import Rows
 from pixrex_app.explorer.wording import fitted

@@ -1,8 +1,9 @@
 """What all tabs share: the bars at the top and bottom, and the keys that steer the run."""
 
+import math
 from typing import TYPE_CHECKING, ClassVar, cast
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -59,9 +60,15 @@ class Tab(Screen[None]):
     def on_mount(self) -> None:
         self.sync()
 
-    def on_screen_resume(self, event: events.ScreenResume) -> None:
-        # Applying the styles anew would throw away all that has been rendered.
-        event.refresh_styles, self._styled_in = self._styled_in != self.app.theme, self.app.theme
+    def on_screen_suspend(self) -> None:
+        self._styled_in = self.app.theme
+
+    @on(events.ScreenResume)
+    def _keep_styles(self, event: events.ScreenResume) -> None:
+        """Applying them anew would throw away all that has been rendered."""
+        event.refresh_styles = self._styled_in != self.app.theme
+
+    def on_screen_resume(self) -> None:
         self.sync()
 
     def on_highlighted(self) -> None:
@@ -84,8 +91,8 @@ class RunTab(Tab):
         Binding("minus", "pace(-1)", "Slower", show=False),
         Binding("comma", "scrub(-1)", "Look one generation back", show=False),
         Binding("full_stop", "scrub(1)", "Look one generation ahead", show=False),
-        Binding("home", "scrub_to_start", "Look at the first generation", show=False),
-        Binding("end", "scrub_to_end", "Return to the latest generation", show=False),
+        Binding("home", "scrub_to(0)", "Look at the first generation", show=False),
+        Binding("end", "scrub_to", "Return to the latest generation", show=False),
         Binding("r", "restart", "Restart", show=False, tooltip="Start a new run like this one"),
         Binding("F", "finish", "Finish now, and train the model", show=False),
         Binding("E", "extend", "Extend a finished run", show=False),
@@ -112,11 +119,8 @@ class RunTab(Tab):
     def action_scrub(self, steps: int) -> None:
         self.session.scrub(steps)
 
-    def action_scrub_to_start(self) -> None:
-        self.session.view(0)
-
-    def action_scrub_to_end(self) -> None:
-        self.session.view(float("inf"))
+    def action_scrub_to(self, number: float = math.inf) -> None:
+        self.session.view(number)
 
     def action_restart(self) -> None:
         self.explorer.start(self.session.settings_now, ask=False)

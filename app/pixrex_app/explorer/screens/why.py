@@ -6,9 +6,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
+from pixrex_app.explorer.album import Case
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.explanation import Why
-from pixrex_app.explorer.widgets.gallery import Case
 
 
 class WhySheet(ModalScreen[None]):

@@ -84,7 +84,7 @@ class StatusBar(Panel):
         if session.is_replaying:
             return [link("replaying", "screen.play", "green"), pace]
         if session.past:
-            return [link("looking back: End returns", "screen.scrub_to_end", "yellow")]
+            return [link("looking back: End returns", "screen.scrub_to", "yellow")]
         if result:
             accuracy = f"finished: {result['test_accuracy']:.1%} on the test rows"
             return [link(accuracy, "app.show('results')", "green")]

@@ -78,11 +78,10 @@ class CurvePlot(Panel):
         self._margin = len(plot[-2].plain) - len(plot[-2].plain.lstrip()) + 1 if plot[1:] else 0
         return [self._readout(), *plot]
 
-    def on_click(self, event: events.Click) -> None:
+    async def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):
             share = (offset.x - self._margin) / max(1, self.room - self._margin - 1)
-            self._session.view(share * self._right_edge())
-            self.explorer.sync()
+            await self.run_action(f"screen.scrub_to({max(0, round(share * self._right_edge()))})")
 
     def _remark(self) -> Text:
         """The latest mid-run change; until there is one, why the curve goes down."""

@@ -8,9 +8,9 @@ from rich.text import Text
 
 from pixrex.arrays import Array
 from pixrex.matching.scans import Pattern
+from pixrex_app.explorer.album import Case
 from pixrex_app.explorer.background import Background
 from pixrex_app.explorer.session import Session
-from pixrex_app.explorer.widgets.gallery import Case
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.wording import fitted, short_scan
 from pixrex_app.grids import grid_lines, shade_lines, side_by_side

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from rich.text import Text
 
+from pixrex_app.explorer.appearance import Appearance
 from pixrex_app.explorer.lesson import lesson
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.gallery import Gallery
@@ -18,11 +19,11 @@ class MatchStrip(Gallery):
     def __init__(self, session: Session) -> None:
         super().__init__(session, id="matches")
 
-    def wanted_size(self) -> tuple[int, int]:
+    def wanted_size(self, appearance: Appearance) -> tuple[int, int]:
         """The columns and lines that one image takes, with the frame."""
         split = self.session.run.split
         shape = (split and split.train.reading.shape) or _LESSON_SHAPE
-        width, height = self.appearance.look(shape).size(shape)
+        width, height = appearance.look(shape).size(shape)
         return width + 3, height + 3
 
     def while_waiting(self) -> Lines:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Lines = Sequence[Text | Line]
 
 _STYLE_BYTES = 42  # of the escape sequences around a segment, in 24-bit colour
+_BLANK: Line = []
 _THUMB_STYLE = Style(color="bright_black")
 _WITHOUT_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
@@ -115,7 +116,7 @@ class Panel(Widget):
 
     def render_line(self, y: int) -> Strip:
         base, room, width = self._frame
-        line = Segment.adjust_line_length(self._lines[y] if y < len(self._lines) else [], room)
+        line = Segment.adjust_line_length(self._lines[y] if y < len(self._lines) else _BLANK, room)
         segments = [Segment(text, base + style) for text, style, _ in line]
         if width > room:
             segments.append(Segment("▐" if y in self._thumb else " ", base + _THUMB_STYLE))
@@ -169,7 +170,7 @@ class Panel(Widget):
     def _replace(self, lines: list[Line]) -> list[Region]:
         thumb, width = self._place_thumb(), self.size.width
         dirty = [Region(0, y, width, 1) for y in set(thumb) ^ set(self._thumb)]
-        for y, (old, new) in enumerate(zip_longest(self._lines, lines, fillvalue=[])):
+        for y, (old, new) in enumerate(zip_longest(self._lines, lines, fillvalue=_BLANK)):
             if old != new:
                 before, after = ("".join(each.text for each in line) for line in (old, new))
                 dirty.append(Region(0, y, min(width, max(cell_len(before), cell_len(after))), 1))

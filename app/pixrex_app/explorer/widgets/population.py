@@ -20,6 +20,7 @@ _ORIGINS = {
     "injected": "Put in by you.",
     "crossover": "Crossover: it joins parts of two parents.",
 }
+_BY_CLASS = "by class"  # heads the bars where the classes' initials do not tell them apart
 ISLAND_WIDTH = 26
 
 
@@ -55,6 +56,8 @@ class BankList(Rows[Json]):
     def heading(self, width: int) -> Text:
         split = self._session.run.split
         initials = "".join(str(label)[:1] or " " for label in (split.classes if split else ()))
+        if len(initials) >= len(_BY_CLASS) and len(set(initials)) < len(initials):
+            initials = _BY_CLASS.ljust(len(initials))
         return self._cells(f"{len(self.items())} kept", "scan", "fitness", initials, width)
 
     def row(self, item: Json, width: int) -> Text:

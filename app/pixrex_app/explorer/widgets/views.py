@@ -13,8 +13,9 @@ from pixrex.arrays import Floats, Integers
 from pixrex.matching.scans import scan_lines
 from pixrex_app.explorer.background import Background
 from pixrex_app.explorer.session import Session, bank_pattern
-from pixrex_app.explorer.widgets.gallery import Browser, Card, Shelves, fitting_legend
+from pixrex_app.explorer.widgets.gallery import Browser
 from pixrex_app.explorer.widgets.panel import Lines, Panel
+from pixrex_app.explorer.widgets.shelves import Card, Shelves, fitting_legend
 from pixrex_app.explorer.wording import fitted, matches_text, paraphrase, pattern_title
 from pixrex_app.grids import (
     EMPTY_MATCH,

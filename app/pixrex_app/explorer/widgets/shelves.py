@@ -1,0 +1,151 @@
+"""Images in rows. Only those in view are matched and drawn, however many there are."""
+
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from typing import ClassVar
+
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.strip import Strip
+
+from pixrex.matching.scans import Pattern
+from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.widgets.panel import Lines, Panel, spaced
+from pixrex_app.explorer.wording import fitted, paraphrase, pattern_title
+from pixrex_app.grids import GAP, Line, Look, legend
+
+Card = tuple[Text, list[Line]]  # a caption and a drawing
+
+_GAP = Segment(" " * GAP, Style())
+
+
+class Shelves(Panel):
+    """Cards of one size in rows, each row drawn when it comes into view."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("shift+up", "scroll_lines(-2)", show=False),
+        Binding("shift+down", "scroll_lines(2)", show=False),
+        Binding("shift+left", "pan(-16)", show=False),
+        Binding("shift+right", "pan(16)", show=False),
+    ]
+
+    def __init__(self, session: Session, *, id: str) -> None:
+        super().__init__("Images", id=id)
+        self.session = session
+        self._left = 0  # the first column in view, of a card that is wider than the panel
+        self._shelves: dict[int, list[Card]] = {}
+        self._shelved_from: Hashable = None
+        self._sizes: Hashable = None
+
+    def card_count(self) -> int:
+        raise NotImplementedError
+
+    def cards(self, places: range) -> list[Card]:
+        raise NotImplementedError
+
+    def titles(self) -> tuple[Text | str, Text | str]:
+        """For the top and the bottom of the frame."""
+        raise NotImplementedError
+
+    def read_aloud(self, pattern: Pattern) -> Text:
+        """A title for images on which a pattern is marked."""
+        imagery = self.session.imagery
+        upright = " (set upright)" if imagery and imagery.feature_map.straighten else ""
+        words = f"{upright}: {paraphrase(pattern.regex)}"
+        return Text.assemble(pattern_title(pattern), (words, "not bold"))
+
+    def contents(self) -> Hashable:
+        """All that the cards depend on."""
+        return self.session.pattern, self.session.threshold
+
+    def captions(self, shelf: int, cards: Sequence[Card]) -> Text:
+        return Text(" " * GAP).join(fitted(caption, self.card_size[0]) for caption, _ in cards)
+
+    def find_place(self) -> None:
+        """Scroll to where the view begins: the first card, or its middle if it does not fit."""
+        overhang = self.card_size[1] - self.size.height
+        self.top = overhang // 2 if overhang > 4 else 0
+
+    def when_empty(self) -> Lines:
+        return self.wrapped(Text("No images to show.", "dim"))
+
+    def while_waiting(self) -> Lines:
+        split = self.session.run.split
+        if split and split.train.reading.shape is None:
+            return self.wrapped(Text("These rows are not images.", "dim"))
+        return [Text("Compiling the matcher…" if split else "Waiting for the data…", "dim")]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.session.imagery.shape if self.session.imagery else (1, 1)
+
+    @property
+    def look(self) -> Look:
+        return self.appearance.look(self.shape)
+
+    @property
+    def card_size(self) -> tuple[int, int]:
+        """Columns and lines, with the caption."""
+        width, height = self.look.size(self.shape)
+        return width, height + 1
+
+    @property
+    def across(self) -> int:
+        return max(1, (self.room + GAP) // (self.card_size[0] + GAP))
+
+    def inputs(self) -> Hashable:
+        loaded = self.session.imagery, self.session.run.split is None
+        return self.contents(), self.appearance, self._left, loaded
+
+    def action_pan(self, columns: int) -> None:
+        self._left = max(0, min(self._left + columns, self.card_size[0] - self.room))
+
+    def window(self) -> tuple[Lines, int]:
+        self.set_titles(*self.titles())
+        if self.session.imagery is None:
+            return self.while_waiting(), 0
+        if not self.card_count():
+            return self.when_empty(), 0
+        if (sizes := (self.size, self.card_size)) != self._sizes:
+            self._sizes = sizes
+            self.find_place()
+            self.action_pan((self.card_size[0] - self.room) // 2 - self._left)
+        height, count = self.card_size[1], -(-self.card_count() // self.across)
+        in_view = range(self.top // height, min(count, -(-(self.top + self.size.height) // height)))
+        self._stock(in_view)
+        lines = [line for shelf in in_view for line in self._shelf_lines(shelf)]
+        return lines[self.top % height :][: self.size.height], count * height
+
+    def _stock(self, in_view: range) -> None:
+        """Keep just the shelves in view, and draw the missing ones in one call to the matcher."""
+        if (shelved_from := (self.contents(), self.look, self.across)) != self._shelved_from:
+            self._shelves, self._shelved_from = {}, shelved_from
+        self._shelves = {shelf: self._shelves[shelf] for shelf in in_view if shelf in self._shelves}
+        if missing := [shelf for shelf in in_view if shelf not in self._shelves]:
+            across = self.across
+            end = min(self.card_count(), (missing[-1] + 1) * across)
+            cards = self.cards(range(missing[0] * across, end))
+            for first in range(0, len(cards), across):
+                self._shelves[missing[0] + first // across] = cards[first : first + across]
+
+    def _shelf_lines(self, shelf: int) -> Lines:
+        cards = self._shelves[shelf]
+        rows = zip(*(drawing for _, drawing in cards), strict=True)
+        joined = ([segment for part in parts for segment in (_GAP, *part)][1:] for parts in rows)
+        if self._left:
+            joined = (list(Strip(line).crop(self._left)) for line in joined)
+        return [self.captions(shelf, cards), *joined]
+
+
+@lru_cache(maxsize=16)
+def fitting_legend(look: Look, width: int) -> Text:
+    """As much of the legend as fits in a frame."""
+    legends = (legend(look), legend(look, empties=False), legend(look, brief=True), "")
+    notes = (spaced([scale_note(look), each]) for each in legends)
+    return next((each for each in notes if each.cell_len + 4 <= width), Text())
+
+
+def scale_note(look: Look) -> Text:
+    return Text(f"1:{look.stride}, z zooms" if look.stride > 1 else "", "yellow")
