@@ -1,59 +1,120 @@
-"""Loading MNIST from IDX files, from a CSV file beside pandas, and from PNG files beside Pillow."""
+"""Reading tables beside pandas, and folders of images beside Pillow: CPU time and memory."""
 
+import gzip
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from openpyxl import Workbook
 from PIL import Image
 
 from pixrex.data.loading import load_dataset, load_split
 from pixrex.settings.common import DataSettings
 
-FILES = 2000
+
+def peak_megabytes():
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
-def seconds(function, *arguments):
-    start = time.process_time()
-    function(*arguments)
-    return time.process_time() - start
+def _measure(read, path):
+    memory, start = peak_megabytes(), time.process_time()
+    read(path)
+    return time.process_time() - start, peak_megabytes() - memory
 
 
-def write_csv(path, dataset):
-    written = np.array([str(value) for value in range(256)], object)
-    with path.open("w") as file:
-        print("label", *dataset.reading.columns, sep=",", file=file)
-        for label, row in zip(dataset.labels, dataset.values, strict=True):
-            print(label, ",".join(written[row]), sep=",", file=file)
+def measure(read, path):
+    """Seconds, and the rise in peak memory, in a process that has read nothing yet."""
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
+        return pool.submit(_measure, read, path).result()
 
 
-def write_pages(folder, dataset):
-    """Each digit in dark ink, enlarged, somewhere on a page."""
-    corners = np.random.default_rng(0).integers(0, 44, (FILES, 2)).tolist()
-    for number, corner in enumerate(corners):
-        page = Image.new("L", (128, 128), 255)
-        page.paste(Image.fromarray(255 - dataset.images[number]).resize((84, 84)), tuple(corner))
-        path = folder / str(dataset.labels[number]) / f"{number}.png"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        page.save(path, compress_level=1)
+def ours(path):
+    return load_dataset(DataSettings(data=str(path)))
 
 
 def only_resize(folder):
-    return [np.asarray(Image.open(path).resize((28, 28))) for path in folder.glob("*/*")]
+    return np.stack([np.asarray(Image.open(path).resize((28, 28))) for path in folder.glob("*/*")])
+
+
+def write_pixels(path, mnist):
+    written = np.array([str(value) for value in range(256)], object)
+    opener = partial(gzip.open, compresslevel=1) if path.suffix == ".gz" else open
+    with opener(path, "wt") as file:
+        print("label", *mnist.reading.columns, sep=",", file=file)
+        for label, row in zip(mnist.labels, mnist.values, strict=True):
+            print(label, ",".join(written[row]), sep=",", file=file)
+    return path
+
+
+def write_measures(path, rows, columns, marks=".,"):
+    random = np.random.default_rng(0)
+    line = ",".join(["%.4f"] * columns) + ",%d\n"
+    table = np.c_[random.normal(size=(rows, columns)), random.integers(0, 3, rows)]
+    text = "".join(f"x{column}," for column in range(columns)) + "class\n"
+    text += "".join(line % tuple(row) for row in table.tolist())
+    path.write_text(text.translate(str.maketrans(".,", marks)))
+    return path
+
+
+def write_workbook(path, mnist):
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.append(["label", *mnist.reading.columns])
+    for row in np.c_[mnist.labels, mnist.values].tolist():
+        sheet.append(row)
+    book.save(path)
+    return path
+
+
+def write_images(folder, images, labels):
+    for number, (image, label) in enumerate(zip(images, labels, strict=False)):
+        (folder / str(label)).mkdir(parents=True, exist_ok=True)
+        image.save(folder / str(label) / f"{number}.png", compress_level=1)
+    return folder
+
+
+def on_pages(images):
+    """Each digit in dark ink, enlarged, somewhere on a page."""
+    random = np.random.default_rng(0)
+    for image in images:
+        page = Image.new("L", (128, 128), 255)
+        corner = tuple(random.integers(0, 44, 2).tolist())
+        page.paste(Image.fromarray(255 - image).resize((84, 84)), corner)
+        yield page
+
+
+def cases(scratch, mnist):
+    """Each title, file and peer."""
+    yield "CSV, 60,000 x 785", write_pixels(scratch / "a.csv", mnist), pd.read_csv
+    yield "the same in gzip", write_pixels(scratch / "a.csv.gz", mnist), pd.read_csv
+    yield "CSV, 200 x 16,001", write_measures(scratch / "wide.csv", 200, 16_000), pd.read_csv
+    yield "CSV, 300,000 x 11", write_measures(scratch / "tall.csv", 300_000, 10), pd.read_csv
+    commas = write_measures(scratch / "commas.csv", 10_000, 200, ",;")
+    yield "decimal commas, 10,000 x 201", commas, partial(pd.read_csv, sep=";", decimal=",")
+    book = write_workbook(scratch / "a.xlsx", mnist.take(slice(300)))
+    yield "xlsx, 300 x 785", book, pd.read_excel
+    small = map(Image.fromarray, mnist.images[:20_000])
+    yield "20,000 PNGs of 28x28", write_images(scratch / "small", small, mnist.labels), only_resize
+    pages = write_images(scratch / "pages", on_pages(mnist.images[:2000]), mnist.labels)
+    yield "2,000 PNGs of 128x128", pages, only_resize
 
 
 def run(data: Path) -> None:
+    get_context("forkserver").set_forkserver_preload([__name__])
     settings = DataSettings(data=str(data / "mnist"))
-    print(f"IDX folder, 70,000 images, split: {seconds(load_split, settings):.2f} s")
-    mnist = load_dataset(settings)
+    seconds, megabytes = measure(load_split, settings)
+    print(f"IDX folder, 70,000 images, split: {seconds:.2f} s, {megabytes:.0f} MB")
+    print("Beside pandas' read_csv or read_excel, and beside Pillow opening and resizing only:")
     with tempfile.TemporaryDirectory() as scratch:
-        table, folder = Path(scratch, "mnist.csv"), Path(scratch, "pages")
-        write_csv(table, mnist)
-        write_pages(folder, mnist)
-        for title, path, peer, peer_name in (
-            ("CSV, 60,000 x 785", table, pd.read_csv, "pandas.read_csv"),
-            (f"{FILES:,} PNG files of 128x128", folder, only_resize, "Pillow, resizing only"),
-        ):
-            ours, theirs = seconds(load_dataset, DataSettings(data=str(path))), seconds(peer, path)
-            print(f"{title}: {ours:.2f} s, {ours / theirs:.2f} times {peer_name} ({theirs:.2f} s)")
+        for title, path, peer in cases(Path(scratch), load_dataset(settings)):
+            (seconds, megabytes), (theirs, their_memory) = measure(ours, path), measure(peer, path)
+            print(
+                f"{title}: {seconds:.2f} s, {seconds / theirs:.2f} times the peer's "
+                f"{theirs:.2f} s; {megabytes:.0f} MB against {their_memory:.0f}"
+            )

@@ -93,5 +93,11 @@ def test_images_on_another_scale_are_noted(tmp_path, capsys):
     assert "from 0 to 1, but the training data has 0 to 16" in capsys.readouterr().err
 
 
+def test_files_that_get_no_prediction_are_named(run, tmp_path):
+    Image.new("L", (9, 9)).save(tmp_path / "a.png")
+    (tmp_path / "b.heic").touch()
+    assert "Skipped 1 stray file" in call("predict", run, tmp_path).stderr
+
+
 def test_a_run_is_no_data_to_evolve_on(run):
     assert "is a run, not data" in refusal("evolve", run)

@@ -142,6 +142,14 @@ def test_very_long_rows(tmp_path):
     np.testing.assert_array_equal(dataset_of(write_rows(tmp_path / "a.csv", rows)).values, values)
 
 
+def test_a_table_may_be_wider_than_an_image(tmp_path):
+    np.savez(tmp_path / "genes.npz", X=np.eye(4, 130 * 130), y=list("abab"))
+    dataset = dataset_of(tmp_path / "genes.npz")
+    assert dataset.values.shape == (4, 16_900)
+    with pytest.raises(DataError, match="16,900 pixels an image, and the limit"):
+        _ = dataset.images
+
+
 def test_a_mark_that_could_be_either_is_refused(tmp_path):
     path = write_rows(tmp_path / "areas.csv", [["1.234", "a"], ["987", "b"]] * 5, ";")
     with pytest.raises(DataError, match=r"1\.234.*thousands"):
@@ -255,7 +263,7 @@ def changed(row, column, cell):
         (VALUES, "--label"),
         (MEASURES, "--label"),
         ([["label"], [1], [2]], "no columns of numbers"),
-        ([[0] * 20_000] * 2, "limit"),
+        ([[0] * 70_000] * 2, "limit"),
     ],
 )
 def test_bad_tables_name_the_place(tmp_path, rows, message):

@@ -3,7 +3,7 @@
 import atexit
 import gc
 import signal
-from importlib import import_module
+from pkgutil import resolve_name
 
 import click
 
@@ -32,7 +32,7 @@ class _LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = resolve_name(f"{__name__}.{cmd_name}:command")
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -69,7 +69,7 @@ def pixrex(context: click.Context) -> None:
     With no command, opens the explorer on the built-in digits.
     """
     if context.invoked_subcommand is None:
-        explore = import_module(f"{__name__}.explore").command
+        explore = resolve_name(f"{__name__}.explore:command")
         explore.invoke(explore.make_context("explore", [], parent=context))
 
 

@@ -1,5 +1,6 @@
 """pixrex predict"""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -36,24 +37,20 @@ def command(run: str, data: tuple[str, ...], explain: bool, only: tuple[str, ...
 
 
 def _write_predictions(model: "Model", rows: "Dataset") -> None:
-    from pixrex_app.cli.rows import batches, csv_cells, header, lines, write
-
-    write([header(rows, ["prediction", "score"])])
-    right = 0
-    for batch in batches(rows):
-        labels, scores = model.predict_with_scores(batch)
-        pairs = zip(labels.tolist(), scores.tolist(), strict=True)
-        write(lines(batch, (csv_cells([label, f"{score:.6g}"]) for label, score in pairs)))
-        if len(batch.labels):
-            right += int((labels.astype(str) == batch.labels.astype(str)).sum())
-    if len(rows.labels):
-        click.echo(_accuracy(right, rows, model), err=True)
-
-
-def _accuracy(right: int, rows: "Dataset", model: "Model") -> str:
     from pixrex.data.wording import listed
+    from pixrex_app.cli.rows import csv_cells, write_csv
 
-    line = f"accuracy {right / len(rows):.2%} ({right:,} of {len(rows):,})"
-    unseen = sorted(set(rows.labels.astype(str)) - set(model.classes.astype(str)))
-    warning = f"; labels that training never saw count as errors: {listed(unseen)}"
-    return line + warning if unseen else line
+    predicted: list[str] = []
+
+    def classify(batch: "Dataset") -> Iterable[str]:
+        labels, scores = model.predict_with_scores(batch)
+        predicted.extend(labels.astype(str))
+        return map(csv_cells, labels, map("{:.6g}".format, scores))
+
+    write_csv(rows, ["prediction", "score"], classify)
+    if len(known := rows.labels.astype(str)):
+        right = int((known == predicted).sum())
+        line = f"accuracy {right / len(rows):.2%} ({right:,} of {len(rows):,})"
+        if unseen := sorted(set(known) - set(model.classes.astype(str))):
+            line += f"; labels that training never saw count as errors: {listed(unseen)}"
+        click.echo(line, err=True)

@@ -3,9 +3,8 @@
 import csv
 import io
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import click
 import numpy as np
@@ -13,7 +12,6 @@ import numpy as np
 from pixrex.data.dataset import Dataset, Reading
 from pixrex.data.labels import as_text
 from pixrex.data.loading import load_inputs
-from pixrex.data.scale import scale_notes
 from pixrex.data.source import is_image_name
 from pixrex.errors import DataError
 from pixrex.parallel import blocks
@@ -27,42 +25,36 @@ def read_rows(sources: Sequence[str], reading: Reading, only: Sequence[str] = ()
     Everything is read before anything is written, so bad input never leaves half a table.
     """
     parts = [load_inputs(source, reading) for source in sources]
-    for part in parts:
-        for note in scale_notes(part.name, part.values, reading):
-            click.echo(f"note: {note}", err=True)
+    for note in dict.fromkeys(note for part in parts for note in part.notes):
+        click.echo(f"note: {note}", err=True)
     rows = parts[0] if len(parts) == 1 else _joined(sources, parts)
     if unknown := [name for name in only if name not in rows.ids]:
         raise DataError(f"No input has the ID {unknown[0]}. The first is {rows.ids[0]}.")
     return rows.take(np.isin(rows.ids, only)) if only else rows
 
 
-def batches(rows: Dataset) -> Iterator[Dataset]:
-    return map(rows.take, blocks(len(rows), ROWS_AT_ONCE))
+def write_csv(
+    rows: Dataset, columns: Iterable[str], middles_of: Callable[[Dataset], Iterable[str]]
+) -> None:
+    """For each row: its ID, CSV text that is worked out a batch at a time, and any label."""
+    _write_line(csv_cells("id", *columns, *["label"] * bool(len(rows.labels))))
+    for batch in map(rows.take, blocks(len(rows), ROWS_AT_ONCE)):
+        for index, middle in enumerate(middles_of(batch)):
+            label = f",{csv_cells(batch.labels[index])}" if len(batch.labels) else ""
+            _write_line(f"{csv_cells(batch.ids[index])},{middle}{label}")
+    sys.stdout.buffer.flush()
 
 
-def header(rows: Dataset, columns: Iterable[str]) -> str:
-    """The first line: the ID, some columns, and the label if the rows have one."""
-    return csv_cells(["id", *columns, *["label"] * bool(len(rows.labels))]) + "\n"
-
-
-def lines(rows: Dataset, middles: Iterable[str]) -> Iterator[str]:
-    """The other lines, from the CSV text that stands between each row's ID and label."""
-    ends = [f",{csv_cells([label])}" for label in rows.labels.tolist()] or [""] * len(rows)
-    for name, middle, end in zip(rows.ids.tolist(), middles, ends, strict=True):
-        yield f"{csv_cells([name])},{middle}{end}\n"
-
-
-def csv_cells(cells: Sequence[Any]) -> str:
+def csv_cells(*cells: object) -> str:
     """Cells with commas between them, quoted where CSV needs it."""
     text = io.StringIO()
     csv.writer(text).writerow(cells)
     return text.getvalue().removesuffix("\r\n")
 
 
-def write(texts: Iterable[str]) -> None:
-    """CSV is UTF-8 whatever the locale, so that no label is lost."""
-    sys.stdout.buffer.writelines(text.encode(errors="surrogateescape") for text in texts)
-    sys.stdout.buffer.flush()
+def _write_line(line: str) -> None:
+    """In UTF-8 whatever the locale, so that no label is lost."""
+    sys.stdout.buffer.write(f"{line}\n".encode(errors="surrogateescape"))
 
 
 def _joined(sources: Sequence[str], parts: Sequence[Dataset]) -> Dataset:

@@ -82,7 +82,9 @@ def _by_class(result: Json) -> list[RenderableType]:
     """Balanced accuracy and the weakest classes, which plain accuracy can hide."""
     weakest = sorted(result["per_class"], key=lambda row: row["accuracy"])[:3]
     named = [
-        f"{r['label']} ({r['accuracy']:.0%} of {r['n_test']})" for r in weakest if r["accuracy"] < 1
+        f"{row['label']} ({row['accuracy']:.0%} of {row['n_test']})"
+        for row in weakest
+        if row["accuracy"] < 1
     ]
     line = f"Balanced accuracy {result['balanced_accuracy']:.1%}."
     return ["", Text(f"{line} Weakest classes: {', '.join(named)}." if named else line)]

@@ -1,6 +1,12 @@
 """pixrex transform"""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 import click
+
+if TYPE_CHECKING:
+    from pixrex.arrays import Floats
 
 
 @click.command("transform")
@@ -13,13 +19,14 @@ def command(run: str, data: tuple[str, ...]) -> None:
     labels, they make a last column.
     """
     from pixrex.runs.folder import load_model
-    from pixrex_app.cli.rows import batches, header, lines, read_rows, write
+    from pixrex_app.cli.rows import read_rows, write_csv
 
     model = load_model(run)
     rows = read_rows(data, model.reading)
-    write([header(rows, model.get_feature_names_out())])
-    for batch in batches(rows):
-        features = model.transform(batch)
-        exact = "%.9g" if features.itemsize == 4 else "%r"  # digits enough to read back the same
-        template = ",".join([exact] * features.shape[1])
-        write(lines(batch, (template % tuple(row.tolist()) for row in features)))
+    write_csv(rows, model.get_feature_names_out(), lambda batch: _exactly(model.transform(batch)))
+
+
+def _exactly(features: "Floats") -> Iterator[str]:
+    """Rows with digits enough to read back the same."""
+    template = ",".join(["%.9g" if features.itemsize == 4 else "%r"] * features.shape[1])
+    return (template % tuple(row.tolist()) for row in features)

@@ -18,6 +18,7 @@ CODE_COLOURS = (
     *("#f4f5f7", "#3b4252", "#b3e0f2", "#0b7fab", "#fbd5b5", "#d9600f"),
     *("#cfe8c4", "#3f8a2b", "#b3e0f2", "#0b7fab", "#fbd5b5", "#d9600f"),
 )
+ACCENT = CODE_COLOURS[3]
 PLOT_AREA = (52, 10, 470, 170)  # left, top, right and bottom, in the SVG's units
 MOST_POINTS = 400  # of a line
 
@@ -49,7 +50,7 @@ def shaded_image(shares: Array, colour: str = CODE_COLOURS[1]) -> str:
     return _png(np.rint(np.clip(shares, 0, 1) * 31), palette)
 
 
-def chart(curve: Curve, marks: Sequence[int]) -> Chart:
+def chart(curve: Curve) -> Chart:
     points = [_thinned(series) for series in curve.series]
     xs, ys = (np.concatenate(values) for values in zip(*points, strict=True))
     left, top, right, bottom = PLOT_AREA
@@ -70,7 +71,7 @@ def chart(curve: Curve, marks: Sequence[int]) -> Chart:
         [" ".join(map("{},{}".format, across(x), down(y))) for x, y in points],
         list(map(Tick, across(steps), (f"{step:,.0f}" for step in steps))),
         list(map(Tick, down(levels), (format(level, y_format) for level in levels))),
-        sorted(set(across(marks))),
+        sorted(set(across(curve.marks))),
     )
 
 

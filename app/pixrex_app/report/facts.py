@@ -23,6 +23,7 @@ class Curve(NamedTuple):
     title: str
     series: list[Series]
     y_format: str
+    marks: list[int]  # the generations in which a setting changed
     x_name: str = "generation"
 
 
@@ -67,11 +68,6 @@ class Report:
         return as_command(untimed(self.settings) if self.result else self.settings)
 
     @property
-    def changes(self) -> list[int]:
-        """The generations in which a setting changed."""
-        return [record.generation for record in self.records if record.changes]
-
-    @property
     def notes(self) -> tuple[str, ...]:
         return self.split.notes if self.split else ()
 
@@ -95,11 +91,12 @@ class Report:
         validation = self._series(validation="result so far", validation_baseline=whole)
         is_residual = getattr(self.settings, "fitness", None) == "residual"
         fitness = "Fitness: what a new pattern would add" if is_residual else "Fitness"
+        changes = [record.generation for record in self.records if record.changes]
         curves = [
-            Curve(fitness, self._series(best="best", median="median"), ".3g"),
-            Curve("Validation accuracy", validation, ".1%"),
-            Curve("Diversity", self._series(diversity="share of distinct genomes"), ".0%"),
-            Curve("Accuracy by number of features", self._front(), ".1%", "features"),
+            Curve(fitness, self._series(best="best", median="median"), ".3g", changes),
+            Curve("Validation accuracy", validation, ".1%", changes),
+            Curve("Diversity", self._series(diversity="share of distinct genomes"), ".0%", changes),
+            Curve("Accuracy by number of features", self._front(), ".1%", [], "features"),
         ]
         return [curve for curve in curves if curve.series]
 

@@ -44,17 +44,14 @@ def render_page(report: Report, patterns: int | None = None) -> str:
         result=report.result,
         accuracies=accuracy_rows(report.result) if report.result else [],
         interval=wilson_interval,
-        charts=[
-            drawings.chart(curve, report.changes if curve.x_name == "generation" else [])
-            for curve in report.curves
-        ],
+        charts=list(map(drawings.chart, report.curves)),
         area=drawings.PLOT_AREA,
         matrix_labels=labels if len(labels) <= MATRIX_CLASSES else [],
         confusion_map=_confusion_map(report) if MATRIX_CLASSES < len(labels) <= MAP_CLASSES else "",
         mistakes=report.mistakes[:SHOWN_MISTAKES],
         misses=_misses(report),
         classes=report.per_class(SHOWN_CLASSES),
-        weight_map="" if weights is None else drawings.shaded_image(weights, "#0b7fab"),
+        weight_map="" if weights is None else drawings.shaded_image(weights, drawings.ACCENT),
         selected=_selected(report)[:SHOWN_FEATURES],
         patterns=[(entry, report.examples(entry, SHOWN_EXAMPLES)) for entry in entries],
         marked_image=drawings.marked_image,
@@ -68,7 +65,7 @@ def _confusion_map(report: Report) -> str:
     for (label, prediction), count in report.confusion.items():
         counts[places[label], places[prediction]] = count
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    return drawings.shaded_image(np.sqrt(shares), "#0b7fab")
+    return drawings.shaded_image(np.sqrt(shares), drawings.ACCENT)
 
 
 def _misses(report: Report) -> list[Miss]:

@@ -44,7 +44,7 @@ def _overview(report: Report) -> RenderableType:
         return Group(summary(report.result), *notes)
     found = report.found
     names = found.get("selected") or [
-        f"{p['regex']}@{p['scan']}" for p in found.get("patterns", [])
+        f"{entry['regex']}@{entry['scan']}" for entry in found.get("patterns", [])
     ]
     so_far = Text.assemble("So far: ", (listed(names, SHOWN_FEATURES), "cyan"))
     return Group(Text(report.standing), *[so_far] * bool(names), *notes)
@@ -58,7 +58,7 @@ def _curves(report: Report, look: Look, width: int) -> Iterator[Section]:
             _PLOT_SIZE[1],
             ascii=look.ascii,
             y_format=curve.y_format,
-            marks=report.changes if curve.x_name == "generation" else (),
+            marks=curve.marks,
         )
         yield curve.title, plot
 

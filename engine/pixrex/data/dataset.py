@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from pixrex.arrays import Array
-from pixrex.data.limits import check_size
+from pixrex.data.limits import MAX_PIXELS, check_size
 from pixrex.data.wording import sized
 from pixrex.errors import DataError
 
@@ -78,6 +78,7 @@ class Dataset:
     ids: Array  # text that names each row: a file name, an ID, or a row number
     reading: Reading
     groups: Array | None = None
+    notes: tuple[str, ...] = ()  # of inputs to a model: how they were read, and what was skipped
 
     def __len__(self) -> int:
         return len(self.values)
@@ -87,6 +88,7 @@ class Dataset:
         """The height and width of an image."""
         if self.reading.shape is None:
             pixels = self.values.shape[1]
+            check_size(self.name, len(self), 1, pixels)
             width = max(side for side in range(1, isqrt(pixels) + 1) if pixels % side == 0)
             raise DataError(
                 f"{self.name} has {pixels} pixel columns, which is not a square image of at least "
@@ -122,7 +124,7 @@ def from_array(name: str, array: Array, labels: Array | None, shape: Size | None
             "It must hold rows (n, features) or images (n, height, width)."
         )
     values = array.reshape(len(array), -1)
-    check_size(name, *values.shape)
+    check_size(name, *array.shape)
     check_finite(name, values)
     if labels is not None and len(labels) != len(values):
         raise DataError(f"{name} has {len(values):,} rows but {len(labels):,} labels.")
@@ -203,4 +205,4 @@ def _folding(name: str, features: int, shape: Size | None) -> Size | None:
             f"{name} has {features:,} values a row, but an image of {sized(shape)} has "
             f"{shape[0] * shape[1]:,}. Check the shape, and which columns are pixels."
         )
-    return shape or square_shape(features)
+    return shape or (square_shape(features) if features <= MAX_PIXELS else None)

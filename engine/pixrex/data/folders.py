@@ -83,7 +83,7 @@ def _read_classes(folder: Path, request: Request, may_be_flat: bool = False) -> 
     for name in files_under(folder):
         is_image = is_image_name(name) and _is_meant(name.rpartition("/")[2])
         (images if is_image else strays).append(name)
-        check_size(str(folder), len(images), 0)
+        check_size(str(folder), len(images))
     if not images:
         found = f" Name one of its files: {listed(sorted(strays))}." if strays else ""
         raise DataError(f"{folder} has no PNG, JPEG, BMP or TIFF images, and no IDX files.{found}")

@@ -3,7 +3,6 @@
 import gzip
 import re
 import struct
-from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -82,7 +81,7 @@ def _read_array(path: Path) -> Array:
             shape = struct.unpack(f">{dimensions}I", file.read(4 * dimensions))
         except struct.error as error:
             raise DataError(f"{path} is cut short. Copy or download it again.") from error
-        check_size(str(path), shape[0], prod(shape[1:]))
+        check_size(str(path), *shape)
         array = np.empty(shape, _TYPES[code])
         content = array.reshape(-1).view(np.uint8)
         for start in range(0, len(content), _READ_BYTES):

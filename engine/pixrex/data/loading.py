@@ -75,13 +75,14 @@ def load_inputs(source: str, reading: Reading) -> Dataset:
     """Data for a model, read as its training data was; of a split source, the test part."""
     read = read_source(source, Request(like=reading))
     inputs = _apply_reading(read.test or read.rows, reading)
+    notes = (*read.notes, *scale_notes(inputs.name, inputs.values, reading))
     as_trained = as_text if reading.text_labels else typed_labels
-    return replace(inputs, labels=as_trained(inputs.labels))
+    return replace(inputs, labels=as_trained(inputs.labels), notes=notes)
 
 
 def _read_labelled(settings: DataSettings) -> Source:
     if settings.shape is not None:
-        check_size(f"--shape {sized(settings.shape)}", 1, settings.shape[0] * settings.shape[1])
+        check_size(f"--shape {sized(settings.shape)}", 1, *settings.shape)
     request = Request(settings.label, settings.groups, settings.shape, has_test=bool(settings.test))
     source = read_source(settings.data, request)
     return replace(source, rows=replace(source.rows, labels=typed_labels(source.rows.labels)))

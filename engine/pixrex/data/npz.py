@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -62,9 +61,8 @@ def _load(path: Path) -> dict[str, Array]:
 
 def _check_shape(path: Path, shape: tuple[int, ...]) -> None:
     """Refuse an array before it is read. Three colours become one value."""
-    if shape:
-        colours = 3 if len(shape) == 4 and 3 in shape[1:] else 1
-        check_size(str(path), shape[0], prod(shape[1:]) // colours)
+    sides = [side for side in shape[1:] if len(shape) < 4 or side != 3]
+    check_size(str(path), shape[0] if shape else 1, *sides)
 
 
 def _dataset(name: str, arrays: dict[str, Array], request: Request) -> Dataset:

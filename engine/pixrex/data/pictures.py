@@ -20,32 +20,29 @@ def read_grey(picture: Picture) -> Floats:
     """An image or an image file in grey, as a viewer would show it."""
     if isinstance(picture, Image.Image):
         return _grey(ImageOps.exif_transpose(picture))
-    too_large = (
-        f"{picture} has more than the limit of {MAX_FILE_PIXELS:,} pixels. Crop or shrink it."
-    )
     try:
         with (
             warnings.catch_warnings(action="ignore"),
             picture.open("rb") as file,  # given a path, Pillow garbles a rotated, raw TIFF
             Image.open(file, formats=_FORMATS) as image,
         ):
-            if image.width * image.height <= MAX_FILE_PIXELS:
-                image.draft(None, (WORKING_SIDE, WORKING_SIDE))
-                ImageOps.exif_transpose(image, in_place=True)
-                return _grey(image)
+            if image.width * image.height > MAX_FILE_PIXELS:
+                raise Image.DecompressionBombError
+            image.draft(None, (WORKING_SIDE, WORKING_SIDE))
+            ImageOps.exif_transpose(image, in_place=True)
+            return _grey(image)
     except Image.DecompressionBombError as error:
-        raise DataError(too_large) from error
+        raise DataError(
+            f"{picture} has more than the limit of {MAX_FILE_PIXELS:,} pixels. Crop or shrink it."
+        ) from error
     except FileNotFoundError as error:
         raise DataError(f"{picture} does not exist.") from error
-    except UnidentifiedImageError as error:
-        raise DataError(
-            f"{picture} cannot be read as a PNG, JPEG, BMP or TIFF image. Replace or remove it."
-        ) from error
     except (OSError, SyntaxError, ValueError, EOFError) as error:
+        is_unknown = isinstance(error, UnidentifiedImageError)
+        cause = "not PNG, JPEG, BMP or TIFF" if is_unknown else error
         raise DataError(
-            f"{picture} cannot be read as an image ({error}). Replace or remove it."
+            f"{picture} cannot be read as an image ({cause}). Replace or remove it."
         ) from error
-    raise DataError(too_large)
 
 
 def _grey(image: Image.Image) -> Floats:

@@ -22,7 +22,7 @@ from pixrex.errors import DataError
 Record = tuple[int, str]  # a line number from 1, and the text
 
 SPACES = " "  # as a delimiter: any run of white space
-MAX_LINE = 64 * MAX_COLUMNS  # characters
+MAX_LINE = 32 * MAX_COLUMNS  # characters
 _DELIMITERS = ("\t", ";", ",", "|", SPACES)
 _SNIFFED_LINES = 40
 _SNIFFED_CELLS = 100
@@ -83,7 +83,7 @@ def _check_length(path: Path) -> None:
         with path.open("rb") as file:
             filled = (line for line in file if line.strip(b" \t\r\n,;"))
             lines = sum(1 for _ in islice(filled, MAX_ROWS + 2 * _SNIFFED_LINES))
-        check_size(str(path), lines - _SNIFFED_LINES, 0)
+        check_size(str(path), lines - _SNIFFED_LINES)
 
 
 def _lines(path: Path, file: TextIO) -> Iterator[Record]:
@@ -91,10 +91,8 @@ def _lines(path: Path, file: TextIO) -> Iterator[Record]:
         if len(line) == MAX_LINE:
             raise DataError(
                 f"Line {number} of {path} is too long for a table within the limit of "
-                f"{MAX_COLUMNS:,} columns. Use smaller images or fewer columns."
+                f"{MAX_COLUMNS:,} columns. Use fewer columns."
             )
-        if "\0" in line:
-            raise DataError(f"{path} is not UTF-8 text. Save it as CSV UTF-8, or as .xlsx.")
         if line.strip(" \t\n,;\x1a\xa0"):
             yield number, line.removesuffix("\n")
 
