@@ -10,7 +10,8 @@ from pixrex.runs.runner import start_run
 from pixrex.settings.evolve import EvolveSettings
 
 DIGITS = load_digits()
-QUICK = {"patterns": 4, "population": 20, "generations": 8}
+SHORT = {"patterns": 4, "population": 20, "generations": 8}
+QUICK = SHORT | {"distortions": 2}
 
 
 def test_four_patterns_on_one_binarization_reach_95_percent():
@@ -55,7 +56,7 @@ def test_the_saved_model_repeats_the_runs_predictions(classifier):
 
 def test_five_images_a_class_are_enough(tmp_path):
     np.savez(tmp_path / "few.npz", X=DIGITS.images[:50], y=DIGITS.target[:50])
-    result = start_run(EvolveSettings(data=str(tmp_path / "few.npz"), **QUICK))
+    result = start_run(EvolveSettings(data=str(tmp_path / "few.npz"), **SHORT))
     assert result["test_accuracy"] > 0.7
 
 

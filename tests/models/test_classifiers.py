@@ -13,7 +13,9 @@ from pixrex.models.evaluation import Confusion, score_test
 from pixrex.models.kernel_ridge import KernelRidge
 from pixrex.models.linear import Linear
 from pixrex.models.pilot import plan_fit
+from pixrex.models.training import fit_classifier
 from pixrex.parallel import serial_blas
+from pixrex.settings.evolve import EvolveSettings
 
 PIXELS, LABELS = load_digits(return_X_y=True)
 TRAIN, TEST = PIXELS[:700], PIXELS[700:]
@@ -75,6 +77,18 @@ def test_the_pilot_narrows_the_kernel_and_drops_copies_only_where_that_is_needed
     assert plan_fit(np.vstack([points, points + 0.4]), stripes, 0)[1] is False
     assert plan_fit(np.vstack([points, points + 0.001]), stripes, 0) == (1.0, True)
     assert plan_fit(points, (stripes > 9).astype(int), 0) == (0.3, True)
+
+
+@pytest.mark.parametrize(
+    ("count", "asked", "copies"), [(20, None, 16), (500, None, 8), (900, None, 4), (20, 2, 2)]
+)
+def test_a_small_set_gets_more_copies_and_bolder_ones(count, asked, copies, monkeypatch):
+    monkeypatch.setattr(KernelRidge, "fit", lambda *arguments: arguments)
+    images, settings = PIXELS[:count].reshape(-1, 8, 8), EvolveSettings(distortions=asked)
+    featurize, _, made, *_ = fit_classifier(lambda rows, _: rows, images, LABELS[:count], settings)
+    assert made == copies
+    same, slight, bold = (np.abs(featurize(np.arange(count), n) - images).mean() for n in (0, 4, 5))
+    assert same == 0 < 1.3 * slight < bold
 
 
 def test_the_linear_classifier_is_ridge():

@@ -38,9 +38,10 @@ def straighten(images: Array, paper: float) -> Floats:
     return _warp(images, moves, paper)
 
 
-def distort(images: Array, paper: float, rng: np.random.Generator) -> Floats:
+def distort(images: Array, paper: float, rng: np.random.Generator, strength: float = 1) -> Floats:
     """Shift, stretch and turn each image a little, at random."""
-    return _warp(images, rng.normal(0, [SHIFT, STRETCH, STRETCH], (len(images), 2, 3)), paper)
+    moves = strength * rng.normal(0, [SHIFT, STRETCH, STRETCH], (len(images), 2, 3))
+    return _warp(images, moves, paper)
 
 
 def _warp(images: Array, moves: Floats, paper: float) -> Floats:

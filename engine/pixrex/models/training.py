@@ -6,7 +6,7 @@ import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.features.warping import SMALLEST_SIDE, distort, paper_value
-from pixrex.models.kernel_ridge import KernelRidge
+from pixrex.models.kernel_ridge import FEWEST_COPIES_KEPT, KernelRidge
 from pixrex.models.linear import Linear
 from pixrex.models.parts import Classifier
 from pixrex.models.svm import Svm
@@ -14,6 +14,9 @@ from pixrex.parallel import serial_blas
 from pixrex.settings.evolve import EvolveSettings
 
 Transform = Callable[[Array, int | None], Floats]  # (images, jobs) -> features
+
+# Every image gets the slight copies. A small set lacks variety, and gets bolder ones too.
+SLIGHT_COPIES, MOST_COPIES = 4, 16
 
 
 def fit_classifier(
@@ -39,8 +42,17 @@ def _fit_kernel_ridge(
     paper = paper_value(images)
 
     def featurize(rows: Integers, copy: int) -> Floats:
+        if not copy:
+            return transform(images[rows], 1)
         rng = np.random.default_rng([settings.seed, copy, rows[0]])
-        return transform(distort(images[rows], paper, rng) if copy else images[rows], 1)
+        return transform(distort(images[rows], paper, rng, 1 if copy <= SLIGHT_COPIES else 2), 1)
 
-    copies = settings.distortions if min(images.shape[1:]) >= SMALLEST_SIDE else 0
+    copies = _count_copies(images, settings.distortions)
     return KernelRidge.fit(featurize, targets, copies, settings.seed, settings.jobs)
+
+
+def _count_copies(images: Array, asked: int | None) -> int:
+    if min(images.shape[1:]) < SMALLEST_SIDE:
+        return 0
+    by_size = min(max(FEWEST_COPIES_KEPT // len(images), SLIGHT_COPIES), MOST_COPIES)
+    return by_size if asked is None else asked

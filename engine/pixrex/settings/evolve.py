@@ -114,9 +114,11 @@ class EvolveSettings(RunSettings):
         Literal["scale", "auto"], about("Model", "The SVM's kernel width, as in scikit-learn.")
     ] = "scale"
     distortions: Annotated[
-        int,
-        about("Model", "Distorted copies of each training image, for kernel ridge.", ge=0, le=16),
-    ] = 4
+        int | None,
+        about(
+            "Model", "Distorted copies of an image for kernel ridge. Unset: by size.", ge=0, le=16
+        ),
+    ] = None
     baselines: Annotated[
         bool | None,
         about("Model", "Also score raw pixels and random patterns. Unset: on small data only."),
