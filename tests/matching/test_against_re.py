@@ -65,7 +65,8 @@ def test_a_match_counts_where_it_starts(scan, regex):
     assert np.array_equal(Matches(pattern, images > 6).origins(), origins[1])
     for layout in ("image", "rows", "grid"):
         regions = Regions((5, 18), layout)
-        expected = regions.pixel_weights() @ origins.mean(axis=0).reshape(6, -1).T
+        by_pixel = regions.weights()[:, regions.cell_of_pixels()]
+        expected = by_pixel @ origins.mean(axis=0).reshape(6, -1).T
         counted = count_by_region([pattern], pack(images, thresholds), regions)[0]
         np.testing.assert_allclose(counted, expected, rtol=1e-5)
 

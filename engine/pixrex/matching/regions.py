@@ -50,9 +50,9 @@ class Regions:
         cells: Integers = rows // height * math.ceil(self.shape[1] / width) + columns // width
         return cells.ravel()
 
-    def pixel_weights(self) -> Floats:
-        """[region, pixel]: how much a match that starts at a pixel counts in a region."""
-        return np.kron(self.cell_weights(0), self.cell_weights(1))[:, self.cell_of_pixels()]
+    def weights(self) -> Floats:
+        """[region, cell]: how much a match that starts in a cell counts in a region."""
+        return np.kron(self.cell_weights(0), self.cell_weights(1))
 
     def names(self) -> list[str]:
         """A name for each region; a grid's are r0c0, r0c1 and so on from the top left."""

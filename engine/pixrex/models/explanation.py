@@ -11,7 +11,9 @@ from pixrex.matching.scans import Pattern
 from pixrex.matching.spans import Matches
 from pixrex.models.model import Model
 from pixrex.models.patterns import PatternFeatures
-from pixrex.parallel import serial_blas
+from pixrex.parallel import blocks, serial_blas
+
+_PARTS_AT_ONCE = 256
 
 
 class Evidence(NamedTuple):
@@ -51,8 +53,11 @@ def explain(model: Model, rows: Array) -> Explanation:
 
     def weigh(parts: int) -> Floats:
         """The loss when each of some equal runs of features is made typical."""
-        is_erased = np.repeat(np.eye(parts, dtype=bool), features.shape[1] // parts, axis=1)
-        return losses(np.where(is_erased, model.typical, features))
+        owners = np.arange(parts).repeat(features.shape[1] // parts)
+        erasures = (owners == np.r_[some][:, None] for some in blocks(parts, _PARTS_AT_ONCE))
+        return np.concatenate(
+            [losses(np.where(each, model.typical, features)) for each in erasures]
+        )
 
     if isinstance(bank := model.features, PatternFeatures):
         weights = weigh(len(bank.patterns)).tolist()
@@ -79,10 +84,8 @@ def _erase_cells(bank: PatternFeatures, row: Array) -> tuple[Floats, Floats]:
     levels = np.stack([image > np.float64(level) for level in feature_map.thresholds])
     origins = np.stack([Matches(p, levels).origins().mean(axis=0).ravel() for p in bank.patterns])
     cells = regions.cell_of_pixels()
-    counted = origins[:, None, :] * regions.pixel_weights()  # [pattern, region, pixel]
-    by_cell = np.zeros((cells.max() + 1, len(origins) * regions.count))
-    np.add.at(by_cell, cells, counted.reshape(-1, len(cells)).T)
+    in_cells = np.stack([np.bincount(cells, of_pattern) for of_pattern in origins])
+    by_cell = np.einsum("pc,rc->cpr", in_cells, regions.weights()).reshape(in_cells.shape[1], -1)
     remaining = np.maximum(by_cell.sum(axis=0) - by_cell, 0).astype(np.float32)
-    started = origins.sum(axis=0)
-    shares = started / np.maximum(np.bincount(cells, started)[cells], 1e-12)
+    shares = origins.sum(axis=0) / np.maximum(in_cells.sum(axis=0)[cells], 1e-12)
     return feature_map.from_counts(remaining), shares
