@@ -45,14 +45,16 @@ def outcomes(folder):
 
 
 @contextmanager
-def loopback_cluster(workers):
-    """A Dask scheduler with single-threaded worker processes, on 127.0.0.1 only."""
+def loopback_cluster(workers, processes=True):
+    """A Dask scheduler with single-threaded workers, on 127.0.0.1 only."""
     from distributed import Client, LocalCluster
 
     with (
         LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
+            processes=processes,
+            protocol="tcp",
             host="127.0.0.1",
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},

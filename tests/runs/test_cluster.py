@@ -15,7 +15,7 @@ from pixrex.runs.runner import start_run
 from pixrex.runs.sweeps import Sweep
 from tests.cli.calling import output, refusal
 from tests.runs.batches import loopback_cluster, outcomes, write_sweep
-from tests.runs.breaks import interrupt_after, wait_until
+from tests.runs.breaks import wait_until
 from tests.runs.samples import outcome, tiny
 
 
@@ -127,10 +127,17 @@ def test_islands_survive_the_death_of_every_worker(client, address, strokes_csv,
     assert outcome(tmp_path / "far") == outcome(tmp_path / "near")
 
 
-def test_a_run_can_leave_its_cluster(address, shared, strokes_csv, tmp_path):
+def test_a_run_goes_on_without_the_scheduler_that_it_lost(shared, strokes_csv, tmp_path):
+    def end_scheduler(event):
+        if isinstance(event, Record) and event.generation == 2:
+            doomed.close()
+            doomed.cluster.close()
+
     settings = tiny("select", strokes_csv, islands=2)
-    with pytest.raises(KeyboardInterrupt):
-        start_run(settings.changed(scheduler=address), tmp_path / "far", interrupt_after(2))
+    with loopback_cluster(1, processes=False) as doomed, pytest.raises(ClusterError, match="gone"):
+        start_run(
+            settings.changed(scheduler=doomed.scheduler.address), tmp_path / "far", end_scheduler
+        )
     output("resume", tmp_path / "far", "--scheduler", "")
     start_run(settings, tmp_path / "near")
     assert (outcome(tmp_path / "far"), len(shared)) == (outcome(tmp_path / "near"), 1)

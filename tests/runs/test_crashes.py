@@ -30,8 +30,9 @@ def data(tmp_path):
     return tmp_path / "strokes.npz"
 
 
-@pytest.mark.parametrize("kind", TINY)
-def test_a_kill_before_each_write_of_a_steered_run(kind, data, tmp_path):
+# Both kinds make the same writes in the same order, so one meets only every fourth.
+@pytest.mark.parametrize(("kind", "stride"), [("select", 1), ("evolve", 4)])
+def test_a_kill_before_each_write_of_a_steered_run(kind, stride, data, tmp_path):
     settings = tiny(kind, data, generations=3, islands=2, migration_interval=2)
     settings = settings.changed(baselines=False) if kind == "evolve" else settings
 
@@ -50,7 +51,7 @@ def test_a_kill_before_each_write_of_a_steered_run(kind, data, tmp_path):
         return outcome(path)
 
     seen = set()
-    for number in count():
+    for number in count(0, stride):
         path = tmp_path / str(number)
         if (code := in_fork(run_until_killed, number, path)) != -signal.SIGKILL:
             break
@@ -66,8 +67,9 @@ def test_a_kill_before_each_write_of_a_steered_run(kind, data, tmp_path):
         assert outcome(path) == unbroken(schedule), number
         shutil.rmtree(path)
     assert code == 0
-    assert {state for state, _, _ in seen} == {"interrupted", "finished"}
-    assert {("interrupted", False, True), ("interrupted", True, True)} <= seen
+    if stride == 1:
+        assert {state for state, _, _ in seen} == {"interrupted", "finished"}
+        assert {("interrupted", False, True), ("interrupted", True, True)} <= seen
 
 
 def test_a_kill_before_each_write_of_an_extension(data, tmp_path):
