@@ -6,14 +6,32 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
+PIXREX = ["-m", "pixrex_app"]
+COMPILING = ("evolve", "select", "match", "predict", "count_matches")  # also timed cold
 ESTIMATOR = """
-from pixrex import GeneticSelector, RegexFeaturizer, count_matches
+import pixrex
 from pixrex.data.loading import load_dataset
 from pixrex.settings.common import DataSettings
 rows = load_dataset(DataSettings(data={data!r}))
 X, y = rows.values, rows.labels
+pixrex."""
+SWEEP = """
+kind = "select"
+data = "{table}"
+seeds = 2
+[grid]
+max_features = [2, 4, 8, 16]
 """
+
+
+class Inputs(NamedTuple):
+    """`images` and `table` are what is searched, and `rows` what a regex model is used on."""
+
+    images: list
+    table: Path
+    rows: str | Path
 
 
 def measure(*arguments, **environment):
@@ -31,9 +49,11 @@ def measure(*arguments, **environment):
     return output, time.perf_counter() - start, usage.ru_maxrss / 2**20
 
 
-def jobs(images, table, rows, out):
-    """`images` and `table` are what is searched, and `rows` what a model is used on."""
-    bank, chosen = out / "bank", out / "chosen"
+def jobs(inputs, out):
+    """Python's arguments for each job, in an order in which each finds the runs that it needs."""
+    (images, table, rows), bank, chosen = inputs, out / "bank", out / "chosen"
+    out.mkdir()
+    (out / "sweep.toml").write_text(SWEEP.format(table=table))
     commands = {
         "evolve": ["evolve", *images, "--out", bank],
         "select": ["select", table, "--out", chosen],
@@ -46,6 +66,9 @@ def jobs(images, table, rows, out):
         "transform": ["transform", out / "pruned", rows],
         "report": ["report", bank],
         "report --html": ["report", bank, "--html", out / "bank.html"],
+        "study redundant, 9 runs": ["study", "redundant", table, "--seeds=1", "--out", out / "s"],
+        "sweep, 8 runs": ["sweep", out / "sweep.toml", "--out", out / "sweep"],
+        "sweep, finished": ["sweep", out / "sweep.toml", "--out", out / "sweep"],
         "runs": ["runs", out],
         "resume, finished": ["resume", bank],
         "--help": ["--help"],
@@ -55,24 +78,45 @@ def jobs(images, table, rows, out):
         "count_matches": (rows, "count_matches(['10+1'] * 100, X > X.max() / 2)"),
         "RegexFeaturizer(8)": (rows, "RegexFeaturizer(8, random_state=0).fit_transform(X, y)"),
         "GeneticSelector": (table, "GeneticSelector(random_state=0).fit_transform(X, y)"),
+        "load_model, predict": (rows, f"load_model({str(bank)!r}).predict(X)"),
     }
-    return {name: ["-m", "pixrex_app", *words] for name, words in commands.items()} | {
+    return {name: [*PIXREX, *words] for name, words in commands.items()} | {
         name: ["-c", ESTIMATOR.format(data=str(data)) + line]
         for name, (data, line) in scripts.items()
     }
 
 
+def stopping(inputs, out):
+    """Seconds for `pixrex stop` to end a search that is under way."""
+    endless = [
+        sys.executable,
+        *PIXREX,
+        "evolve",
+        *inputs.images,
+        "--generations=9999",
+        "--out",
+        out,
+    ]
+    with subprocess.Popen(endless, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as search:
+        while not (out / "checkpoint.json").exists() and search.poll() is None:
+            time.sleep(0.1)
+        return measure(*PIXREX, "stop", out)[1]
+
+
 def run(data: Path) -> None:
+    small = Inputs(["digits"], data / "mfeat-morphological.csv", "digits")
+    large = Inputs([data / "mnist", "--limit=3000"], data / "mfeat-profiles.csv", data / "mnist")
+    print(f"{'seconds':28} small, cold    small    large")
+
+    def show(name, *seconds):
+        print(f"{name:31}", *(f"{each:8.2f}" if each else " " * 8 for each in seconds), flush=True)
+
     with tempfile.TemporaryDirectory() as folder:
-        scratch, mnist = Path(folder), data / "mnist"
-        small = jobs(["digits"], data / "mfeat-morphological.csv", "digits", scratch / "small")
-        large = jobs([mnist, "--limit=3000"], data / "mfeat-profiles.csv", mnist, scratch / "large")
-        cold = jobs(["digits"], data / "mfeat-morphological.csv", "digits", scratch / "cold")
-        print(f"{'':28} small, cold      small    large")
-        for name in small:
-            first = ""
-            if name in ("evolve", "select", "match"):
-                cache = str(scratch / "caches" / name)
-                first = f"{measure(*cold[name], NUMBA_CACHE_DIR=cache)[1]:.2f} s"
-            seconds = [measure(*each[name])[1] for each in (small, large)]
-            print(f"{name:28} {first:>11} {seconds[0]:8.2f} s {seconds[1]:6.2f} s", flush=True)
+        scratch = Path(folder)
+        cold = jobs(small, scratch / "cold")
+        warm = jobs(small, scratch / "small"), jobs(large, scratch / "large")
+        for name, job in cold.items():
+            empty_cache = {"NUMBA_CACHE_DIR": str(scratch / "caches" / name)}
+            first = measure(*job, **empty_cache)[1] if name in COMPILING else None
+            show(name, first, *(measure(*each[name])[1] for each in warm))
+        show("stop", None, stopping(small, scratch / "a"), stopping(large, scratch / "b"))
