@@ -261,6 +261,7 @@ def changed(row, column, cell):
         ([], "no rows"),
         (HEADED[:1], "no rows"),
         (VALUES, "--label"),
+        (np.c_[VALUES > 8, np.eye(10)[LABELS]], "one-hot labels, from column 65 to column 74"),
         (MEASURES, "--label"),
         ([["label"], [1], [2]], "no columns of numbers"),
         ([[0] * 70_000] * 2, "limit"),

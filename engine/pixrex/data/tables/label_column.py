@@ -19,6 +19,7 @@ LABEL_NAMES = re.compile(
     r"|klasse|classe|clase|ziffer|zeichen)( ?(id|name))?"
 )
 WIDE = 16  # with this many other columns, one can tell whether a column is like them
+_ONE_HOT_ROWS = 20  # fewer may look one-hot by chance
 _COMPARED_ROWS = 1000
 _COMPARED_COLUMNS = 100
 
@@ -41,6 +42,8 @@ def choose_label(table: Table, columns: list[int], rivals: Sequence[int] = ()) -
         )
     if not candidates:
         candidates = columns if len(columns) == 1 else _by_content(table, columns)
+        for column in candidates:
+            _refuse_one_hot(table, columns, column)
         is_text = partial(holds_words, table)
         is_guess = 1 < len(columns) <= WIDE and not any(map(is_text, candidates))
         if candidates and is_guess:
@@ -111,6 +114,22 @@ def _by_content(table: Table, columns: list[int]) -> list[int]:
         return [far] if is_clear else ends
     # Among pixels of many levels, a lone candidate that is like the others is one more pixel.
     return [end for end in ends if distances[end] > 0.1 or _is_coded(table, end)]
+
+
+def _refuse_one_hot(table: Table, columns: list[int], end: int) -> None:
+    """Were one of a column-a-class set taken as the label, the others would give it away."""
+    inwards = columns if end == columns[0] else columns[: columns.index(end) + 1][::-1]
+    ones = np.zeros(len(table))
+    for column in inwards:
+        if ones.max() > 1 or not np.isin(table.values(column), (0, 1)).all():
+            return
+        ones += table.values(column)
+        if column != end and (ones == 1).all() and len(table) >= _ONE_HOT_ROWS:
+            first, last = map(table.describe, sorted((column, end)))
+            raise DataError(
+                f"{table.name} seems to have one-hot labels, from {first} to {last}. "
+                "Replace them with one column of labels, or name the label column with --label."
+            )
 
 
 def _words(table: Table, column: int) -> Bools:
