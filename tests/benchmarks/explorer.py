@@ -198,13 +198,13 @@ def tour(title, terminal, screens, count=12, gaps=(0.05, 0.1)):
     return everything
 
 
-def long_history(run):
+def long_history(run, milestones=(1000, 4000, 7000, 10_000)):
     print()
     with explorer(*TINY_RUN, *LONG_RUN, "--out", run) as terminal:
         terminal.expect(MATCHES)
         terminal.press("+++")
         screen = psutil.Process(terminal.process.pid)
-        for milestone in (1000, 4000, 7000, 10_000):
+        for milestone in milestones:
             reached = 0
             while reached < milestone:
                 terminal.press("")
@@ -216,4 +216,4 @@ def long_history(run):
     with explorer(run) as terminal:
         frame = terminal.expect("Generation")
         terminal.expect(MATCHES)
-        tour(f"10,000 generations: first frame {frame:.2f} s", terminal, [SCRUB])
+        tour(f"{reached:,} generations: first frame {frame:.2f} s", terminal, [SCRUB])

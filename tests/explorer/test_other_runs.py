@@ -2,8 +2,13 @@
 
 import re
 
+import numpy as np
+
 from pixrex import load_model
-from tests.explorer.driving import SMALL, exploring, opened, synchronous
+from pixrex.matching.scans import Pattern
+from pixrex.runs.runner import start_run
+from pixrex.settings.evolve import EvolveSettings
+from tests.explorer.driving import SMALL, TINY, exploring, opened, synchronous
 
 
 @synchronous
@@ -32,6 +37,24 @@ async def test_results_of_a_table_keep_labels_as_text(wine):
         await user.sees(r"(?s)\[/\] .*\[red\] ")
         await user.press("w")
         await user.sees(r"Read as \[")
+
+
+@synchronous
+async def test_large_images_are_thinned_until_zoomed_and_then_panned(tmp_path):
+    images = np.zeros((12, 8, 100), np.uint8)
+    images[::2, :, -4:] = 255  # the first class has ink at its right edge
+    np.savez(tmp_path / "wide.npz", x=images, y=np.arange(12) % 2)
+    values = TINY | {"data": str(tmp_path / "wide.npz"), "generations": 1, "straighten": False}
+    result = start_run(EvolveSettings.checked(values | {"baselines": False}), tmp_path / "run")
+    async with opened(result["run"], SMALL) as user:
+        user.session.chosen = Pattern("1+", "rows")
+        await user.press("3")
+        await user.sees("(?s)8 matches.*1:2, z zooms")
+        assert user.panel("#gallery")[1][:50] == " " * 48 + "██"
+        await user.press("z")
+        await user.until(lambda: set(user.panel("#gallery")[1][:-1]) == set("· "))
+        await user.press(*["shift+right"] * 6)
+        await user.until(lambda: user.panel("#gallery")[1][:-1].endswith("· " + "██" * 4))
 
 
 @synchronous

@@ -26,7 +26,8 @@ class DigitsTab(RunTab):
     """The training images as the regexes see them, with one pattern's matches marked. Beside them
     is the image under the cursor, as the strings that are scanned.
 
-    Where the run straightens slanted glyphs before matching, they are shown upright.
+    Where the run straightens slanted glyphs before matching, they are shown upright. Large images
+    are drawn small; z shows every pixel, and Shift with an arrow moves within the image.
 
     The heat map shows where in each class the pattern matches. The figure shows the bank's best
     patterns on the same images. Moving the threshold changes only what you see, not the run.
