@@ -23,7 +23,5 @@ def kernel(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """Compile a function that only kernels call. It needs no way in from Python, which is slow to
-    build, and is cached as part of its callers.
-    """
+    """Compile a function that only kernels call, without the slow-to-build way in from Python."""
     return cast(Function, register_jitable(error_model="numpy")(function))

@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -19,9 +18,8 @@ from pixrex.features.feature_map import FeatureMap
 from pixrex.features.sample import choose_sample
 from pixrex.features.search import RegexProblem
 from pixrex.matching.scans import Pattern
-from pixrex.parallel import count_jobs
+from pixrex.settings.estimators import FOR_RUNS, estimator_settings
 from pixrex.settings.evolve import EvolveSettings
-from pixrex.settings.kinds import with_preset
 
 
 class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -122,26 +120,11 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _settings(self) -> EvolveSettings:
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**31 - 1)
-        values = {
-            "patterns": self.n_patterns,
-            "shape": self.shape,
-            "thresholds": None if self.thresholds is None else np.ravel(self.thresholds).tolist(),
-            "population": self.population,
-            "generations": self.generations,
-            "jobs": count_jobs(self.n_jobs),
-            "seed": seed,
-        }
-        declared = EvolveSettings.declarations()
-        for name in declared.keys() & (self.settings or {}):
-            if declared[name].group in ("Data", "Model") or name == "scheduler":
-                raise SettingsError(
-                    f"{name} is a setting of `pixrex evolve`, not of the featurizer."
-                )
-        given = {name: value for name, value in values.items() if value is not None}
-        return with_preset(EvolveSettings, dict(self.settings or {}) | given)
+        thresholds = None if self.thresholds is None else np.ravel(self.thresholds).tolist()
+        own = {"patterns": self.n_patterns, "shape": self.shape, "thresholds": thresholds}
+        declared = EvolveSettings.declarations().values()
+        unused = {setting.name: FOR_RUNS for setting in declared if setting.group == "Model"}
+        return estimator_settings(self, EvolveSettings, own, unused)
 
 
 def _evolve(

@@ -45,8 +45,9 @@ def distort(images: Array, paper: float, rng: np.random.Generator, strength: flo
 
 
 def _warp(images: Array, moves: Floats, paper: float) -> Floats:
-    """With y and x from -0.5 to 0.5, a pixel takes its value from further down and across by
-    moves[image] @ (1, y, x).
+    """Give each pixel the value from further down and across by moves[image] @ (1, y, x).
+
+    y and x run from -0.5 to 0.5.
     """
     warped = np.array(images, np.float64, order="C")
     _resample(warped, moves, np.full(np.add(images.shape[1:], 3), paper, np.float64))

@@ -1,6 +1,5 @@
 """Small trial fits that adapt kernel ridge to the data, on training rows alone."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from pixrex.arrays import Bools, Floats, Integers
 from pixrex.data.splits import stratified_sample
 from pixrex.models.solving import solve_exactly
+from pixrex.significance import is_clearly_better
 
 GAMMAS = (0.3, 1.0, 3.0)  # for features whose total variance is 1; the first suits glyphs
 _ROWS = 1000  # that are fitted, and as many that are scored
@@ -42,8 +42,7 @@ def plan_fit(points: Floats, targets: Integers, seed: int) -> Plan:
     gamma, (right, right_copies) = GAMMAS[0], trial(GAMMAS[0])
     for narrower in GAMMAS[1:]:
         rival, rival_copies = trial(narrower)
-        won, lost = int(np.sum(rival & ~right)), int(np.sum(right & ~rival))
-        if won - lost <= 2 * math.sqrt(won + lost):  # a sign test: no better than chance
+        if not is_clearly_better(rival, right):
             break
         gamma, right, right_copies = narrower, rival, rival_copies
     return Plan(gamma, int(right.sum()) - int(right_copies.sum()) <= _MOST_HARM * len(held))

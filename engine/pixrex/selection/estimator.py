@@ -9,20 +9,19 @@ import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.feature_selection import SelectorMixin
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.utils import check_array, check_consistent_length, check_random_state, get_tags
+from sklearn.utils import check_array, check_consistent_length, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from pixrex.arrays import Array, Bools, Floats
 from pixrex.errors import SettingsError
 from pixrex.evolution.generation import generations
-from pixrex.parallel import count_jobs
 from pixrex.selection.cross_validation import EstimatorJudge
 from pixrex.selection.genes import Constraints
 from pixrex.selection.preparation import fitting_rows
 from pixrex.selection.search import Choice, Selection, at_most
 from pixrex.selection.weighing import weigh
-from pixrex.settings.common import DataSettings
+from pixrex.settings.estimators import FOR_RUNS, estimator_settings
 from pixrex.settings.select import SelectSettings
 
 Column = int | str
@@ -176,35 +175,21 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return {"ensure_all_finite": "allow-nan" if get_tags(self).input_tags.allow_nan else True}
 
     def _checked_settings(self) -> SelectSettings:
-        if self.preset not in SelectSettings.presets:
-            names = " or ".join(SelectSettings.presets)
-            raise SettingsError(f"preset cannot be {self.preset!r}. It must be {names}.")
-        seed = self.random_state
-        if not isinstance(seed, Integral):
-            seed = check_random_state(seed).randint(2**31 - 1)
-        named = {
+        own = {
+            "preset": self.preset,
             "max_features": self.max_features,
             "weights": str(self.weights),
             "threshold": self.threshold,
             "neighbours": self.n_neighbors,
             "method": self.method,
-            "population": self.population,
-            "generations": self.generations,
-            "jobs": count_jobs(self.n_jobs),
-            "seed": seed,
+            "keep": None,  # these two go to the search as columns, not as text
+            "together": None,
         }
-        others = dict(self.settings or {})
-        for name in others.keys() & {*named, "keep", "together"}:
-            raise SettingsError(f"{name} has a parameter of its own. Take it out of settings.")
-        for name in others.keys() & {*DataSettings.model_fields, "scheduler", "size"}:
-            raise SettingsError(f"{name} is for runs of pixrex select. Take it out of settings.")
+        unused = {"size": FOR_RUNS}
         if self._cross_validates:
-            for name in others.keys() & {"classifier", "fitness", "subsample"}:
-                raise SettingsError(
-                    f"{name} does not apply with estimator, scoring or cv. Take it out of settings."
-                )
-        given = {name: value for name, value in named.items() if value is not None}
-        return SelectSettings.checked(SelectSettings.presets[self.preset] | given | others)
+            reason = "does not apply with estimator, scoring or cv"
+            unused |= dict.fromkeys(("classifier", "fitness", "subsample"), reason)
+        return estimator_settings(self, SelectSettings, own, unused)
 
     def _selection(
         self, values: Array, labels: Array, groups: Array | None, settings: SelectSettings

@@ -8,7 +8,7 @@ distance, the earlier one, and no result hangs on the order of a sum.
 import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
-from pixrex.compiling import kernel
+from pixrex.compiling import kernel, subroutine
 
 MOST_ROWS = 1 << 21
 TILE = 256  # the most rows on each side of a tile
@@ -97,12 +97,12 @@ def nearest_in_subsets(squares: Floats, numbers: Integers, low_genes: int, keys:
             bounds[high] = least[ranks - 1, high, lows - 1] * _ROOM
 
 
-@kernel
+@subroutine
 def _in_order(first: float, second: float) -> tuple[float, float]:
     return second if second < first else first, first if first > second else second
 
 
-@kernel
+@subroutine
 def _subset_sums(squares: Floats, row: int, gene: int, start: float, sums: Floats) -> None:
     """Fill in the sum for each subset of the genes from `gene` on, doubling the table each time."""
     sums[0] = start
@@ -114,12 +114,12 @@ def _subset_sums(squares: Floats, row: int, gene: int, start: float, sums: Float
         filled, gene = filled + filled, gene + 1
 
 
-@kernel
+@subroutine
 def _key(distance: float, row: int) -> int:
     return int(((np.float64(distance).view(np.int64) + MOST_ROWS // 2) & ~_ROW_BITS) | row)
 
 
-@kernel
+@subroutine
 def _likeliest(
     products: Floats, query: int, norm: float, bound: float, norms: Floats, bounds: Floats
 ) -> int:
@@ -135,7 +135,7 @@ def _likeliest(
     return -1 if best == none else int(best & (TILE - 1))
 
 
-@kernel
+@subroutine
 def _squared_distance(points: Floats, row: int, others: Floats, other: int) -> float:
     """Four running sums, because each addition must wait for the one before it."""
     first = second = third = fourth = 0.0
@@ -150,7 +150,7 @@ def _squared_distance(points: Floats, row: int, others: Floats, other: int) -> f
     return (first + second) + (third + fourth)
 
 
-@kernel
+@subroutine
 def _insert(keys: Integers, bounds: Floats, row: int, key: int) -> None:
     place = keys.shape[1] - 1
     if key < keys[row, place]:

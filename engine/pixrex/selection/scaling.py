@@ -8,9 +8,9 @@ from pixrex.arrays import Floats
 from pixrex.selection.judges import NeighbourJudge
 from pixrex.selection.rows import Rows
 from pixrex.settings.select import SelectSettings
+from pixrex.significance import is_clearly_better
 
 _ALIKE_RANGES = 4  # columns share a unit if most ranges are within this factor of the widest
-_CLEAR_LEAD = 2  # standard errors
 
 
 def choose_scales(rows: Rows, settings: SelectSettings) -> Floats:
@@ -33,5 +33,4 @@ def choose_scales(rows: Rows, settings: SelectSettings) -> Floats:
         NeighbourJudge(replace(trial, scales=scales), settings).correct(varying.astype(float))
         for scales in (favourite, rival)
     )
-    wins, losses = np.count_nonzero(gained & ~held), np.count_nonzero(held & ~gained)
-    return rival if wins - losses > _CLEAR_LEAD * np.sqrt(wins + losses) else favourite
+    return rival if is_clearly_better(gained, held) else favourite

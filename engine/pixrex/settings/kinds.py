@@ -28,14 +28,14 @@ def settings_class(kind: str) -> type[RunSettings]:
 
 def with_preset(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
     """Settings from values, on top of the preset that `values["preset"]` may name."""
-    own = _by_declared_name(kind, values)
+    own = by_declared_name(kind, values)
     preset = own.pop("preset", "default")
     if not isinstance(preset, str) or preset not in kind.presets:
-        raise SettingsError(f"preset cannot be {preset!r}. Use {', '.join(kind.presets)}.")
+        raise SettingsError(f"preset cannot be {preset!r}. Use {' or '.join(kind.presets)}.")
     return kind.checked(kind.presets[preset] | own)
 
 
-def _by_declared_name(kind: type[RunSettings], values: Mapping[str, Any]) -> dict[str, Any]:
+def by_declared_name(kind: type[RunSettings], values: Mapping[str, Any]) -> dict[str, Any]:
     """Let a setting go by its flag's name, one value stand for a list of one, and "" for unset."""
     settings = kind.declarations()
     by_flag = {each.flag[2:].replace("-", "_"): name for name, each in settings.items()}
