@@ -1,6 +1,6 @@
 """The explorer's tabs. Each has a file in `screens`, which is imported when it is first shown."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +10,5 @@ TABS = ("evolve", "parameters", "digits", "playground", "select", "results", "ru
 
 
 def tab_class(name: str) -> "type[Tab]":
-    module = import_module(f"pixrex_app.explorer.screens.{name}")
-    found: type[Tab] = getattr(module, f"{name.title()}Tab")
+    found: type[Tab] = resolve_name(f"pixrex_app.explorer.screens.{name}:{name.title()}Tab")
     return found
