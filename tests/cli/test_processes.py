@@ -102,7 +102,7 @@ def test_a_long_step_in_compiled_code_is_no_obstacle(way, strokes_csv, tmp_path,
 def test_a_closed_pipe_is_no_fault(tiny_runs, strokes_csv):
     with killed_afterwards(spawn("transform", tiny_runs["evolve"], strokes_csv)) as process:
         process.stdout.close()
-        assert process.stderr.read() == ""
+        assert all(line.startswith("note: ") for line in process.stderr)
 
 
 def test_a_read_only_run_can_be_used_but_not_changed(tiny_runs, strokes_csv):

@@ -1,5 +1,6 @@
 """The process that `steering.launch` starts: python -m pixrex.runs RUN"""
 
+import gc
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,9 @@ from pixrex.runs.runner import Runner
 from pixrex.runs.watchdog import Watchdog
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)  # collecting among the libraries' objects would only delay the start
     folder = RunFolder(Path(sys.argv[1]))
     # The runner has put the cause into the run's status.
     with Watchdog(folder), suppress(PixrexError, KeyboardInterrupt):
         Runner(folder).run()
+    gc.freeze()  # and the exit, which lets go of the lock

@@ -1,5 +1,6 @@
 """Who carries out the runs of a batch, and the workers of this machine."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -133,3 +134,4 @@ def _hang_on(lifeline: Connection) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+    gc.set_threshold(50_000)  # collecting among the libraries' objects would only delay the start
