@@ -32,6 +32,13 @@ def test_labels_that_training_never_saw_are_named(run, tmp_path):
     assert call("predict", run, data).stderr.endswith("count as errors: new\n")
 
 
+def test_a_formula_stays_text_and_a_glyph_stays_as_it_is(run, tmp_path):
+    glyphs, formulas = ["=", "=>", "+", "-1", "+ve", "@", 'a,"b'], ["=A1", "@SUM(1)", "-2+cmd|x!y"]
+    data = write_table(tmp_path / "new.csv", strokes(10)[0], glyphs + formulas)
+    written = [row["label"] for row in table("predict", run, data)]
+    assert written == glyphs + [f"'{formula}" for formula in formulas]
+
+
 def test_features_read_back_exactly(run, tmp_path):
     images, _ = strokes(9, seed=1)
     model = load_model(run)

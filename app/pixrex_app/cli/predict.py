@@ -37,8 +37,9 @@ def command(run: str, data: tuple[str, ...], explain: bool, only: tuple[str, ...
 
 
 def _write_predictions(model: "Model", rows: "Dataset") -> None:
+    from pixrex.csv_text import csv_cells
     from pixrex.data.wording import listed
-    from pixrex_app.cli.rows import csv_cells, write_csv
+    from pixrex_app.cli.rows import write_csv
 
     predicted: list[str] = []
 

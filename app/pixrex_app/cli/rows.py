@@ -1,7 +1,5 @@
 """What `predict` and `transform` share: rows in, and CSV out."""
 
-import csv
-import io
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -9,6 +7,7 @@ from dataclasses import replace
 import click
 import numpy as np
 
+from pixrex.csv_text import csv_cells, csv_line
 from pixrex.data.dataset import Dataset, Reading
 from pixrex.data.labels import as_text
 from pixrex.data.loading import load_inputs
@@ -37,24 +36,13 @@ def write_csv(
     rows: Dataset, columns: Iterable[str], middles_of: Callable[[Dataset], Iterable[str]]
 ) -> None:
     """For each row: its ID, CSV text that is worked out a batch at a time, and any label."""
-    _write_line(csv_cells("id", *columns, *["label"] * bool(len(rows.labels))))
+    out = sys.stdout.buffer
+    out.write(csv_line(csv_cells("id", *columns, *["label"] * bool(len(rows.labels)))))
     for batch in map(rows.take, blocks(len(rows), ROWS_AT_ONCE)):
         for index, middle in enumerate(middles_of(batch)):
             label = f",{csv_cells(batch.labels[index])}" if len(batch.labels) else ""
-            _write_line(f"{csv_cells(batch.ids[index])},{middle}{label}")
-    sys.stdout.buffer.flush()
-
-
-def csv_cells(*cells: object) -> str:
-    """Cells with commas between them, quoted where CSV needs it."""
-    text = io.StringIO()
-    csv.writer(text).writerow(cells)
-    return text.getvalue().removesuffix("\r\n")
-
-
-def _write_line(line: str) -> None:
-    """In UTF-8 whatever the locale, so that no label is lost."""
-    sys.stdout.buffer.write(f"{line}\n".encode(errors="surrogateescape"))
+            out.write(csv_line(f"{csv_cells(batch.ids[index])},{middle}{label}"))
+    out.flush()
 
 
 def _joined(sources: Sequence[str], parts: Sequence[Dataset]) -> Dataset:

@@ -1,7 +1,5 @@
 """A batch's figures as a table of means over seeds, with intervals."""
 
-import csv
-import io
 import math
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from pixrex.arrays import Json
+from pixrex.csv_text import csv_cells, csv_line
 from pixrex.models.evaluation import wilson_interval
 from pixrex.runs.batch import Outcome
 from pixrex.storage import replacing, write_json
@@ -148,9 +147,5 @@ def _flat(row: Row) -> Json:
 
 
 def _csv(records: Sequence[Json]) -> bytes:
-    """CSV is UTF-8 whatever the locale, so that no name is lost."""
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(records)
-    return text.getvalue().encode(errors="surrogateescape")
+    lines = [records[0], *([record[key] for key in records[0]] for record in records)]
+    return b"".join(csv_line(csv_cells(*cells)) for cells in lines)
