@@ -53,8 +53,9 @@ def _delete(runs: tuple[str, ...]) -> None:
 
 
 def _as_json(run: "Listing") -> dict[str, object]:
-    fields = run._asdict() | {"created": run.created.isoformat()}
-    return {"run": str(fields.pop("path")), **fields.pop("status")._asdict(), **fields}
+    fields = run._asdict()
+    plain = {"run": str(fields.pop("path")), **fields.pop("status")._asdict(), **fields}
+    return plain | {"created": run.created.isoformat()}
 
 
 def _print(listings: list["Listing"], base: Path) -> None:
