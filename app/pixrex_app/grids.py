@@ -20,6 +20,7 @@ from rich.style import Style
 from rich.text import Text
 
 from pixrex.arrays import Array, Bools, Integers
+from pixrex_app.fitting import fitted
 
 if TYPE_CHECKING:
     from pixrex.matching.scans import Pattern
@@ -145,7 +146,7 @@ def side_by_side(cards: Sequence[tuple[str | Text, list[Line]]], width: int) -> 
     card_width = Segment.get_line_length(cards[0][1][0])
     across = max(1, (width + GAP) // (card_width + GAP))
     columns = [
-        [_fitted(caption, card_width), *(as_text([line]) for line in lines)]
+        [fitted(caption, card_width, "crop"), *(as_text([line]) for line in lines)]
         for caption, lines in cards
     ]
     rows = [
@@ -184,12 +185,6 @@ def as_text(lines: Iterable[Line]) -> Text:
 
 def _unwrapped(text: str) -> Text:
     return Text(text, no_wrap=True, overflow="crop")
-
-
-def _fitted(caption: str | Text, width: int) -> Text:
-    text = Text.assemble(caption)
-    text.truncate(width, overflow="crop", pad=True)
-    return text
 
 
 def _draw(codes: Integers, cells: Sequence[Segment]) -> list[Line]:

@@ -34,11 +34,8 @@ def interval_plot(
         start, middle, end = (column(mean if each is None else each) for each in (low, mean, high))
         mark = line * (middle - start) + dot + line * (end - middle)
         lines.append(Text.assemble(name, (upright, "dim"), " " * start, (mark, "cyan")))
-    margin, first, last = (
-        " " * len(names[0]),
-        format(left, value_format),
-        format(right, value_format),
-    )
+    margin = " " * len(names[0])
+    first, last = format(left, value_format), format(right, value_format)
     lines.append(Text(margin + corner + line * room, "dim"))
     lines.append(Text(f"{margin} {first}{last.rjust(room - len(first))}", "dim"))
     return Text("\n", no_wrap=True, overflow="crop").join(lines)

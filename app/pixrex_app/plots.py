@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from rich.cells import cell_len
 from rich.text import Text
 
 from pixrex.arrays import Bools, Floats, Integers
+from pixrex_app.fitting import fitted
 
 _BRAILLE_DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 _STROKES = ("⠒⠒", "⠂⠂", "⠒⠀")  # solid, dotted, dashed
@@ -104,12 +106,10 @@ def bars(
 ) -> Text:
     """A named bar on each line. `full` is the value that fills the width; unset, the largest."""
     values = [format(value, value_format) for _, value in rows]
-    names = [Text(name) for name, _ in rows]
-    name_width = min(width // 2, max((name.cell_len for name in names), default=0))
+    name_width = min(width // 2, max((cell_len(name) for name, _ in rows), default=0))
+    names = [fitted(name, name_width, "crop") for name, _ in rows]
     room = max(1, width - name_width - max(map(len, values), default=0) - 2)
     full = full or max((value for _, value in rows), default=0) or 1
-    for name in names:
-        name.truncate(name_width, overflow="crop", pad=True)
     return Text("\n", no_wrap=True, overflow="crop").join(
         Text.assemble(name, " ", (bar(value / full, room, ascii=ascii), colour), " ", written)
         for name, (_, value), written in zip(names, rows, values, strict=True)

@@ -12,7 +12,8 @@ from rich.text import Text
 from pixrex.arrays import Array, Bools, Integers, Json
 from pixrex.data.dataset import Dataset
 from pixrex.data.loading import load_dataset
-from pixrex.data.thresholds import spread_thresholds
+from pixrex.data.splits import rank_in_class
+from pixrex.data.thresholds import middle_level, spread_thresholds
 from pixrex.data.wording import listed
 from pixrex.errors import DataError, RunError, SettingsError
 from pixrex.matching.automaton import compile_regexes
@@ -76,7 +77,7 @@ class Survey:
         if not len(rows):
             raise DataError(f"There is no class {only}. There are {listed(np.unique(names), 10)}.")
         rows = rows[np.lexsort((self.counts[rows] == 0, self.labels[rows]))]
-        turns = np.arange(len(rows)) - np.searchsorted(self.labels[rows], self.labels[rows])
+        turns = rank_in_class(np.unique(self.labels[rows], return_inverse=True)[1])
         chosen = np.lexsort((self.counts[rows] == 0, turns))[:count]
         return np.asarray(rows[np.sort(chosen)])
 
@@ -128,5 +129,4 @@ def _load(settings: DataSettings) -> tuple[Dataset, Array, float]:
             return rows, feature_map.prepare(rows.values), feature_map.middle_threshold
     else:
         rows = load_dataset(settings)
-    levels = spread_thresholds(rows.values)
-    return rows, rows.images, levels[len(levels) // 2]
+    return rows, rows.images, middle_level(spread_thresholds(rows.values))

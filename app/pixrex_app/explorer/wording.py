@@ -64,13 +64,6 @@ def matches_text(count: int) -> str:
     return f"{count:,} match{'' if count == 1 else 'es'}"
 
 
-def fitted(text: Text | str, width: int) -> Text:
-    """Text cut or padded to a width."""
-    cell = Text.assemble(text)
-    cell.truncate(max(1, width), overflow="ellipsis", pad=True)
-    return cell
-
-
 def _alternatives(group: Group, then: str = ", ") -> str:
     return " or ".join(then.join(map(_phrase, branch)) or "nothing" for branch in group.branches)
 

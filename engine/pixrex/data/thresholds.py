@@ -20,3 +20,8 @@ def spread_thresholds(values: Array) -> tuple[float, ...]:
     levels = low + (high - low) * (np.arange(LEVELS) + 0.5) / LEVELS
     inked = np.array([np.count_nonzero(sample > level) for level in levels])
     return tuple(float(f"{levels[inked == count].mean():.12g}") for count in np.unique(inked)[::-1])
+
+
+def middle_level(thresholds: tuple[float, ...]) -> float:
+    """The one binarization to show, where only one can be."""
+    return sorted(thresholds)[len(thresholds) // 2]

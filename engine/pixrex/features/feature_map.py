@@ -8,7 +8,7 @@ from typing import Literal, Self
 import numpy as np
 
 from pixrex.arrays import Array, Floats
-from pixrex.data.thresholds import spread_thresholds
+from pixrex.data.thresholds import middle_level, spread_thresholds
 from pixrex.features.warping import paper_value, straighten
 from pixrex.matching.counting import count_by_region
 from pixrex.matching.lanes import BLOCK
@@ -51,8 +51,7 @@ class FeatureMap:
 
     @property
     def middle_threshold(self) -> float:
-        """The one binarization to show, where only one can be."""
-        return sorted(self.thresholds)[len(self.thresholds) // 2]
+        return middle_level(self.thresholds)
 
     def names(self, patterns: Sequence[Pattern]) -> list[str]:
         """A name for each feature: regex@scan:region."""

@@ -15,7 +15,7 @@ from pixrex_app.explorer.draft import texts
 from pixrex_app.explorer.session import bank_pattern
 from pixrex_app.explorer.widgets.curves import series_of
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.explorer.wording import fitted
+from pixrex_app.fitting import fitted
 from pixrex_app.plots import line_plot
 
 _FIGURES = {

@@ -22,7 +22,7 @@ from pixrex_app.explorer.widgets.explanation import Why
 from pixrex_app.explorer.widgets.gallery import Browser
 from pixrex_app.explorer.widgets.panel import Note, link
 from pixrex_app.explorer.widgets.rows import Rows
-from pixrex_app.explorer.wording import fitted
+from pixrex_app.fitting import fitted
 from pixrex_app.plots import bar
 
 

@@ -22,7 +22,7 @@ from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.bars import Toolbar
 from pixrex_app.explorer.widgets.panel import link
 from pixrex_app.explorer.widgets.rows import Rows
-from pixrex_app.explorer.wording import fitted
+from pixrex_app.fitting import fitted
 
 RELIST_SECONDS = 2
 RESTS = 10  # times as long as a listing took, before the next; listing slows the keys

@@ -14,7 +14,7 @@ from pixrex.models.evaluation import Confusion
 from pixrex_app.explorer.cycling import cycled
 from pixrex_app.explorer.widgets.cursor import ARROWS, ENTER, Highlighted, Opened
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.explorer.wording import fitted
+from pixrex_app.fitting import fitted
 
 LONGEST_LABEL = 10
 

@@ -12,7 +12,8 @@ from pixrex_app.explorer.album import Case
 from pixrex_app.explorer.background import Background
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.explorer.wording import fitted, short_scan
+from pixrex_app.explorer.wording import short_scan
+from pixrex_app.fitting import fitted
 from pixrex_app.grids import grid_lines, shade_lines, side_by_side
 from pixrex_app.plots import bar
 

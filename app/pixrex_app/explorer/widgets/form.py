@@ -16,7 +16,7 @@ from pixrex_app.explorer.widgets.cursor import Highlighted, Opened
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.widgets.rows import Rows
 from pixrex_app.explorer.widgets.text_box import TextBox
-from pixrex_app.explorer.wording import fitted
+from pixrex_app.fitting import fitted
 
 
 class SettingsForm(Horizontal):

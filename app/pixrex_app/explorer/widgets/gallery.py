@@ -13,7 +13,8 @@ from pixrex_app.explorer.album import Album
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.cursor import ARROWS, ENTER, Highlighted, Opened
 from pixrex_app.explorer.widgets.shelves import Card, Shelves, fitting_legend, scale_note
-from pixrex_app.explorer.wording import fitted, matches_text
+from pixrex_app.explorer.wording import matches_text
+from pixrex_app.fitting import fitted
 from pixrex_app.grids import GAP, grid_lines
 
 

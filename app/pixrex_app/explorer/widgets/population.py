@@ -9,7 +9,8 @@ from pixrex.evolution.generation import Member, Statistics
 from pixrex_app.explorer.session import Session, bank_pattern
 from pixrex_app.explorer.widgets.panel import Lines, Panel, spaced
 from pixrex_app.explorer.widgets.rows import Rows
-from pixrex_app.explorer.wording import fitness_text, fitted, genome_text, short_scan
+from pixrex_app.explorer.wording import fitness_text, genome_text, short_scan
+from pixrex_app.fitting import fitted
 from pixrex_app.plots import spark
 
 _ORIGINS = {

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 
 from pixrex_app.explorer.widgets.cursor import ENTER, Highlighted, Opened
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.explorer.wording import fitted
+from pixrex_app.fitting import fitted
 
 Item = TypeVar("Item")
 

@@ -13,7 +13,8 @@ from textual.strip import Strip
 from pixrex.matching.scans import Pattern
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.panel import Lines, Panel, spaced
-from pixrex_app.explorer.wording import fitted, paraphrase, pattern_title
+from pixrex_app.explorer.wording import paraphrase, pattern_title
+from pixrex_app.fitting import fitted
 from pixrex_app.grids import GAP, Line, Look, legend
 
 Card = tuple[Text, list[Line]]  # a caption and a drawing

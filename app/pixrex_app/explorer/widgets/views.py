@@ -16,7 +16,8 @@ from pixrex_app.explorer.session import Session, bank_pattern
 from pixrex_app.explorer.widgets.gallery import Browser
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.widgets.shelves import Card, Shelves, fitting_legend
-from pixrex_app.explorer.wording import fitted, matches_text, paraphrase, pattern_title
+from pixrex_app.explorer.wording import matches_text, paraphrase, pattern_title
+from pixrex_app.fitting import fitted
 from pixrex_app.grids import (
     EMPTY_MATCH,
     EVEN_MATCH,
