@@ -13,7 +13,7 @@ from pixrex.runs.runner import resume_run
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import read_toml, with_preset
 from pixrex_app.explorer.commands import commands
-from pixrex_app.explorer.tabs import TABS
+from pixrex_app.explorer.tabs import TABS, tab_class
 from tests.explorer.driving import SMALL, opened, synchronous
 
 
@@ -243,3 +243,15 @@ async def test_ascii_without_colour_on_every_tab(finished, monkeypatch, size):
             styles = {segment.style for strip in strips for segment in strip if segment.style}
             assert user.text.isascii()
             assert all(c is None or c.is_default for s in styles for c in (s.color, s.bgcolor))
+
+
+@synchronous
+async def test_help_and_quit_stay_in_view_on_a_small_terminal(finished):
+    async with opened(finished.path, SMALL) as user:
+        for number, name in enumerate(TABS, 1):
+            await user.press(f"f{number}")
+            await user.until(lambda name=name: isinstance(user.app.screen, tab_class(name)))
+            if name == "playground":
+                await user.sees("To bank")
+                await user.press("escape")
+            await user.sees(r"\? Help .*q Quit *$", patience=5)

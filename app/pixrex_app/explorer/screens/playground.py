@@ -50,9 +50,7 @@ class PlaygroundTab(RunTab):
             tooltip="Put the regex into the population",
         ),
         Binding("ctrl+n", "put('adopt')", "To bank", tooltip="Put the regex into the bank"),
-        Binding(
-            "escape", "toggle_box", "In/out of box", tooltip="Leave the text box, or return to it"
-        ),
+        Binding("escape", "toggle_box", "Text box", tooltip="Leave the text box, or return to it"),
     ]
     _error: PixrexError | None = None
     _trial: "Trial | None" = None

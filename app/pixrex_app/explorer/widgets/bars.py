@@ -110,9 +110,12 @@ class KeyBar(Panel):
         return tuple(by_action.values())
 
     def draw(self) -> Lines:
-        keys = [self._key(binding) for binding in self.inputs()]
-        line = Text(" ") + spaced(keys)
-        return [line if line.cell_len <= self.room else spaced(keys, gap=1)]
+        keys = {binding.action: self._key(binding) for binding in self.inputs()}
+        line = Text(" ") + spaced([*keys.values()])
+        if line.cell_len > self.room:
+            keys.pop("command_palette", None)  # the help lists it
+            line = Text(" ") + spaced([*keys.values()], gap=1)
+        return [line]
 
     def _key(self, binding: Binding) -> Text:
         key = self.app.get_key_display(binding)
