@@ -106,6 +106,13 @@ def test_an_npz_may_have_its_own_split(tmp_path, keys):
     assert_own_split(split_of(tmp_path / "a.npz"))
 
 
+@pytest.mark.parametrize("part", ["train_val", "trainval", "train_test"])
+def test_arrays_named_for_two_parts_are_not_tested_on_themselves(tmp_path, part):
+    np.savez(tmp_path / "a.npz", **{f"x_{part}": IMAGES, f"y_{part}": LABELS})
+    split = split_of(tmp_path / "a.npz")
+    assert len(split.train) + len(split.test) == len(IMAGES)
+
+
 @pytest.mark.parametrize("array", [IMAGES[0], IMAGES[0].ravel(), np.dstack([IMAGES[0]] * 3)])
 def test_an_npy_may_hold_one_input(tmp_path, array):
     np.save(tmp_path / "one.npy", array)

@@ -28,7 +28,8 @@ def read_npz(path: Path, request: Request) -> Source:
         {key: array for key, array in arrays.items() if re.search(part, key.lower())}
         for part in _PARTS
     )
-    test = test or validation
+    # A name such as x_train_val is of training rows, which must not be tested on.
+    test = {key: array for key, array in (test or validation).items() if key not in train}
     if train and test:
         rows = _dataset(str(path), train, request)
         return Source(rows, _dataset(str(path), test, replace(request, like=rows.reading)))
