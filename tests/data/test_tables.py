@@ -201,6 +201,17 @@ def test_features_are_not_mistaken_for_ids(tmp_path, name):
     np.testing.assert_array_equal(dataset_of(tmp_path / "shapes.csv").values[:, 0], first)
 
 
+def test_a_feature_named_x_after_an_index_is_kept(tmp_path):
+    frame = pd.DataFrame({"X": np.arange(60) % 7, "a": MEASURES[:, 0], "label": LABELS})
+    frame.to_csv(tmp_path / "a.csv")
+    assert dataset_of(tmp_path / "a.csv").reading.columns == ("X", "a")
+
+
+def test_a_short_table_may_have_its_labels_as_the_index(tmp_path):
+    pd.DataFrame(VALUES, LABELS, NAMES)[:40].to_csv(tmp_path / "a.csv")
+    np.testing.assert_array_equal(dataset_of(tmp_path / "a.csv").labels, LABELS[:40])
+
+
 def test_notes_name_the_label_and_the_id(tmp_path):
     split = split_of(write_rows(tmp_path / "a.csv", LAYOUTS["named ID"]))
     assert "The label is column 66 (label) of a.csv." in split.notes

@@ -282,7 +282,8 @@ def _is_id(table: Table, column: int) -> bool:
     if _ID_NAMES.fullmatch(name):
         return True
     if _is_frame_index(table, column):  # labels may be an index too, but they repeat more
-        return len(np.unique(table.text(column))) > len(table) / 5
+        kinds = len(np.unique(table.text(column)))
+        return kinds == len(table) or kinds > max(len(table) / 5, 10)
     if in_series(table, column) or not _are_distinct(table, column):
         return False
     values = table.values(column)
@@ -301,16 +302,15 @@ def _is_id(table: Table, column: int) -> bool:
 def _is_frame_index(table: Table, column: int) -> bool:
     """Whether a column is the numbers that pandas or R wrote before the rows, even with repeats.
 
-    They have no name, and R calls them X when it reads them back and writes them again.
+    They have no name. R calls its own, which never repeat, X when it reads and writes them again.
     """
     if table.header is None or holds_words(table, column) or has_fractions(table, column):
         return False
     first = table.columns[0]
     if table.heading(first) or not table.heading(table.columns[-1]):
         return False
-    return column == first or (
-        column == first + 1 and table.heading(column) == "X" and "Y" not in table.header
-    )
+    is_named_by_r = column == first + 1 and table.heading(column) == "X" and "Y" not in table.header
+    return column == first or (is_named_by_r and _are_distinct(table, column))
 
 
 def _are_distinct(table: Table, column: int) -> bool:
