@@ -219,7 +219,7 @@ class RunFolder:
 def source_run(settings: DataSettings) -> RunFolder | None:
     """The run that the settings name in place of data, if they do."""
     path = _locate_data(settings.data)
-    return RunFolder.open(settings.data) if path and is_run(path) else None
+    return RunFolder.open(path) if path and is_run(path) else None
 
 
 def holds_runs(settings: DataSettings) -> bool:
