@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from pixrex.data.dataset import Reading
+from pixrex.data.dataset import Framing, Reading
 from pixrex.data.inputs import rows_from
 from pixrex.errors import DataError
 from tests.data.samples import dataset_of
@@ -85,6 +85,14 @@ def test_no_training_image_gets_a_warning():
     digits = dataset_of("digits")
     for row in digits.values:
         assert rows_from(row, digits.reading).shape == (1, 64)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_row_of_measurements_may_span_little_of_their_range():
+    reading = Reading(columns=tuple("abcdefghijklmnop"), shape=(4, 4), framing=Framing())
+    assert rows_from(np.arange(16), reading).shape == (1, 16)
+    with pytest.warns(UserWarning, match="from 0 to 15"):
+        rows_from(np.tile(np.arange(16), (30, 1)), reading)
 
 
 def test_images_need_a_model_of_images():

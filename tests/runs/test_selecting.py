@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from sklearn.neighbors import KNeighborsClassifier
 
 from pixrex import GeneticSelector, PixrexError, load_model
-from pixrex.runs.folder import RunFolder
+from pixrex.runs.folder import RunFolder, source_run
 from pixrex.runs.history import Record
 from pixrex.runs.runner import resume_run, start_run
 from pixrex.runs.selecting import resize_run
@@ -174,3 +174,15 @@ def test_the_command_selects_and_then_resizes(table, tmp_path, monkeypatch):
         refused = run(result["run"], *words)
         assert refused.exit_code == 2
         assert message in refused.stderr
+
+
+def test_a_run_to_prune_may_be_named_from_home(regex_run, monkeypatch):
+    monkeypatch.setenv("HOME", str(regex_run.path.parent))
+    assert source_run(SelectSettings(data="~/run")).path == regex_run.path
+
+
+@pytest.mark.parametrize("method", ["predict", "predict_with_scores", "transform"])
+def test_a_warning_about_scale_points_at_the_caller(regex_run, method):
+    with pytest.warns(UserWarning, match="scale") as caught:
+        getattr(load_model(regex_run.path), method)(regex_run.split().test.values / 16)
+    assert caught[0].filename == __file__

@@ -8,6 +8,7 @@ from pixrex.data.ink import border_of
 
 RANGE_RATIO = 10  # of two spans of pixel values; 0-1, 0-16 and 0-255 are further apart
 SAMPLE = 200  # rows looked at
+MIN_ROWS = 20  # without ink and paper in each, fewer may span little of the range by chance
 
 
 def scale_notes(name: str, rows: Array, reading: Reading) -> list[str]:
@@ -23,7 +24,8 @@ def scale_notes(name: str, rows: Array, reading: Reading) -> list[str]:
         return []
 
     found = None
-    if not 1 / RANGE_RATIO < np.ptp(sample) / (high - low) < RANGE_RATIO:
+    narrowest = 1 / RANGE_RATIO if framing.glyphs is not None or len(rows) >= MIN_ROWS else 0
+    if not narrowest < np.ptp(sample) / (high - low) < RANGE_RATIO:
         found = f"values from {rows.min():g} to {rows.max():g}", f"{low:g} to {high:g}"
     elif framing.glyphs is not None:
         borders = border_of(sample.T.reshape(*reading.shape, -1))

@@ -41,13 +41,11 @@ class Model:
 
     def predict(self, inputs: Any, *, n_jobs: int | None = None) -> Array:
         """A label for each input."""
-        return self.predict_with_scores(inputs, n_jobs=n_jobs).labels
+        return self._predict(rows_from(inputs, self.reading), n_jobs).labels
 
     def predict_with_scores(self, inputs: Any, *, n_jobs: int | None = None) -> Predictions:
         """Labels and scores. Inputs pass through in blocks, so memory does not grow with them."""
-        rows = rows_from(inputs, self.reading)
-        targets, scores = classify(self.features.transform, self.classifier, rows, n_jobs)
-        return Predictions(self.classes[targets], scores)
+        return self._predict(rows_from(inputs, self.reading), n_jobs)
 
     def transform(self, inputs: Any, *, n_jobs: int | None = None) -> Floats:
         """The features that the classifier sees, a row for each input."""
@@ -62,6 +60,10 @@ class Model:
         from pixrex.models.explanation import explain
 
         return explain(self, rows_from(single_input, self.reading))
+
+    def _predict(self, rows: Array, jobs: int | None) -> Predictions:
+        targets, scores = classify(self.features.transform, self.classifier, rows, jobs)
+        return Predictions(self.classes[targets], scores)
 
 
 def classify(
