@@ -1,6 +1,7 @@
 """A selection on a table, and the list of runs."""
 
 import re
+import shutil
 
 import numpy as np
 
@@ -60,9 +61,8 @@ async def test_large_images_are_thinned_until_zoomed_and_then_panned(tmp_path):
 @synchronous
 async def test_runs_are_listed_compared_and_opened(shelf, finished, wine):
     async with exploring(None, SMALL, runs_folder=str(shelf)) as user:
-        await user.sees(
-            f"regexes +digits +finished +12/12 +{finished.result()['test_accuracy']:.2%}"
-        )
+        shares = "{validation_accuracy:.2%} +{test_accuracy:.2%}".format(**finished.result())
+        await user.sees(f"regexes +digits +finished +12/12 +{shares}")
         await user.press("1")
         await user.sees("Open a run or some data first")
         await user.press("c", "down", "c")
@@ -81,3 +81,13 @@ async def test_runs_are_listed_compared_and_opened(shelf, finished, wine):
         user.app.screen.query_one("Input").value = str(wine.path)
         await user.press("enter")
         await user.sees("Kept: ")
+
+
+@synchronous
+async def test_the_runs_of_a_sweep_are_told_apart_at_80_columns(wine, tmp_path):
+    names = [f"max_features=24,neighbours=3,seed={seed}" for seed in (0, 1)]
+    for name in names:
+        shutil.copytree(wine.path, tmp_path / name)
+    async with exploring(None, SMALL, runs_folder=str(tmp_path)) as user:
+        for name in names:
+            await user.sees(f"{name} .*finished")

@@ -65,18 +65,19 @@ def _print(listings: list["Listing"], base: Path) -> None:
     from pixrex_app.cli.output import show
     from pixrex_app.cli.summary import plain_table
 
-    table = plain_table("run", "kind", "data", "state", "generation", "test", right=(4, 5))
+    table = plain_table("run", "kind", "data", "state", "gen.", "valid.", "test", right=(4, 5, 6))
     troubles = []
     for run in listings:
         name = str(run.path.relative_to(base) if run.path.is_relative_to(base) else run.path)
         state, message = run.status
+        shares = run.validation_accuracy, run.test_accuracy
         table.add_row(
             Text(name),
             run.kind,
             Text(Path(run.data).name),
             Text(state, "green" if run.status.is_live else _STYLES.get(state, "")),
             "" if run.generation is None else f"{run.generation}/{run.planned}",
-            "" if run.test_accuracy is None else f"{run.test_accuracy:.1%}",
+            *("" if share is None else f"{share:.1%}" for share in shares),
         )
         if state in ("failed", "damaged"):
             troubles.append(Text(f"{name}: {message}", "dim"))

@@ -23,6 +23,7 @@ class Listing(NamedTuple):
     data: str = ""
     generation: int | None = None  # the latest
     planned: int | None = None
+    validation_accuracy: float | None = None
     test_accuracy: float | None = None
 
     @property
@@ -54,6 +55,7 @@ def describe_run(path: Path) -> Listing:
             settings.data,
             latest.generation if latest else None,
             latest.planned if latest else None,
+            result.get("validation_accuracy") if result else None,
             result["test_accuracy"] if result else None,
         )
     except RunError as error:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -26,6 +27,7 @@ from pixrex_app.fitting import fitted
 
 RELIST_SECONDS = 2
 RESTS = 10  # times as long as a listing took, before the next; listing slows the keys
+_HEADINGS = ("run", "data", "state", "gen.", "valid.", "test", "started")
 _NO_RUNS = "There are no runs yet. Press o to open some data."
 
 
@@ -127,6 +129,7 @@ class _RunList(Rows[Listing]):
         self.marked: Path | None = None
         self._open = session.run.folder.path if session else None
         self._listings: list[Listing] = []
+        self._widths = [*map(len, _HEADINGS)]
         self._absence = "Looking for runs…"
 
     def show(self, listings: list[Listing], absence: str) -> None:
@@ -134,6 +137,8 @@ class _RunList(Rows[Listing]):
         paths, current = [listing.path for listing in listings], self.item
         self.cursor = paths.index(current.path) if current and current.path in paths else 0
         self._listings, self._absence = listings, absence
+        columns = zip(_HEADINGS, *map(_cells, listings), strict=True)
+        self._widths = [max(map(cell_len, column)) for column in columns]
         self.redraw()
 
     def items(self) -> Sequence[Listing]:
@@ -143,30 +148,39 @@ class _RunList(Rows[Listing]):
         return self._absence
 
     def heading(self, width: int) -> Text:
-        return self._cells(width, "run", "data", "state", "generation", "test", "started")
+        return self._line(width, _HEADINGS)
 
     def row(self, item: Listing, width: int) -> Text:
         note = "marked" if item.path == self.marked else "open" if item.path == self._open else ""
         is_done = item.status.state == "finished"
-        return self._cells(
-            width,
-            Text.assemble((f"({note}) " if note else "", "yellow"), item.name),
-            Path(item.data).name,
-            Text(item.status.state, "green" if item.status.is_live else "" if is_done else "red"),
-            "" if item.generation is None else f"{item.generation:,}/{item.planned:,}",
-            "" if item.test_accuracy is None else f"{item.test_accuracy:.2%}",
-            f"{item.created.astimezone():%b %d %H:%M}",
-        )
+        name, data, state, *figures = _cells(item)
+        noted = Text.assemble((f"({note}) " if note else "", "yellow"), name)
+        style = "green" if item.status.is_live else "" if is_done else "red"
+        return self._line(width, (noted, data, Text(state, style), *figures))
 
-    def _cells(self, width: int, *cells: Text | str) -> Text:
-        name, data, state, generation, test, started = cells
-        tail = f"{generation!s:>11}{test!s:>8}" + (f"  {started}" if width > 100 else "")
-        room = width - 31 - 14 * (width > 100)
-        return Text.assemble(
-            fitted(name, room * 2 // 3),
-            " ",
-            fitted(data, room // 3 - 1),
-            " ",
-            fitted(state, 11),
-            tail,
+    def _line(self, width: int, cells: Sequence[Text | str]) -> Text:
+        """The data gives way to the name, which is all that tells the runs of a sweep apart."""
+        name, data, state, *figures = cells
+        for_name, for_data, for_state, *for_figures = self._widths
+        shown = list(zip(figures, for_figures, strict=True))[: None if width > 100 else -1]
+        tail = Text.assemble(
+            fitted(state, for_state), *(f" {cell!s:>{size + 1}}" for cell, size in shown)
         )
+        room = width - len(tail) - 1
+        for_data = min(for_data, room - for_name - len("(open) ") - 1)
+        if for_data < len(_HEADINGS[1]):
+            return Text.assemble(fitted(name, room), " ", tail)
+        named = fitted(name, room - for_data - 2)
+        return Text.assemble(named, " ", fitted(data, for_data + 1), " ", tail)
+
+
+def _cells(run: Listing) -> tuple[str, ...]:
+    shares = run.validation_accuracy, run.test_accuracy
+    return (
+        run.name,
+        Path(run.data).name,
+        run.status.state,
+        "" if run.generation is None else f"{run.generation:,}/{run.planned:,}",
+        *("" if share is None else f"{share:.2%}" for share in shares),
+        f"{run.created.astimezone():%b %d %H:%M}",
+    )
