@@ -77,7 +77,8 @@ class Monitor:
         signal = session.controls.killed_by() if session.controls else None
         cause = f"Its process was ended by {signal}." if signal else status.message
         if session.run.latest is None and status.state == "failed":
-            question = Question("The run could not start", cause, list(_WAYS_OUT))
+            ways = [way for way, tab in _WAYS_OUT.items() if tab != session.run.settings.kind]
+            question = Question("The run could not start", cause, ways)
         else:
             text = f"{cause}\n\nIt can go on from its last checkpoint, to the same result."
             question = Question("The run has died", text, [] if session.watch_only else [RESUME])

@@ -107,8 +107,10 @@ class SelectTab(RunTab):
 
     def action_save_size(self) -> None:
         run, point = self.session.run, self._sizes.item
-        if run.result is None or point is None:
-            raise RunError("Once the run has finished, choose a size with the arrow keys.")
+        if run.result is None:
+            raise RunError("A size can be saved once the run has finished.")
+        if point is None:
+            raise RunError("First choose a size with the arrow keys.")
 
         def save(out: str) -> None:
             from pixrex.runs.selecting import resized_folder  # slow to import

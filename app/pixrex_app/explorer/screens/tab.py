@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from pixrex.errors import SettingsError
+from pixrex.runs.folder import BATCH_LOCK
 from pixrex_app.explorer.screens.dialogs import Prompt
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.bars import KeyBar, StatusBar, TabBar
@@ -138,4 +139,7 @@ class RunTab(Tab):
             self.session.settings_now.changed(generations=total)
             self.session.resume(int(total))
 
-        self.app.push_screen(Prompt("Go on to this total of generations", str(2 * done), extend))
+        is_in_batch = (self.session.run.folder.path.parent / BATCH_LOCK).exists()
+        leaving = "Leave its sweep or study, and go" if is_in_batch else "Go"
+        title = f"{leaving} on to this total of generations"
+        self.app.push_screen(Prompt(title, str(2 * done), extend))

@@ -73,9 +73,11 @@ class Shelves(Panel):
         return self.wrapped(Text("No images to show.", "dim"))
 
     def while_waiting(self) -> Lines:
-        split = self.session.run.split
+        run, split = self.session.run, self.session.run.split
         if split and split.train.reading.shape is None:
             return self.wrapped(Text("These rows are not images.", "dim"))
+        if not (run.setup or run.status.is_live):
+            return self.wrapped(Text("The run ended before it had images to show.", "dim"))
         return [Text("Compiling the matcher…" if split else "Waiting for the data…", "dim")]
 
     @property
