@@ -33,6 +33,13 @@ def test_a_sweep_with_a_failure_prints_the_rest_and_exits_1(strokes_csv, tmp_pat
     assert "There is no feature '[red]x'" in called.stderr
 
 
+def test_notes_on_the_data_outlast_the_runs(strokes_csv, tmp_path):
+    path = write_sweep(tmp_path, strokes_csv, {"elite": [1]}, seeds=1, test=str(strokes_csv))
+    for called in call("sweep", path), call("sweep", path, "--json"):
+        assert called.stderr.count("in the training data too") == 1
+    assert any("in the training data too" in note for note in json.loads(called.stdout)["notes"])
+
+
 def test_bad_usage_is_refused(tmp_path):
     assert "cannot be read" in refusal("sweep", tmp_path / "absent.toml")
     assert "optimality" in refusal("study", "optimal")

@@ -25,7 +25,7 @@ GRID = {"max_features": [2, 12]}
 def sweep(tmp_path, strokes_csv, workers_here):
     def run(grid=GRID, out="out", data=strokes_csv, observer=lambda event: None, **fixed):
         path = write_sweep(tmp_path, data, grid, **fixed)
-        return Sweep.read(path).run(out and tmp_path / out, observer)
+        return Sweep.read(str(path)).run(out and tmp_path / out, observer)
 
     return run
 
@@ -130,6 +130,15 @@ def test_other_settings_or_data_are_never_mixed_in(sweep, tmp_path, monkeypatch,
     with pytest.raises(RunError, match=r"has changed .* --out"):
         sweep(data=data)
     assert contents(tmp_path / "out") == before
+
+
+def test_another_sweep_never_replaces_the_table(sweep, tmp_path):
+    before = contents(sweep(seeds=1).folder)
+    with pytest.raises(RunError, match="holds the results of other runs"):
+        sweep({"max_features": [6]}, seeds=1, generations=9)
+    assert contents(tmp_path / "out") == before
+    at_home = sweep(out=None, seeds=1).folder
+    assert sweep({"max_features": [6]}, out=None, seeds=1).folder == at_home
 
 
 def test_a_run_that_was_extended_or_steered_is_left_out(sweep, tmp_path):

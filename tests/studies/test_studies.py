@@ -122,6 +122,11 @@ def test_regex_gains_add_up(strokes_csv):
     assert sum(step["gain"] for step in steps[1:]) == pytest.approx(total)
 
 
+def test_a_run_is_not_taken_for_data(tiny_runs):
+    with pytest.raises(PixrexError, match=r"is a run, .*strokes\.csv"):
+        STUDIES["levels"].run({"data": str(tiny_runs["evolve"])})
+
+
 def test_more_seeds_add_to_a_study_and_other_settings_do_not(blobs, tmp_path):
     study, values = STUDIES["redundant"], QUICK | {"data": blobs}
     first = study.run(values, seeds=1, points=[1])
@@ -136,7 +141,7 @@ def test_more_seeds_add_to_a_study_and_other_settings_do_not(blobs, tmp_path):
     [
         ("levels", {"weights": 3}, [], "sets weights itself"),
         ("levels", {"seeds": 3}, [], "Give it as --seeds"),
-        ("levels", {}, [1], "weights cannot be 1"),
+        ("levels", {}, [1], "at least 2 levels. Change --points"),
         ("regex", {}, [3], "fixed steps"),
         ("optimality", {}, [21], "at most 20"),
         ("scaling", {}, [2, 9], "9 features cannot be drawn"),

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
@@ -54,8 +54,10 @@ def run_batch(
     """Run with progress, print the result in the form asked for, and exit 1 if a run failed."""
     if as_json and as_csv:
         raise click.UsageError("Give --json or --csv. The folder gets both in any case.")
-    with _progress() as observer:
+    said: set[str] = set()  # many runs have the same notes, or fail for the same cause
+    with _progress(said) as observer:
         comparison = run(observer)
+    _note(Console(stderr=True, highlight=False), comparison.notes, said)
     if as_json:
         click.echo(json.dumps(comparison.as_json(), indent=2))
     elif as_csv:
@@ -105,20 +107,23 @@ def _written(estimate: Estimate | None, unit: Unit) -> Text:
     return Text.assemble(of_mean.format(factor * mean), (reach, "dim"))
 
 
+def _note(console: Console, notes: Sequence[str], said: set[str]) -> None:
+    for note in (note for note in notes if note not in said):
+        console.out(f"note: {note}")
+    said.update(notes)
+
+
 @contextmanager
-def _progress() -> Iterator[BatchObserver]:
+def _progress(said: set[str]) -> Iterator[BatchObserver]:
     """A bar on a terminal, and in a pipe a line for each run."""
     console = Console(stderr=True, highlight=False)
     columns = SpinnerColumn("line"), BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn()
     bar = Bar(*columns, console=console, transient=True, disable=not console.is_terminal)
     task = bar.add_task("", total=None)
-    said: set[str] = set()  # many runs have the same notes, or fail for the same cause
 
     def observe(event: Progress | Split) -> None:
         if isinstance(event, Split):
-            for note in (note for note in event.notes if note not in said):
-                console.out(f"note: {note}")
-            said.update(event.notes)
+            _note(console, event.notes, said)
             return
         bar.update(task, completed=event.done, total=event.total)
         if event.latest is None:

@@ -24,7 +24,14 @@ from pixrex.runs import locks
 from pixrex.runs.cluster import connect
 from pixrex.runs.driver import TIME_LIMIT
 from pixrex.runs.experiment import experiment_class
-from pixrex.runs.folder import BATCH_LOCK, MANIFEST, RunFolder, runs_home, with_absolute_paths
+from pixrex.runs.folder import (
+    BATCH_LOCK,
+    MANIFEST,
+    RESULT,
+    RunFolder,
+    runs_home,
+    with_absolute_paths,
+)
 from pixrex.runs.status import Status, become_writer, write_status
 from pixrex.runs.stored_data import (
     link_split,
@@ -105,6 +112,19 @@ def batch_folder(out: str | os.PathLike[str] | None, name: str) -> Iterator[Path
         finally:
             if not existed and {each.name for each in path.iterdir()} <= {BATCH_LOCK, INPUTS}:
                 shutil.rmtree(path)
+
+
+def check_belonging(path: Path, trials: Sequence[Trial]) -> None:
+    """Refuse a folder that the user chose if its runs are all others: its table would be lost.
+
+    One run in common is enough, as a batch compares that run's settings and data with its own.
+    """
+    has_results = any(path.glob(f"*/{RESULT}"))
+    if has_results and not any((path / trial.name / MANIFEST).exists() for trial in trials):
+        raise RunError(
+            f"{path} holds the results of other runs. {_ANOTHER_PLACE} "
+            "Or, to add to them, ask for their values and seeds too."
+        )
 
 
 @dataclass

@@ -66,7 +66,17 @@ class Comparison:
     measures: Sequence[Measure]
     rows: Sequence[Row]
     samples: Sequence[Sample]
-    failures: Sequence[Failure]
+    outcomes: Sequence[Outcome]
+
+    @property
+    def failures(self) -> list[Failure]:
+        return failures_of(self.outcomes)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the runs noticed about their data, such as test rows that are training rows too."""
+        notes = (note for outcome in self.outcomes for note in outcome.result.get("notes", ()))
+        return list(dict.fromkeys(notes))
 
     def as_json(self) -> Json:
         return {
@@ -75,6 +85,7 @@ class Comparison:
             "rows": [_flat(row) for row in self.rows],
             "runs": self._runs(),
             "failures": [failure._asdict() for failure in self.failures],
+            "notes": self.notes,
         }
 
     def as_csv(self) -> bytes:

@@ -11,13 +11,20 @@ from typing import Any, Self
 from pixrex.arrays import Json
 from pixrex.data.splits import MIN_VALIDATION_ROWS, Split
 from pixrex.errors import DataError, SettingsError
-from pixrex.runs.batch import MOST_RUNS, Batch, BatchObserver, Trial, batch_folder, digest
+from pixrex.runs.batch import (
+    MOST_RUNS,
+    Batch,
+    BatchObserver,
+    Trial,
+    batch_folder,
+    check_belonging,
+    digest,
+)
 from pixrex.runs.comparison import (
     Comparison,
     Failure,
     Measure,
     Row,
-    failures_of,
     sample_of,
     tabulate,
 )
@@ -46,8 +53,9 @@ class Sweep:
     seeds: Sequence[int]
 
     @classmethod
-    def read(cls, path: Path, **overrides: Any) -> Self:
+    def read(cls, path: str | os.PathLike[str], **overrides: Any) -> Self:
         """A sweep from a TOML file. `overrides` replace its values above the grid."""
+        path = Path(path)
         fixed = read_toml(path) | overrides
         kind = settings_class(str(fixed.pop("kind", "evolve")))
         grid = _read_grid(fixed.pop("grid", None), path)
@@ -88,6 +96,8 @@ class Sweep:
         trials, refused = self.plan()
         first = trials[0].settings
         with batch_folder(out, self._name_at_home(first)) as path:
+            if out:
+                check_belonging(path, trials)
             batch = Batch(path, first.jobs, first.scheduler, observer, check=_check_validation)
             outcomes = batch.run(trials)
             samples = [sample_of(each, _figures(each.result)) for each in outcomes if each.result]
@@ -98,7 +108,7 @@ class Sweep:
                 "best": rows[0].labels,
                 "skipped": [{"settings": written, "error": cause} for written, cause in refused],
             }
-            comparison = Comparison(path, about, _MEASURES, rows, samples, failures_of(outcomes))
+            comparison = Comparison(path, about, _MEASURES, rows, samples, outcomes)
             comparison.save()
         return comparison
 
@@ -170,9 +180,11 @@ def _read_seeds(written: Any, first: int) -> Sequence[int]:
 
 def _check_validation(split: Split) -> None:
     if not split.validation.any():
+        grouped = "" if split.train.groups is None else ", in whole groups"
         raise DataError(
-            f"A sweep ranks by validation rows, and {split.train.name} has none: it takes "
-            f"{MIN_VALIDATION_ROWS}, in whole groups. Raise validation_share, or add rows."
+            f"A sweep ranks by validation rows, and needs at least {MIN_VALIDATION_ROWS}{grouped}. "
+            f"{split.train.name} has {len(split.train):,} training rows to take them from. "
+            "Raise validation_share, or add rows."
         )
 
 

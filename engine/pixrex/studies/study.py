@@ -11,9 +11,18 @@ from pixrex.arrays import Json
 from pixrex.data.loading import load_split
 from pixrex.data.splits import Split
 from pixrex.errors import RunError, SettingsError
-from pixrex.runs.batch import MOST_RUNS, Batch, BatchObserver, Outcome, Trial, batch_folder, digest
+from pixrex.runs.batch import (
+    MOST_RUNS,
+    Batch,
+    BatchObserver,
+    Outcome,
+    Trial,
+    batch_folder,
+    check_belonging,
+    digest,
+)
 from pixrex.runs.comparison import Comparison, Measure, Sample, failures_of, tabulate
-from pixrex.runs.folder import with_absolute_paths
+from pixrex.runs.folder import source_run, with_absolute_paths
 from pixrex.settings.common import RunSettings
 from pixrex.settings.kinds import with_preset
 
@@ -66,13 +75,13 @@ class Study:
         identity = base.model_dump(mode="json", exclude={"seed", "jobs", "scheduler"})
         with batch_folder(out, f"study-{self.name}-{digest(identity)}") as path:
             trials = self._trials(base, numbers, path, points, observer)
+            if out:
+                check_belonging(path, trials)
             outcomes = Batch(path, base.jobs, base.scheduler, observer, self.timed).run(trials)
             samples = self._samples(outcomes)
             about = {"study": self.name, "data": base.data, "seeds": list(numbers)}
             rows = tabulate(samples, self.measures)
-            comparison = Comparison(
-                path, about, self.measures, rows, samples, failures_of(outcomes)
-            )
+            comparison = Comparison(path, about, self.measures, rows, samples, outcomes)
             comparison.save()
         return comparison
 
@@ -85,7 +94,12 @@ class Study:
             )
         if points and not self.has_points:
             raise SettingsError(f"The {self.name} study has fixed steps. Leave out --points.")
-        return with_absolute_paths(with_preset(self.kind, {**self.defaults, **values}))
+        base = with_preset(self.kind, {**self.defaults, **values})
+        if run := source_run(base):
+            raise SettingsError(
+                f"{base.data} is a run, and a study takes data. That run's: {run.settings().data}"
+            )
+        return with_absolute_paths(base)
 
     def _trials(
         self,

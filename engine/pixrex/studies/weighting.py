@@ -24,6 +24,8 @@ _VERSUS = Measure("versus_selection", "against selection", "points")
 
 
 def _plan_levels(replicate: Replicate) -> Iterator[Trial]:
+    if min(replicate.points, default=2) < 2:
+        raise SettingsError("Weights have at least 2 levels. Change --points.")
     forced = dict(replicate.base)["threshold"] or _THRESHOLD
     choices: list[int | str] = [*(replicate.points or (2, 3, 6, 11)), "continuous"]
     for levels in choices:
