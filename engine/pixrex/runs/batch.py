@@ -114,19 +114,6 @@ def batch_folder(out: str | os.PathLike[str] | None, name: str) -> Iterator[Path
                 shutil.rmtree(path)
 
 
-def check_belonging(path: Path, trials: Sequence[Trial]) -> None:
-    """Refuse a folder that the user chose if its runs are all others: its table would be lost.
-
-    One run in common is enough, as a batch compares that run's settings and data with its own.
-    """
-    has_results = any(path.glob(f"*/{RESULT}"))
-    if has_results and not any((path / trial.name / MANIFEST).exists() for trial in trials):
-        raise RunError(
-            f"{path} holds the results of other runs. {_ANOTHER_PLACE} "
-            "Or, to add to them, ask for their values and seeds too."
-        )
-
-
 @dataclass
 class Batch:
     """Carries out trials in subfolders of `path`. One that fails does not end the others."""
@@ -137,6 +124,7 @@ class Batch:
     observer: BatchObserver = lambda event: None
     timed: bool = False  # whether results are to have `cpu_seconds`
     check: Callable[[Split], None] = lambda split: None  # raises if a trial's rows will not do
+    chosen: bool = False  # whether the user chose `path`, which may then be another batch's
 
     def __post_init__(self) -> None:
         self._outcomes: dict[str, Outcome] = {}
@@ -145,6 +133,12 @@ class Batch:
     def run(self, trials: Sequence[Trial]) -> list[Outcome]:
         """Do what is left to do, and return the outcomes in the order of the trials."""
         earlier = [outcome for group in _by_rows(trials) for outcome in self._look_back(group)]
+        # One run in common is enough, as its settings and data have just been compared.
+        if self.chosen and not earlier and any(self.path.glob(f"*/{RESULT}")):
+            raise RunError(
+                f"{self.path} holds the results of other runs. {_ANOTHER_PLACE} "
+                "Or, to add to them, ask for their values and seeds too."
+            )
         self._outcomes = {each.trial.name: each for each in earlier if each.result}
         self._total = len(trials)
         self.observer(Progress(self.path, len(self._outcomes), self._total))

@@ -11,15 +11,7 @@ from typing import Any, Self
 from pixrex.arrays import Json
 from pixrex.data.splits import MIN_VALIDATION_ROWS, Split
 from pixrex.errors import DataError, SettingsError
-from pixrex.runs.batch import (
-    MOST_RUNS,
-    Batch,
-    BatchObserver,
-    Trial,
-    batch_folder,
-    check_belonging,
-    digest,
-)
+from pixrex.runs.batch import MOST_RUNS, Batch, BatchObserver, Trial, batch_folder, digest
 from pixrex.runs.comparison import (
     Comparison,
     Failure,
@@ -96,9 +88,14 @@ class Sweep:
         trials, refused = self.plan()
         first = trials[0].settings
         with batch_folder(out, self._name_at_home(first)) as path:
-            if out:
-                check_belonging(path, trials)
-            batch = Batch(path, first.jobs, first.scheduler, observer, check=_check_validation)
+            batch = Batch(
+                path,
+                first.jobs,
+                first.scheduler,
+                observer,
+                check=_check_validation,
+                chosen=bool(out),
+            )
             outcomes = batch.run(trials)
             samples = [sample_of(each, _figures(each.result)) for each in outcomes if each.result]
             rows = sorted(tabulate(samples, _MEASURES), key=_standing, reverse=True)

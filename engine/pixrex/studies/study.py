@@ -11,16 +11,7 @@ from pixrex.arrays import Json
 from pixrex.data.loading import load_split
 from pixrex.data.splits import Split
 from pixrex.errors import RunError, SettingsError
-from pixrex.runs.batch import (
-    MOST_RUNS,
-    Batch,
-    BatchObserver,
-    Outcome,
-    Trial,
-    batch_folder,
-    check_belonging,
-    digest,
-)
+from pixrex.runs.batch import MOST_RUNS, Batch, BatchObserver, Outcome, Trial, batch_folder, digest
 from pixrex.runs.comparison import Comparison, Measure, Sample, failures_of, tabulate
 from pixrex.runs.folder import source_run, with_absolute_paths
 from pixrex.settings.common import RunSettings
@@ -75,9 +66,8 @@ class Study:
         identity = base.model_dump(mode="json", exclude={"seed", "jobs", "scheduler"})
         with batch_folder(out, f"study-{self.name}-{digest(identity)}") as path:
             trials = self._trials(base, numbers, path, points, observer)
-            if out:
-                check_belonging(path, trials)
-            outcomes = Batch(path, base.jobs, base.scheduler, observer, self.timed).run(trials)
+            batch = Batch(path, base.jobs, base.scheduler, observer, self.timed, chosen=bool(out))
+            outcomes = batch.run(trials)
             samples = self._samples(outcomes)
             about = {"study": self.name, "data": base.data, "seeds": list(numbers)}
             rows = tabulate(samples, self.measures)
