@@ -1,5 +1,6 @@
 """A selection on a table, and the list of runs."""
 
+import asyncio
 import re
 import shutil
 
@@ -9,6 +10,7 @@ from pixrex import load_model
 from pixrex.matching.scans import Pattern
 from pixrex.runs.runner import start_run
 from pixrex.settings.evolve import EvolveSettings
+from pixrex_app.explorer.session import Session
 from tests.explorer.driving import SMALL, TINY, exploring, opened, synchronous
 
 
@@ -91,3 +93,18 @@ async def test_the_runs_of_a_sweep_are_told_apart_at_80_columns(wine, tmp_path):
     async with exploring(None, SMALL, runs_folder=str(tmp_path)) as user:
         for name in names:
             await user.sees(f"{name} .*finished")
+
+
+@synchronous
+async def test_work_that_ends_while_a_tab_is_taken_down_does_no_harm(finished, wine):
+    async def deliver_at_every_turn(app):
+        while True:
+            app.sync()
+            await asyncio.sleep(0)
+
+    async with opened(finished.path, SMALL) as user:
+        await user.sees("Generation 12 of 12")
+        deliveries = asyncio.create_task(deliver_at_every_turn(user.app))
+        user.app.switch_run(lambda: Session.attach(wine))
+        await user.sees("Kept: ")
+    assert deliveries.cancel(), deliveries.exception()

@@ -84,8 +84,8 @@ class Explorer(App[None]):
         self.set_interval(POLL_SECONDS, self._poll_between_keys)
 
     def sync(self) -> None:
-        """Bring the tab in view up to date."""
-        if self.screen_stack and isinstance(self.screen, Tab) and self.screen.is_mounted:
+        """Bring the tab in view up to date, unless it is being built or taken down."""
+        if self.is_running and isinstance(self.screen, Tab) and self.screen.is_mounted:
             self.screen.sync()
 
     def start(self, settings: RunSettings, *, ask: bool = True) -> None:
@@ -205,7 +205,7 @@ class Explorer(App[None]):
             self._poll()
 
     def _poll(self) -> None:
-        if self._monitor and self.bandwidth.is_free and self._monitor.poll():
+        if self.is_running and self._monitor and self.bandwidth.is_free and self._monitor.poll():
             with self.bandwidth.live_update():
                 self.sync()
 
