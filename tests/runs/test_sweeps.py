@@ -132,6 +132,17 @@ def test_other_settings_or_data_are_never_mixed_in(sweep, tmp_path, monkeypatch,
     assert contents(tmp_path / "out") == before
 
 
+def test_prunings_of_two_banks_are_never_mixed(sweep, tiny_runs, tmp_path):
+    parent = RunFolder(shutil.copytree(tiny_runs["evolve"], tmp_path / "parent"))
+    sweep(data=parent.path, seeds=1)
+    assert sweep(data=parent.path, seeds=2).failures == []
+    before, bank = contents(tmp_path / "out"), parent.result()["patterns"]
+    assert resume_run(parent, 30)["patterns"] != bank
+    with pytest.raises(RunError, match=r"bank of .*parent has changed .* --out"):
+        sweep(data=parent.path, seeds=3)
+    assert contents(tmp_path / "out") == before
+
+
 def test_another_sweep_never_replaces_the_table(sweep, tmp_path):
     before = contents(sweep(seeds=1).folder)
     with pytest.raises(RunError, match="holds the results of other runs"):

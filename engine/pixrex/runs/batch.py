@@ -30,6 +30,7 @@ from pixrex.runs.folder import (
     RESULT,
     RunFolder,
     runs_home,
+    source_run,
     with_absolute_paths,
 )
 from pixrex.runs.status import Status, become_writer, write_status
@@ -155,7 +156,8 @@ class Batch:
 
     def _look_back(self, group: Sequence[Trial]) -> Iterator[Outcome]:
         """What earlier calls made of trials on the same rows. Refuses other settings or data."""
-        fingerprints = set()
+        fingerprints, setups = set(), []
+        parent = source_run(group[0].settings)
         for trial in group:
             folder = self._folder(trial)
             if not (folder.path / MANIFEST).exists():
@@ -163,6 +165,8 @@ class Batch:
             try:
                 stored, outcome = folder.settings(), self._outcome(trial)
                 fingerprints.add(stored_fingerprint(folder.path))
+                if parent and (setup := folder.setup()):
+                    setups.append(setup)
                 if not outcome.result:
                     read_intact_split(folder.path)
             except RunError as error:
@@ -175,6 +179,8 @@ class Batch:
                 )
             yield outcome
         self._check_source(with_absolute_paths(group[0].settings), fingerprints - {None})
+        if parent:
+            self._check_bank(parent, setups)
 
     def _check_source(self, settings: RunSettings, fingerprints: set[str | None]) -> None:
         current = source_fingerprint(settings, _load) if fingerprints else None
@@ -182,6 +188,15 @@ class Batch:
             raise RunError(
                 f"The data in {source_names(settings)} has changed since the runs in {self.path} "
                 f"began. {_ANOTHER_PLACE}"
+            )
+
+    def _check_bank(self, parent: RunFolder, setups: Sequence[Json]) -> None:
+        """A run that is pruned keeps its rows when it is extended, but not its patterns."""
+        bank = (parent.result() or {}).get("patterns")
+        if any(setup.get("patterns") != bank for setup in setups):
+            raise RunError(
+                f"The bank of {parent.path} has changed since the runs in {self.path} began. "
+                f"{_ANOTHER_PLACE}"
             )
 
     def _outcome(self, trial: Trial) -> Outcome:
