@@ -127,6 +127,16 @@ def test_islands_survive_the_death_of_every_worker(client, address, strokes_csv,
     assert outcome(tmp_path / "far") == outcome(tmp_path / "near")
 
 
+def test_the_loss_of_the_last_worker_is_told_and_no_other(caplog):
+    with loopback_cluster(2, processes=False) as own, cluster.connect(own.scheduler.address) as it:
+        it.nthreads()  # by when the subscription has arrived
+        for count in 1, 2, 0:
+            own.cluster.scale(count)
+            wait_until(lambda count=count: len(it.nthreads()) == count)
+        wait_until(lambda: "no worker left" in caplog.text)
+    assert caplog.text.count("no worker left") == 1
+
+
 def test_a_run_goes_on_without_the_scheduler_that_it_lost(shared, strokes_csv, tmp_path):
     def end_scheduler(event):
         if isinstance(event, Record) and event.generation == 2:

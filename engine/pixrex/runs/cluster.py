@@ -1,5 +1,6 @@
 """A Dask cluster: reaching it, giving it data, and scoring a run's islands on it."""
 
+import logging
 import pickle
 import warnings
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from importlib.metadata import version
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
+from pixrex.arrays import Json
 from pixrex.errors import ClusterError
 from pixrex.evolution.loop import Evaluator, evaluate_here
 from pixrex.evolution.problem import Scorer
@@ -45,6 +47,7 @@ def connect(address: str) -> Iterator["Client"]:
     # Dask logs a traceback if its scheduler goes, which `noticing_loss` reports in plain words.
     with silence_logging_cmgr("critical"), client:
         _check_workers(client, address)
+        _watch_workers(client, address)
         yield client
 
 
@@ -149,3 +152,22 @@ def _check_workers(client: "Client", address: str) -> None:
         if theirs != ours and not isinstance(theirs, OSError):  # which is a worker that just died
             has = f"pixrex {theirs}" if isinstance(theirs, str) else "no pixrex"
             raise ClusterError(f"The worker at {worker} has {has}. Install pixrex {ours} there.")
+
+
+def _watch_workers(client: "Client", address: str) -> None:
+    """Say so when the last worker leaves. Dask would wait for the next without a word."""
+
+    def note(stamped: tuple[float, Json]) -> None:
+        _, event = stamped
+        if event.get("action") == "add-worker":
+            workers.add(event["worker"])
+        elif event.get("action") == "remove-worker":
+            workers.discard(event["worker"])
+            if not workers:
+                logging.getLogger(__name__).warning(
+                    "The cluster has no worker left. Waiting for one: dask worker %s", address
+                )
+
+    with noticing_loss(address):
+        workers = set(client.nthreads())
+        client.subscribe_topic("all", note)
