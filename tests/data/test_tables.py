@@ -288,6 +288,7 @@ def test_bad_tables_name_the_place(tmp_path, rows, message):
     [
         ("a.csv", "1,2,é\n".encode("latin-1"), "UTF-8"),
         ("a.csv", "1,2,a\n".encode("utf-16"), "UTF-8"),
+        ("a.csv", "1,2,a\n".encode("utf-16-le"), "UTF-8"),
         ("a.csv.gz", gzip.compress(b"1,2,a\n" * 99, mtime=0)[:-9], "cut short"),
         ("a.xlsx", b"1,2,a\n", "damaged"),
         ("a.xls", b"", "Save"),

@@ -59,7 +59,7 @@ def no_rows(name: str) -> DataError:
     """The error for a file without data rows."""
     return DataError(
         f"{name} has no rows of numbers or of image file names. "
-        "A table has a row an image: its values and its label."
+        "A table is UTF-8 text or a workbook, with a row an image: its values and its label."
     )
 
 
