@@ -77,6 +77,9 @@ async def test_a_killed_runner_is_resumed_and_quitting_stops_it():
 async def test_refused_data_is_explained_and_leaves_no_run():
     async with started(SMALL, data="[no].csv") as user:
         await user.sees(r"(?s)could not start.*\[no\].csv is not a file")
+        await user.sees("Other data.*Parameters.*Select instead")
+        await user.press("escape", "3")
+        await user.sees("The run ended before it had images")
         user.session.controls._process.wait(30)
     assert list_runs() == []
 
@@ -91,6 +94,8 @@ async def test_a_selection_is_started_and_watched(finished):
         await paused_at(user)
         kept = "".join(user.panel("#mask")).count("██")
         assert kept == user.session.generation.details["size"]
+        await user.press("S")
+        await user.sees("A size can be saved once")
 
 
 def test_a_hang_up_releases_a_paused_run_to_be_picked_up_again(tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 
 from pixrex import load_model
 from pixrex.matching.scans import Pattern
+from pixrex.runs.folder import BATCH_LOCK
 from pixrex.runs.runner import start_run
 from pixrex.settings.evolve import EvolveSettings
 from pixrex_app.explorer.session import Session
@@ -93,6 +94,15 @@ async def test_the_runs_of_a_sweep_are_told_apart_at_80_columns(wine, tmp_path):
     async with exploring(None, SMALL, runs_folder=str(tmp_path)) as user:
         for name in names:
             await user.sees(f"{name} .*finished")
+
+
+@synchronous
+async def test_extending_says_that_a_run_would_leave_its_sweep(wine, tmp_path):
+    (tmp_path / BATCH_LOCK).touch()
+    async with opened(shutil.copytree(wine.path, tmp_path / "seed=0"), SMALL) as user:
+        await user.sees("Generation 5 of 5")
+        await user.press("E")
+        await user.sees("Leave its sweep or study, and go on")
 
 
 @synchronous
