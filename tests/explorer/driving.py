@@ -77,6 +77,10 @@ async def exploring(session, size=LARGE, **options):
     try:
         async with app.run_test(size=size, notifications=True) as pilot:
             yield User(pilot)
+            # Ends as for a user. By itself, run_test removes the screens with work under way.
+            app.call_later(app.exit)
+            while app.is_running:
+                await asyncio.sleep(0.005)
     finally:
         if app.session:
             app.session.close(stop=True)

@@ -1,6 +1,5 @@
 """A selection on a table, and the list of runs."""
 
-import asyncio
 import re
 import shutil
 
@@ -11,7 +10,6 @@ from pixrex.matching.scans import Pattern
 from pixrex.runs.folder import BATCH_LOCK
 from pixrex.runs.runner import start_run
 from pixrex.settings.evolve import EvolveSettings
-from pixrex_app.explorer.session import Session
 from tests.explorer.driving import SMALL, TINY, exploring, opened, synchronous
 
 
@@ -103,18 +101,3 @@ async def test_extending_says_that_a_run_would_leave_its_sweep(wine, tmp_path):
         await user.sees("Generation 5 of 5")
         await user.press("E")
         await user.sees("Leave its sweep or study, and go on")
-
-
-@synchronous
-async def test_work_that_ends_while_a_tab_is_taken_down_does_no_harm(finished, wine):
-    async def deliver_at_every_turn(app):
-        while True:
-            app.sync()
-            await asyncio.sleep(0)
-
-    async with opened(finished.path, SMALL) as user:
-        await user.sees("Generation 12 of 12")
-        deliveries = asyncio.create_task(deliver_at_every_turn(user.app))
-        user.app.switch_run(lambda: Session.attach(wine))
-        await user.sees("Kept: ")
-    assert deliveries.cancel(), deliveries.exception()

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from textual import events
 from textual.actions import ActionParseResult
 from textual.app import App, SystemCommand
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 from textual.filter import LineFilter
@@ -83,9 +84,14 @@ class Explorer(App[None]):
         await self._open(self.session)
         self.set_interval(POLL_SECONDS, self._poll_between_keys)
 
+    @property
+    def is_open(self) -> bool:
+        """Keys and work still arrive after quitting, when screens have no widgets to work on."""
+        return self.is_running and self.return_code is None
+
     def sync(self) -> None:
-        """Bring the tab in view up to date, unless it is being built or taken down."""
-        if self.is_running and isinstance(self.screen, Tab) and self.screen.is_mounted:
+        """Bring the tab in view up to date."""
+        if self.is_open and isinstance(self.screen, Tab) and self.screen.is_mounted:
             self.screen.sync()
 
     def start(self, settings: RunSettings, *, ask: bool = True) -> None:
@@ -96,6 +102,8 @@ class Explorer(App[None]):
         """Open another run, once the user has said what is to become of a live one."""
 
         async def switch(stop: bool) -> None:
+            if not self.is_open:
+                return
             try:
                 session = opener()
             except PixrexError as error:
@@ -127,6 +135,8 @@ class Explorer(App[None]):
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
         """Whatever an action changes is shown at once, and so is its refusal."""
+        if not self.is_open:
+            return True
         try:
             handled = await super().run_action(action, default_namespace, namespaces)
         except PixrexError as error:
@@ -134,6 +144,10 @@ class Explorer(App[None]):
             return True
         self.sync()
         return handled
+
+    def pop_screen(self) -> AwaitComplete:
+        """A dialog that gets two keys at once is dismissed twice, which must leave the tab."""
+        return AwaitComplete() if isinstance(self.screen, Tab) else super().pop_screen()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *([_ASCII_ONLY] if self.appearance.ascii else [])]
@@ -145,7 +159,9 @@ class Explorer(App[None]):
     async def action_show(self, name: str) -> None:
         if self.session is None and name != "runs":
             self.notify("Open a run or some data first.")
-        elif self.screen is not self._tabs.get(name):
+        elif self.is_open:
+            while len(self.screen_stack) > 2:  # sheets and dialogs
+                self.pop_screen()
             if name not in self._tabs:
                 self._tabs[name] = tab = tab_class(name)(name, self.session)
                 self.install_screen(tab, f"{name}-{id(tab)}")
@@ -191,8 +207,6 @@ class Explorer(App[None]):
         self._monitor = None
 
     async def _open(self, session: Session | None) -> None:
-        while len(self.screen_stack) > 2:
-            await self.pop_screen()
         old_tabs, self._tabs = self._tabs, {}
         self.session, self._monitor = session, Monitor(self, session) if session else None
         await self.action_show(session.run.settings.kind if session else "runs")
@@ -205,7 +219,7 @@ class Explorer(App[None]):
             self._poll()
 
     def _poll(self) -> None:
-        if self.is_running and self._monitor and self.bandwidth.is_free and self._monitor.poll():
+        if self.is_open and self._monitor and self.bandwidth.is_free and self._monitor.poll():
             with self.bandwidth.live_update():
                 self.sync()
 

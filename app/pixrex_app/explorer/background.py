@@ -34,7 +34,8 @@ class Background(Generic[Outcome]):
         self._waiting = job
         if not self.is_busy:
             self.is_busy = True
-            self._owner.run_worker(self._work())
+            # Not a coroutine yet, which would warn if the owner closed before it began.
+            self._owner.run_worker(self._work)  # type: ignore[arg-type]
 
     async def _work(self) -> None:
         try:

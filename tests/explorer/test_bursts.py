@@ -1,0 +1,57 @@
+"""Keys that arrive together, as over a slow link, and work that ends at an awkward moment."""
+
+import asyncio
+
+import pytest
+
+from pixrex_app.explorer.screens.dialogs import Question
+from pixrex_app.explorer.session import Session
+from tests.explorer.driving import SMALL, opened, synchronous
+
+
+def screens(user):
+    return [type(screen).__name__ for screen in user.app.screen_stack[1:]]
+
+
+@pytest.mark.parametrize("keys", ["q3", "q26"])
+@synchronous
+async def test_keys_after_quitting_are_dropped(finished, keys):
+    async with opened(finished.path, SMALL) as user:
+        await user.sees("Generation 12 of 12")
+        await user.type(keys)
+    assert user.app.return_code == 0
+
+
+@synchronous
+async def test_a_question_answered_twice_leaves_the_tab(finished):
+    answers = []
+    async with opened(finished.path, SMALL) as user:
+        await user.app.push_screen(Question("Well?", "", ["Yes"]), answers.append)
+        await user.type("yy")
+        await user.until(lambda: answers)
+        assert (answers, screens(user)) == (["Yes"], ["EvolveTab"])
+
+
+@synchronous
+async def test_a_command_of_another_tab_closes_the_help(finished):
+    async with opened(finished.path, SMALL) as user:
+        await user.press("?")
+        await user.until(lambda: "Help" in screens(user))
+        commands = user.app.get_system_commands(user.app.screen)
+        await next(each for each in commands if each.title == "Go to Results").callback()
+        assert screens(user) == ["ResultsTab"]
+
+
+@synchronous
+async def test_work_that_ends_while_a_tab_is_taken_down_does_no_harm(finished, wine):
+    async def deliver_at_every_turn(app):
+        while True:
+            app.sync()
+            await asyncio.sleep(0)
+
+    async with opened(finished.path, SMALL) as user:
+        await user.sees("Generation 12 of 12")
+        deliveries = asyncio.create_task(deliver_at_every_turn(user.app))
+        user.app.switch_run(lambda: Session.attach(wine))
+        await user.sees("Kept: ")
+    assert deliveries.cancel(), deliveries.exception()
