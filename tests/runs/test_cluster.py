@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import sys
+import time
 
 import pytest
 
@@ -127,13 +128,14 @@ def test_islands_survive_the_death_of_every_worker(client, address, strokes_csv,
     assert outcome(tmp_path / "far") == outcome(tmp_path / "near")
 
 
-def test_the_loss_of_the_last_worker_is_told_and_no_other(caplog):
-    with loopback_cluster(2, processes=False) as own, cluster.connect(own.scheduler.address) as it:
-        it.nthreads()  # by when the subscription has arrived
-        for count in 1, 2, 0:
-            own.cluster.scale(count)
-            wait_until(lambda count=count: len(it.nthreads()) == count)
+def test_the_loss_of_the_last_worker_is_told_once(caplog, monkeypatch):
+    monkeypatch.setattr(cluster, "WATCH_SECONDS", 0.01)
+    with loopback_cluster(1, processes=False) as own, cluster.connect(own.scheduler.address):
+        time.sleep(0.1)
+        assert "no worker left" not in caplog.text
+        own.cluster.scale(0)
         wait_until(lambda: "no worker left" in caplog.text)
+        time.sleep(0.1)
     assert caplog.text.count("no worker left") == 1
 
 

@@ -5,12 +5,12 @@ import pickle
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from itertools import cycle
+from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
 
-from pixrex.arrays import Json
 from pixrex.errors import ClusterError
 from pixrex.evolution.loop import Evaluator, evaluate_here
 from pixrex.evolution.problem import Scorer
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS = 3
 FIRST_WORKER_SECONDS = 15
+WATCH_SECONDS = 3
 
 
 @contextmanager
@@ -47,8 +48,8 @@ def connect(address: str) -> Iterator["Client"]:
     # Dask logs a traceback if its scheduler goes, which `noticing_loss` reports in plain words.
     with silence_logging_cmgr("critical"), client:
         _check_workers(client, address)
-        _watch_workers(client, address)
-        yield client
+        with _watching_workers(client, address):
+            yield client
 
 
 @contextmanager
@@ -154,20 +155,25 @@ def _check_workers(client: "Client", address: str) -> None:
             raise ClusterError(f"The worker at {worker} has {has}. Install pixrex {ours} there.")
 
 
-def _watch_workers(client: "Client", address: str) -> None:
-    """Say so when the last worker leaves. Dask would wait for the next without a word."""
+@contextmanager
+def _watching_workers(client: "Client", address: str) -> Iterator[None]:
+    """Say so when the last worker has left. Dask would wait for the next without a word."""
 
-    def note(stamped: tuple[float, Json]) -> None:
-        _, event = stamped
-        if event.get("action") == "add-worker":
-            workers.add(event["worker"])
-        elif event.get("action") == "remove-worker":
-            workers.discard(event["worker"])
-            if not workers:
-                logging.getLogger(__name__).warning(
-                    "The cluster has no worker left. Waiting for one: dask worker %s", address
-                )
+    def watch() -> None:
+        had_workers = True
+        with suppress(Exception):  # the scheduler has gone, which the work itself reports
+            while not over.wait(WATCH_SECONDS):
+                has_workers = bool(client.nthreads())
+                if had_workers and not has_workers:
+                    logging.getLogger(__name__).warning(
+                        "The cluster has no worker left. Waiting for one: dask worker %s", address
+                    )
+                had_workers = has_workers
 
-    with noticing_loss(address):
-        workers = set(client.nthreads())
-        client.subscribe_topic("all", note)
+    over, watcher = Event(), Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        over.set()
+        watcher.join(CONNECT_SECONDS)
