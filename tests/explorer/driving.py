@@ -46,13 +46,22 @@ class User:
     async def press(self, *keys):
         """As Pilot.press, but without its wait for the whole process to fall idle."""
         for key in keys:
-            self.app.simulate_key(key) if len(key) > 1 else await self.type(key)
-            await self.pilot.pause(0.005)
+            if len(key) > 1:
+                self.app.simulate_key(key)
+                await self.settle()
+            else:
+                await self.type(key)
 
     async def type(self, text):
         for character in text:
             self.app.post_message(events.Key(_character_to_key(character), character))
-        await self.pilot.pause(0.005)
+        await self.settle()
+
+    async def settle(self):
+        """Let a key's messages, and those that they cause, be handled, however slow the machine."""
+        for _ in range(8):
+            if self.app.is_open:
+                await self.pilot.pause(0.001)
 
     async def sees(self, pattern, patience=90):
         """Wait until the screen shows some text, and return the match."""
@@ -79,8 +88,9 @@ async def exploring(session, size=LARGE, **options):
             yield User(pilot)
             # Ends as for a user. By itself, run_test removes the screens with work under way.
             app.call_later(app.exit)
-            while app.is_running:
-                await asyncio.sleep(0.005)
+            async with asyncio.timeout(90):
+                while app.is_running:
+                    await asyncio.sleep(0.005)
     finally:
         if app.session:
             app.session.close(stop=True)

@@ -3,8 +3,10 @@
 import asyncio
 
 import pytest
+from textual.screen import ModalScreen
+from textual.widgets import Input
 
-from pixrex_app.explorer.screens.dialogs import Question
+from pixrex_app.explorer.screens.dialogs import Prompt, Question
 from pixrex_app.explorer.session import Session
 from tests.explorer.driving import SMALL, opened, synchronous
 
@@ -19,27 +21,45 @@ async def test_keys_after_quitting_are_dropped(finished, keys):
     async with opened(finished.path, SMALL) as user:
         await user.sees("Generation 12 of 12")
         await user.type(keys)
-    assert user.app.return_code == 0
+        await user.until(lambda: user.app.return_code == 0)
 
 
 @synchronous
-async def test_a_question_answered_twice_leaves_the_tab(finished):
+async def test_a_dialog_that_is_answered_twice_acts_once(finished):
     answers = []
     async with opened(finished.path, SMALL) as user:
+        await user.app.push_screen(Prompt("Name", "this", answers.append))
         await user.app.push_screen(Question("Well?", "", ["Yes"]), answers.append)
         await user.type("yy")
-        await user.until(lambda: answers)
-        assert (answers, screens(user)) == (["Yes"], ["EvolveTab"])
+        await user.until(lambda: answers and isinstance(user.app.focused, Input))
+        for _ in range(2):
+            await user.app.focused.action_submit()
+        await user.until(lambda: screens(user) == ["EvolveTab"])
+    assert answers == ["Yes", "this"]
 
 
 @synchronous
-async def test_a_command_of_another_tab_closes_the_help(finished):
+async def test_a_screen_that_is_dismissed_twice_leaves_the_tab(finished):
     async with opened(finished.path, SMALL) as user:
+        await user.app.push_screen(screen := ModalScreen())
+        screen.dismiss()
+        screen.dismiss()
+        assert screens(user) == ["EvolveTab"]
+
+
+@pytest.mark.parametrize(
+    ("title", "tab"),
+    [("Go to Results", "ResultsTab"), ("Run: Look at the first generation", "SelectTab")],
+)
+@synchronous
+async def test_a_command_that_is_chosen_over_the_help_closes_it(wine, title, tab):
+    async with opened(wine.path, SMALL) as user:
+        await user.sees("Kept: ")
         await user.press("?")
         await user.until(lambda: "Help" in screens(user))
         commands = user.app.get_system_commands(user.app.screen)
-        await next(each for each in commands if each.title == "Go to Results").callback()
-        assert screens(user) == ["ResultsTab"]
+        await next(each for each in commands if each.title == title).callback()
+        assert screens(user) == [tab]
 
 
 @synchronous

@@ -146,7 +146,7 @@ class Explorer(App[None]):
         return handled
 
     def pop_screen(self) -> AwaitComplete:
-        """A dialog that gets two keys at once is dismissed twice, which must leave the tab."""
+        """Two keys at once can dismiss the command palette twice, which must leave the tab."""
         return AwaitComplete() if isinstance(self.screen, Tab) else super().pop_screen()
 
     def get_line_filters(self) -> Sequence[LineFilter]:

@@ -33,7 +33,7 @@ def commands(app: "Explorer") -> Iterator[SystemCommand]:
         if tab in (None, app.screen.name):
             await app.run_action(action, app.screen if tab else app)
 
-    here = app.screen.name if isinstance(app.screen, RunTab) else "evolve"
+    here = next((each.name for each in app.screen_stack if isinstance(each, RunTab)), "evolve")
     owners: list[tuple[str, str | None, type]] = [("", None, type(app)), ("Run: ", here, RunTab)]
     owners += [(f"{name.title()}: ", name, tab_class(name)) for name in TABS]
     for prefix, tab, owner in owners:

@@ -39,12 +39,16 @@ class Question(ModalScreen[str | None]):
                 yield Button("Cancel (esc)", compact=True)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
-        self.dismiss(event.button.name)
+        self._answer(event.button.name)
 
     def on_key(self, event: events.Key) -> None:
         if answers := [answer for answer in self._answers if answer[0].lower() == event.key]:
             event.stop()
-            self.dismiss(answers[0])
+            self._answer(answers[0])
+
+    def _answer(self, answer: str | None) -> None:
+        if self.is_active:  # or an earlier key of the same burst has answered
+            self.dismiss(answer)
 
 
 class Prompt(ModalScreen[None]):
@@ -64,6 +68,8 @@ class Prompt(ModalScreen[None]):
             yield Static(classes="error")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
+        if not self.is_active:
+            return
         try:
             self._accept(event.value.strip())
         except PixrexError as error:

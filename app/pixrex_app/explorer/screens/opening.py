@@ -62,6 +62,8 @@ class OpenSheet(ModalScreen[None]):
         tree.path = Path(tree.path).parent
 
     def action_open(self, kind: str) -> None:
+        if not self.is_active:  # a second Enter in one burst would start a second run
+            return
         try:
             self._open(self.query_one(Input).value.strip(), kind)
         except PixrexError as error:
