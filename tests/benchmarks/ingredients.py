@@ -33,7 +33,8 @@ def evolve(images, targets, settings):
 def errors(dataset, seed):
     targets = np.unique(dataset.labels, return_inverse=True)[1]
     order = np.random.default_rng(seed).permutation(len(dataset))
-    fitting, held = order[:TRAINING_ROWS], order[TRAINING_ROWS:][:MOST_SCORED_ROWS]
+    count = min(TRAINING_ROWS, len(order) * 4 // 5)  # few fonts make few letters
+    fitting, held = order[:count], order[count:][:MOST_SCORED_ROWS]
     training = dataset.images[fitting], targets[fitting]
     default = EvolveSettings(seed=seed, patterns=16)
 
