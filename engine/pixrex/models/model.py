@@ -62,6 +62,7 @@ class Model:
         return explain(self, rows_from(single_input, self.reading))
 
     def _predict(self, rows: Array, jobs: int | None) -> Predictions:
+        """Each public method calls `rows_from` itself, so that a warning names its caller."""
         targets, scores = classify(self.features.transform, self.classifier, rows, jobs)
         return Predictions(self.classes[targets], scores)
 

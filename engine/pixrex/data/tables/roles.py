@@ -283,7 +283,7 @@ def _is_id(table: Table, column: int) -> bool:
         return True
     if _is_frame_index(table, column):  # labels may be an index too, but they repeat more
         kinds = len(np.unique(table.text(column)))
-        return _are_distinct(table, column) or kinds > max(len(table) / 5, 10)
+        return kinds == len(table) or kinds > max(len(table) / 5, 10)
     if in_series(table, column) or not _are_distinct(table, column):
         return False
     values = table.values(column)
