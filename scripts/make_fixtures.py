@@ -3,19 +3,17 @@
 Each format's fixtures are made once, and kept when the format moves on.
 """
 
-import shutil
 from pathlib import Path
 
-from pixrex.runs.runner import start_run
-from pixrex.storage import FORMAT
+from pixrex.migrations import FORMAT
+from pixrex.runs.process.runner import start_run
 from tests.runs.samples import TINY, tiny, write_strokes
 
 FIXTURES = Path(__file__).absolute().parents[1] / "tests" / "fixtures" / f"format-{FORMAT}"
 
 
 def make_fixtures() -> None:
-    shutil.rmtree(FIXTURES, ignore_errors=True)
-    FIXTURES.mkdir(parents=True)
+    FIXTURES.mkdir()
     data = write_strokes(FIXTURES / "strokes.csv", count=60)
     for kind in TINY:
         start_run(tiny(kind, data, schedule=["2:mutation_rate=0.5"]), FIXTURES / kind)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pixrex.matching.scans import Pattern
-from pixrex.runs.steering import stop_run
+from pixrex.runs.process.commands import stop_run
 from pixrex.settings.evolve import EvolveSettings
 from pixrex_app.explorer.app import Explorer
 from pixrex_app.explorer.session import Session, bank_pattern

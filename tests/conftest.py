@@ -38,7 +38,7 @@ def strokes_csv(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_runs(strokes_csv, tmp_path_factory):
     """The folder of a finished run of each kind, which no test may change."""
-    from pixrex.runs.runner import start_run
+    from pixrex.runs.process.runner import start_run
     from tests.runs.samples import TINY, tiny
 
     folders = {kind: tmp_path_factory.mktemp("runs") / kind for kind in TINY}
@@ -52,4 +52,4 @@ def workers_here(monkeypatch):
     """Sweeps and studies start no processes."""
     from tests.runs.batches import WorkersHere
 
-    monkeypatch.setattr("pixrex.runs.batch.LocalWorkers", WorkersHere)
+    monkeypatch.setattr("pixrex.runs.sweeps.batch.LocalWorkers", WorkersHere)

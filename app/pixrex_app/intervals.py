@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from pixrex.runs.comparison import Estimate
+from pixrex.runs.sweeps.comparison import Estimate
 
 
 def interval_plot(

@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pixrex.errors import PixrexError
-    from pixrex.features.estimator import RegexFeaturizer
+    from pixrex.estimators.featurizer import RegexFeaturizer
+    from pixrex.estimators.selector import GeneticSelector
     from pixrex.matching.counting import count_matches
-    from pixrex.runs.folder import load_model
-    from pixrex.selection.estimator import GeneticSelector
+    from pixrex.runs.store.folder import load_model
 
 __all__ = ["GeneticSelector", "PixrexError", "RegexFeaturizer", "count_matches", "load_model"]
 
 # Importing scikit-learn and numba takes over a second, so each name is imported on first use.
 _HOMES = {
-    "GeneticSelector": "pixrex.selection.estimator",
+    "GeneticSelector": "pixrex.estimators.selector",
     "PixrexError": "pixrex.errors",
-    "RegexFeaturizer": "pixrex.features.estimator",
+    "RegexFeaturizer": "pixrex.estimators.featurizer",
     "count_matches": "pixrex.matching.counting",
-    "load_model": "pixrex.runs.folder",
+    "load_model": "pixrex.runs.store.folder",
 }
 
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
+from pixrex.arrays import Json
 from pixrex.errors import PixrexError, RunError
+from pixrex.migrations import FORMAT, migrated
 
-FORMAT = 1  # of runs and models
 _WAY_OUT = "Restore it from a copy, or see docs/run-format.md for how to make it again."
 
 
@@ -44,6 +45,31 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
 
 
+def write_document(
+    path: Path, content: Json, *, durable: bool = True, indent: int | None = None
+) -> None:
+    """Write a part of a run or a model, marked with the present format."""
+    write_json(path, {"format": FORMAT, **content}, durable=durable, indent=indent)
+
+
+def read_document(path: Path, kind: str) -> Json:
+    """A part of a run or a model, in the present format."""
+    with blaming(path):
+        return parse_document(path, kind, path.read_bytes())
+
+
+def parse_document(path: Path, kind: str, content: bytes) -> Json:
+    """As `read_document`, for a caller that has read the file, and blames it for any fault."""
+    document = json.loads(content)
+    version = document.pop("format", 1)
+    if version > FORMAT:
+        raise RunError(
+            f"{path} has format {version}, from a newer pixrex; this one reads format {FORMAT}. "
+            "Upgrade pixrex to open it."
+        )
+    return migrated(kind, document, version)
+
+
 @contextmanager
 def blaming(path: Path) -> Iterator[None]:
     """Report a failure to make sense of a stored file as damage to that file."""
@@ -61,12 +87,3 @@ def blaming(path: Path) -> Iterator[None]:
         raise RunError(
             f"{path} is damaged ({type(error).__name__}: {error}). {_WAY_OUT}"
         ) from error
-
-
-def check_format(path: Path, content: Any) -> None:
-    """Refuse a file from a later version of pixrex."""
-    if content["format"] > FORMAT:
-        raise RunError(
-            f"{path} has format {content['format']}, from a newer pixrex; this one reads format "
-            f"{FORMAT}. Upgrade pixrex to open it."
-        )

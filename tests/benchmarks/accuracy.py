@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.svm import SVC
 
-from pixrex.data.loading import load_split
-from pixrex.runs.runner import start_run
+from pixrex.io.loading import load_split
+from pixrex.runs.process.runner import start_run
 from pixrex.settings.evolve import EvolveSettings
 from tests.benchmarks.synthetic import write_sets
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from pixrex.data.loading import load_split
 from pixrex.evolution.generation import generations
 from pixrex.evolution.loop import Evolution
-from pixrex.features.sample import choose_sample
-from pixrex.features.search import RegexProblem
+from pixrex.io.loading import load_split
+from pixrex.patterns.sample import choose_sample
+from pixrex.patterns.search import RegexProblem
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import with_preset
 from tests.benchmarks.matcher import as_texts

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.runner import start_run
-from pixrex.runs.steering import stop_run
+from pixrex.runs.process.commands import stop_run
+from pixrex.runs.process.runner import start_run
+from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings
 from tests.explorer.terminal import Terminal

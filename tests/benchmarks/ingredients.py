@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pixrex.data.loading import load_dataset
 from pixrex.evolution.generation import generations
 from pixrex.evolution.loop import Evolution
-from pixrex.features.sample import choose_sample
-from pixrex.features.search import RegexProblem
+from pixrex.io.loading import load_dataset
 from pixrex.models.model import classify
 from pixrex.models.patterns import PatternFeatures
-from pixrex.models.training import fit_classifier
+from pixrex.patterns.sample import choose_sample
+from pixrex.patterns.search import RegexProblem
 from pixrex.settings.evolve import EvolveSettings
+from pixrex.training.classifiers import fit_classifier
 from tests.benchmarks.synthetic import write_sets
 
 TRAINING_ROWS = 1000

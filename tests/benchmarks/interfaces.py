@@ -12,7 +12,7 @@ PIXREX = ["-m", "pixrex_app"]
 COMPILING = ("evolve", "select", "match", "predict", "count_matches")  # also timed cold
 ESTIMATOR = """
 import pixrex
-from pixrex.data.loading import load_dataset
+from pixrex.io.loading import load_dataset
 from pixrex.settings.common import DataSettings
 rows = load_dataset(DataSettings(data={data!r}))
 X, y = rows.values, rows.labels

@@ -13,7 +13,7 @@ import pandas as pd
 from openpyxl import Workbook
 from PIL import Image
 
-from pixrex.data.loading import load_dataset, load_split
+from pixrex.io.loading import load_dataset, load_split
 from pixrex.settings.common import DataSettings
 
 
@@ -46,7 +46,7 @@ def write_pixels(path, mnist):
     written = np.array([str(value) for value in range(256)], object)
     opener = partial(gzip.open, compresslevel=1) if path.suffix == ".gz" else open
     with opener(path, "wt") as file:
-        print("label", *mnist.reading.columns, sep=",", file=file)
+        print("label", *mnist.schema.columns, sep=",", file=file)
         for label, row in zip(mnist.labels, mnist.values, strict=True):
             print(label, ",".join(written[row]), sep=",", file=file)
     return path
@@ -65,7 +65,7 @@ def write_measures(path, rows, columns, marks=".,"):
 def write_workbook(path, mnist):
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
-    sheet.append(["label", *mnist.reading.columns])
+    sheet.append(["label", *mnist.schema.columns])
     for row in np.c_[mnist.labels, mnist.values].tolist():
         sheet.append(row)
     book.save(path)

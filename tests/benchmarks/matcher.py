@@ -9,7 +9,7 @@ import hyperscan
 import numpy as np
 
 from pixrex import count_matches
-from pixrex.data.loading import load_dataset
+from pixrex.io.loading import load_dataset
 from pixrex.settings.common import DataSettings
 
 GENERATION = 512

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from pixrex import load_model
-from pixrex.data.loading import load_split
+from pixrex.io.loading import load_split
 from pixrex.settings.common import DataSettings
 from tests.benchmarks.interfaces import measure
 

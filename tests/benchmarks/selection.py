@@ -17,10 +17,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
 
 from pixrex import GeneticSelector
-from pixrex.data.loading import load_split
+from pixrex.io.loading import load_split
+from pixrex.neighbours.nearest import Space, nearest, vote
 from pixrex.parallel import count_jobs
-from pixrex.runs.runner import start_run
-from pixrex.selection.nearest import Space, nearest, vote
+from pixrex.runs.process.runner import start_run
 from pixrex.selection.search import Selection
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings
@@ -87,16 +87,16 @@ def accuracy(data):
 def evaluation(data):
     values, labels, *_ = load(data, "optdigits.tra", "optdigits.tes")
     settings = SelectSettings(fitness="accuracy", scaling="none", jobs=1)
-    judge = Selection(values, labels, settings).objective.judge
+    scorer = Selection(values, labels, settings).objective.scorer
     print("optdigits, one exact evaluation on one thread, the fastest of 9")
     for size in 64, 48, 32, 16:
         mask = np.random.default_rng(0).permutation(64) < size
         columns = values[:, mask].astype(float)
-        assert judge.score(mask * 1.0) == leave_one_out(columns, labels, 1)
+        assert scorer.score(mask * 1.0) == leave_one_out(columns, labels, 1)
         with threadpool_limits(1):
             rounds = [
                 (
-                    timed(judge.score, mask * 1.0)[1],
+                    timed(scorer.score, mask * 1.0)[1],
                     timed(cross_val_score, KNeighborsClassifier(1), columns, labels, cv=5)[1],
                 )
                 for _ in range(9)

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from pixrex.runs.catalog import list_runs
-from pixrex.runs.comparison import Estimate
+from pixrex.runs.sweeps.comparison import Estimate
 from pixrex_app.intervals import interval_plot
 from tests.cli.calling import call, output, refusal, spawn, table
 from tests.runs.batches import outcomes, write_sweep

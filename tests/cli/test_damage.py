@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pixrex.runs.folder import RunFolder
+from pixrex.runs.store.folder import RunFolder
 from pixrex.storage import write_json
 from tests.cli.calling import call, output
 from tests.runs.samples import TINY, outcome, write_strokes
@@ -70,7 +70,7 @@ def test_what_is_deleted_is_made_again(lost, tiny_runs, tmp_path):
 
 def test_a_run_from_a_newer_pixrex(tiny_runs, tmp_path):
     run = shutil.copytree(tiny_runs["evolve"], tmp_path / "run")
-    write_json(run / "run.json", RunFolder(run).manifest() | {"format": 2})
+    write_json(run / "run.json", RunFolder(run).manifest() | {"format": 99})
     for words in ["resume"], ["report"], ["stop"], ["match", "1"], ["select"]:
         called = call(*words, run)
         assert (called.exit_code, "Upgrade pixrex" in called.stderr) == (2, True)

@@ -6,18 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from pixrex.runs.folder import RunFolder
-from pixrex.storage import FORMAT
+from pixrex.runs.store.folder import RunFolder
 from tests.cli.calling import output, table
-from tests.runs.samples import TINY, contents
+from tests.runs.samples import contents
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+RUNS = sorted(path.parent for path in FIXTURES.glob("format-*/*/run.json"))
 
 
-@pytest.mark.parametrize("kind", TINY)
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_stored_run_opens_predicts_reports_and_resumes(version, kind, tmp_path):
-    stored = FIXTURES / f"format-{version}"
+@pytest.mark.parametrize("run", RUNS, ids=lambda run: f"{run.parent.name}-{run.name}")
+def test_a_stored_run_opens_predicts_reports_and_resumes(run, tmp_path):
+    stored, kind = run.parent, run.name
     assert all(str(FIXTURES).encode() not in each for each in contents(stored).values())
     folder = RunFolder.open(shutil.copytree(stored / kind, tmp_path / kind))
     result, scored = folder.result(), folder.predictions().tolist()

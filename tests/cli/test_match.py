@@ -4,7 +4,7 @@ import re
 import pytest
 from sklearn.datasets import load_digits
 
-from pixrex.runs.folder import RunFolder
+from pixrex.runs.store.folder import RunFolder
 from tests.cli.calling import output, refusal
 from tests.runs.samples import LABELS
 

@@ -3,10 +3,10 @@ import pytest
 from PIL import Image
 
 from pixrex import load_model
-from pixrex.runs.folder import RunFolder
+from pixrex.runs.store.folder import RunFolder
 from pixrex_app.cli import rows as cli_rows
 from tests.cli.calling import call, output, refusal, table
-from tests.data.samples import dataset_of
+from tests.io.samples import dataset_of
 from tests.runs.samples import LABELS, TINY, strokes, write_table
 
 
@@ -96,7 +96,7 @@ def test_an_explanation_names_the_evidence_and_the_pixels(run, strokes_csv):
 def test_images_on_another_scale_are_noted(tmp_path, capsys):
     digits = dataset_of("digits")
     np.save(tmp_path / "new.npy", digits.images[:20] / 16)
-    cli_rows.read_rows([str(tmp_path / "new.npy")], digits.reading)
+    cli_rows.read_rows([str(tmp_path / "new.npy")], digits.schema)
     assert "from 0 to 1, but the training data has 0 to 16" in capsys.readouterr().err
 
 

@@ -15,11 +15,13 @@ from pathlib import Path
 
 import pytest
 
-from pixrex.runs import watchdog
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.runner import start_run
-from pixrex.runs.status import read_status
-from pixrex.runs.steering import STOP, Pace, Throttle, launch, pending_commands, send
+from pixrex.runs.process import watchdog
+from pixrex.runs.process.commands import STOP, pending_commands, send
+from pixrex.runs.process.launching import create_run, launch
+from pixrex.runs.process.pace import Pace, Throttle
+from pixrex.runs.process.runner import start_run
+from pixrex.runs.process.status import read_status
+from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.kinds import as_command
 from tests.cli.calling import output, refusal, spawn
 from tests.runs.breaks import PATIENCE_SECONDS, broken_off, hears_ctrl_c, in_fork, wait_until
@@ -84,7 +86,7 @@ def test_one_run_through_ctrl_c_sigterm_and_stop(strokes_csv, tmp_path):
 @pytest.mark.parametrize("way", ["signal", "stop"])
 def test_a_long_step_in_compiled_code_is_no_obstacle(way, strokes_csv, tmp_path, monkeypatch):
     monkeypatch.setattr(watchdog, "PATIENCE_SECONDS", 0.05)
-    folder = RunFolder.create(tiny("select", strokes_csv), tmp_path / "run")
+    folder = create_run(tiny("select", strokes_csv), tmp_path / "run")
     ways = {
         "signal": lambda: os.kill(os.getpid(), signal.SIGTERM),
         "stop": lambda: send(folder, STOP),

@@ -9,8 +9,9 @@ import pytest
 from PIL import Image
 from sklearn.metrics import confusion_matrix
 
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.runner import start_run
+from pixrex.runs.process.launching import create_run
+from pixrex.runs.process.runner import start_run
+from pixrex.runs.store.folder import RunFolder
 from tests.cli.calling import output, refusal
 from tests.cli.test_running import KEYS
 from tests.runs.breaks import broken_off
@@ -69,7 +70,7 @@ def test_a_finished_run(kind, tiny_runs, tmp_path):
 @pytest.mark.parametrize("kind", [*TINY, "pruning"])
 def test_an_unfinished_run(kind, strokes_csv, tiny_runs, tmp_path):
     settings = tiny(kind, strokes_csv) if kind in TINY else tiny("select", tiny_runs["evolve"])
-    unbegun = RunFolder.create(settings, tmp_path / "unbegun")
+    unbegun = create_run(settings, tmp_path / "unbegun")
     one, half = (broken_off(settings, tmp_path / str(number), number) for number in (0, 4))
     for folder in unbegun, one, half:
         report = json.loads(output("report", folder.path, "--json"))

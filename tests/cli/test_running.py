@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.history import Record
-from pixrex.runs.runner import start_run
-from pixrex.runs.steering import send
+from pixrex.runs.process.commands import send
+from pixrex.runs.process.runner import start_run
+from pixrex.runs.store.folder import RunFolder
+from pixrex.runs.store.history import Record
 from pixrex.settings.kinds import as_command, as_toml
 from pixrex_app.cli import COMMANDS
 from tests.cli.calling import call, output, refusal

@@ -7,7 +7,7 @@ from sklearn.model_selection import train_test_split
 
 from pixrex.data.splits import choose_validation, hold_out
 from pixrex.errors import DataError
-from tests.data.samples import digits, split_of, write_rows
+from tests.io.samples import digits, split_of, write_rows
 
 VALUES, LABELS = digits()
 
@@ -93,7 +93,7 @@ def test_test_data_changes_nothing_on_the_training_side(tmp_path):
     train = write_table(tmp_path / "train.csv", LABELS)
     usual = split_of(train, write_table(tmp_path / "a.csv", LABELS))
     odd = split_of(train, write_table(tmp_path / "b.csv", ["X", 1, 11], 100.5 - VALUES))
-    assert odd.train.reading == usual.train.reading
+    assert odd.train.schema == usual.train.schema
     np.testing.assert_array_equal(odd.train.labels, usual.train.labels, strict=True)
     np.testing.assert_array_equal(odd.train.values, usual.train.values, strict=True)
     assert odd.test.labels.tolist() == [-1, 1, 11]

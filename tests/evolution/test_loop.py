@@ -7,7 +7,7 @@ import pytest
 from deap import algorithms, base, tools
 
 from pixrex.evolution import randomness
-from pixrex.evolution.breeding import choose_parents, rank_standing
+from pixrex.evolution.breeding import choose_parents, share_fitness
 from pixrex.evolution.generation import generations
 from pixrex.evolution.loop import Evolution
 from pixrex.evolution.problem import Individual, Landscape
@@ -23,10 +23,10 @@ class OneMax:
     planned_generations = 12
     progress = 0.0
 
-    def scorer(self, genomes, context):
+    def objective(self, genomes, context):
         return [sum(genome) for genome in genomes]
 
-    def spawn(self):
+    def initialize(self):
         return tuple(randomness.random.randint(0, 1) for _ in range(BITS))
 
     def cross(self, mother, father):
@@ -77,7 +77,7 @@ def test_without_elite_it_is_deaps_simple_algorithm():
     toolbox.register("mutate", tools.mutFlipBit, indpb=0.05)
     toolbox.register("select", tools.selTournament, tournsize=3)
     random.seed(7)
-    start = [Bits(OneMax().spawn()) for _ in range(30)]
+    start = [Bits(OneMax().initialize()) for _ in range(30)]
     expected, _ = algorithms.eaSimple(start, toolbox, 0.5, 0.8, 12, verbose=False)
 
     search = evolution(seed=7, elite=0)
@@ -148,14 +148,18 @@ def test_stop_rules():
     assert len(list(generations(evolution(generations=10**6), time_limit=0.01))) < 10**6
 
 
-@pytest.mark.parametrize("standing", [[0.0, 0.0, 0.0], [-3.0, -1.0, -np.inf], [1.0, 3.0, 0.0]])
-def test_roulette_takes_any_fitness(standing):
+@pytest.mark.parametrize(
+    "shared_fitness", [[0.0, 0.0, 0.0], [-3.0, -1.0, -np.inf], [1.0, 3.0, 0.0]]
+)
+def test_roulette_takes_any_fitness(shared_fitness):
     random.seed(0)
-    drawn = np.bincount(choose_parents(standing, 300, RunSettings(parents="roulette")), minlength=3)
+    drawn = np.bincount(
+        choose_parents(shared_fitness, 300, RunSettings(parents="roulette")), minlength=3
+    )
     assert drawn.sum() == 300
-    assert drawn.min() > 70 if not any(standing) else drawn[1] > 2 * drawn[0] >= drawn[2] == 0
+    assert drawn.min() > 70 if not any(shared_fitness) else drawn[1] > 2 * drawn[0] >= drawn[2] == 0
 
 
 def test_the_similarity_penalty_spares_the_fittest_and_the_unlike():
     island = [Individual((1, 1, 0), 3), Individual((1, 1, 0), 3), Individual((0, 0, 1), 1)]
-    assert rank_standing(island, OneMax(), 0.5) == pytest.approx([3, 2, 1])
+    assert share_fitness(island, OneMax(), 0.5) == pytest.approx([3, 2, 1])

@@ -1,8 +1,8 @@
 import pytest
 from sklearn.datasets import load_wine
 
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.runner import start_run
+from pixrex.runs.process.runner import start_run
+from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings
 from tests.explorer.driving import TINY

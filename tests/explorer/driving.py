@@ -9,7 +9,7 @@ from functools import wraps
 from textual import events
 from textual.keys import _character_to_key
 
-from pixrex.runs.folder import RunFolder
+from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.evolve import EvolveSettings
 from pixrex_app.explorer.app import Explorer
 from pixrex_app.explorer.session import Session

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from pixrex import load_model
-from pixrex.runs.folder import PREDICTIONS, RunFolder
-from pixrex.runs.runner import resume_run
+from pixrex.runs.process.runner import resume_run
+from pixrex.runs.store.folder import PREDICTIONS, RunFolder
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import read_toml, with_preset
 from pixrex_app.explorer.commands import commands

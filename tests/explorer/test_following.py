@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
-from pixrex.features.trial import Trial
 from pixrex.matching.scans import Pattern
-from pixrex.runs.folder import RunFolder
+from pixrex.patterns.evaluator import PatternEvaluator
 from pixrex.runs.following import MOST_POINTS, Curves, Follower
-from pixrex.runs.history import Record
-from pixrex.runs.runner import resume_run
+from pixrex.runs.process.runner import resume_run
+from pixrex.runs.store.folder import RunFolder
+from pixrex.runs.store.history import Record
 
 
 def test_curves_stay_small_and_evenly_spaced():
@@ -38,11 +38,11 @@ def test_a_follower_keeps_up_with_a_run_that_is_cut_back_extended_and_deleted(fi
 
 def test_a_trial_gives_the_fitness_that_the_search_gave(finished):
     settings = finished.settings()
-    trial = Trial(finished.feature_map(), finished.split(), settings)
+    trial = PatternEvaluator(finished.feature_map(), finished.split(), settings)
     for number in (1, 10, 6):
         kept = finished.history.snapshot(number - 1).details["bank"]
         bank = [Pattern(entry["regex"], entry["scan"]) for entry in kept]
         (genes, scan), fitness, *_ = finished.history.snapshot(number).islands[0][0]
-        verdict = trial.judge(Pattern("".join(genes), scan), bank, settings)
+        verdict = trial.score(Pattern("".join(genes), scan), bank, settings)
         assert verdict.fitness == pytest.approx(fitness, rel=1e-4)
-    assert trial.judge(bank[0], bank, settings).twin == bank[0]
+    assert trial.score(bank[0], bank, settings).twin == bank[0]

@@ -9,8 +9,8 @@ import sys
 from click.testing import CliRunner
 
 from pixrex.runs.catalog import list_runs
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.status import read_status
+from pixrex.runs.process.status import read_status
+from pixrex.runs.store.folder import RunFolder
 from pixrex_app.cli import pixrex
 from pixrex_app.explorer.session import Session
 from tests.explorer.driving import SMALL, exploring, opened, started, synchronous

@@ -7,8 +7,8 @@ import numpy as np
 
 from pixrex import load_model
 from pixrex.matching.scans import Pattern
-from pixrex.runs.folder import BATCH_LOCK
-from pixrex.runs.runner import start_run
+from pixrex.runs.process.runner import start_run
+from pixrex.runs.store.folder import BATCH_LOCK
 from pixrex.settings.evolve import EvolveSettings
 from tests.explorer.driving import SMALL, TINY, exploring, opened, synchronous
 

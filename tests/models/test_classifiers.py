@@ -12,10 +12,10 @@ from pixrex.models import kernel_ridge, solving, svm
 from pixrex.models.evaluation import Confusion, score_test
 from pixrex.models.kernel_ridge import KernelRidge
 from pixrex.models.linear import Linear
-from pixrex.models.pilot import plan_fit
-from pixrex.models.training import fit_classifier
+from pixrex.models.tuning import tune
 from pixrex.parallel import serial_blas
 from pixrex.settings.evolve import EvolveSettings
+from pixrex.training.classifiers import fit_classifier
 
 PIXELS, LABELS = load_digits(return_X_y=True)
 TRAIN, TEST = PIXELS[:700], PIXELS[700:]
@@ -33,12 +33,14 @@ def test_the_svm_predicts_as_scikit_learns(classes, precomputed_rows, monkeypatc
         np.testing.assert_allclose(decision.scores[:, 1], oracle.decision_function(TEST), atol=5e-3)
 
 
-def fit_kernel_ridge(jobs=1, copies=0):
-    def featurize(rows, copy):
-        return TRAIN[rows] + copy * np.random.default_rng(copy).normal(size=(len(rows), 64))
+def fit_kernel_ridge(jobs=1, augmentations=0):
+    def featurize(rows, augmentation):
+        return TRAIN[rows] + augmentation * np.random.default_rng(augmentation).normal(
+            size=(len(rows), 64)
+        )
 
     with serial_blas():
-        return KernelRidge.fit(featurize, LABELS[:700], copies, 0, jobs)
+        return KernelRidge.fit(featurize, LABELS[:700], augmentations, 0, jobs)
 
 
 def test_with_every_row_a_landmark_kernel_ridge_is_exact():
@@ -64,29 +66,30 @@ def test_fewer_landmarks_lose_little_and_jobs_change_nothing(monkeypatch):
     exact = np.mean(fit_kernel_ridge().decide(TEST).targets == LABELS[700:])
     monkeypatch.setattr(kernel_ridge, "MOST_LANDMARKS", 300)
     monkeypatch.setattr(kernel_ridge, "AXES", 30)
-    one, three = fit_kernel_ridge(1, copies=3), fit_kernel_ridge(3, copies=3)
+    one, three = fit_kernel_ridge(1, augmentations=3), fit_kernel_ridge(3, augmentations=3)
     assert one.landmarks.shape == (300, 30)
     assert np.array_equal(one.weights, three.weights)
     assert np.mean(one.decide(TEST).targets == LABELS[700:]) > exact - 0.01
 
 
-def test_the_pilot_narrows_the_kernel_and_drops_copies_only_where_that_is_needed():
+def test_tuning_narrows_the_kernel_and_drops_copies_only_where_that_is_needed():
     rng = np.random.default_rng(0)
     stripes = np.arange(600) % 21
     points = (stripes[:, None] - 10 + rng.normal(0, 0.1, (600, 1))) / stripes.std()
-    assert plan_fit(np.vstack([points, points + 0.4]), stripes, 0)[1] is False
-    assert plan_fit(np.vstack([points, points + 0.001]), stripes, 0) == (1.0, True)
-    assert plan_fit(points, (stripes > 9).astype(int), 0) == (0.3, True)
+    assert tune(np.vstack([points, points + 0.4]), stripes, 0)[1] is False
+    assert tune(np.vstack([points, points + 0.001]), stripes, 0) == (1.0, True)
+    assert tune(points, (stripes > 9).astype(int), 0) == (0.3, True)
 
 
 @pytest.mark.parametrize(
-    ("count", "asked", "copies"), [(20, None, 16), (500, None, 8), (900, None, 4), (20, 2, 2)]
+    ("count", "asked", "augmentations"),
+    [(20, None, 16), (500, None, 8), (900, None, 4), (20, 2, 2)],
 )
-def test_a_small_set_gets_more_copies_and_bolder_ones(count, asked, copies, monkeypatch):
+def test_a_small_set_gets_more_copies_and_bolder_ones(count, asked, augmentations, monkeypatch):
     monkeypatch.setattr(KernelRidge, "fit", lambda *arguments: arguments)
     images, settings = PIXELS[:count].reshape(-1, 8, 8), EvolveSettings(distortions=asked)
     featurize, _, made, *_ = fit_classifier(lambda rows, _: rows, images, LABELS[:count], settings)
-    assert made == copies
+    assert made == augmentations
     same, slight, bold = (np.abs(featurize(np.arange(count), n) - images).mean() for n in (0, 4, 5))
     assert same == 0 < 1.3 * slight < bold
 

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
-from pixrex.data.dataset import Reading, pixel_names
+from pixrex.data.dataset import pixel_names
+from pixrex.data.schema import InputSchema
 from pixrex.errors import DataError
-from pixrex.features.feature_map import FeatureMap
 from pixrex.matching.scans import Pattern
 from pixrex.models.linear import Linear
 from pixrex.models.model import Model
 from pixrex.models.patterns import PatternFeatures
+from pixrex.patterns.feature_map import FeatureMap
 
 
 @pytest.fixture
@@ -18,8 +19,8 @@ def model():
         (Pattern("101", "rows"), Pattern("111", "rows")),
     )
     classifier = Linear(np.array([[0.0, 0, 1, 1], [3, 3, 0, 0]]), np.zeros(2))
-    reading = Reading(columns=pixel_names((2, 5)), shape=(2, 5))
-    return Model(reading, np.array(["bar", "gap"]), bank, classifier, np.zeros(4))
+    schema = InputSchema(columns=pixel_names((2, 5)), shape=(2, 5))
+    return Model(schema, np.array(["bar", "gap"]), bank, classifier, np.zeros(4))
 
 
 def test_a_linear_models_explanation_is_its_terms(model):

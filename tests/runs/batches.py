@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import tomli_w
 
-from pixrex.runs.workers import carry_out
+from pixrex.runs.sweeps.workers import carry_out
 from tests.runs.samples import TINY, outcome
 
 

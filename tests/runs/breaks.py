@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.history import Record
-from pixrex.runs.runner import start_run
+from pixrex.runs.process.runner import start_run
+from pixrex.runs.store.folder import RunFolder
+from pixrex.runs.store.history import Record
 
 PATIENCE_SECONDS = 120
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pixrex.runs.folder import RunFolder, load_model
+from pixrex.runs.store.folder import RunFolder, load_model
 from pixrex.settings.kinds import KINDS, with_preset
 
 # Each needs care somewhere: in CSV, in pandas, in terminal markup, in HTML.

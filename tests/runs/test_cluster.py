@@ -9,11 +9,11 @@ import time
 import pytest
 
 from pixrex.errors import ClusterError
-from pixrex.runs import cluster, remote
-from pixrex.runs.batch import Progress
-from pixrex.runs.history import Record
-from pixrex.runs.runner import start_run
-from pixrex.runs.sweeps import Sweep
+from pixrex.runs.process import cluster
+from pixrex.runs.process.runner import start_run
+from pixrex.runs.store.history import Record
+from pixrex.runs.sweeps import Sweep, dask_workers
+from pixrex.runs.sweeps.batch import Progress
 from tests.cli.calling import output, refusal
 from tests.runs.batches import loopback_cluster, outcomes, write_sweep
 from tests.runs.breaks import wait_until
@@ -35,7 +35,7 @@ def address(client):
 def shared(monkeypatch):
     """The values that were sent to the cluster."""
     values, share = [], cluster.share
-    for module in cluster, remote:
+    for module in cluster, dask_workers:
         monkeypatch.setattr(module, "share", lambda to, it: (values.append(it), share(to, it))[1])
     return values
 

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 from pixrex.errors import RunError
-from pixrex.runs.folder import RunFolder, is_run
-from pixrex.runs.history import Record
-from pixrex.runs.runner import resume_run, start_run
-from pixrex.runs.status import read_status
-from pixrex.runs.steering import pending_commands, send
+from pixrex.runs.process.commands import pending_commands, send
+from pixrex.runs.process.runner import resume_run, start_run
+from pixrex.runs.process.status import read_status
+from pixrex.runs.store.folder import RunFolder, is_run
+from pixrex.runs.store.history import Record
 from tests.runs.breaks import die_before_write, in_fork
 from tests.runs.samples import TINY, outcome, strokes, tiny
 

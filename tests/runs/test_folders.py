@@ -7,9 +7,10 @@ import pytest
 from pixrex import load_model
 from pixrex.errors import DataError, RegexError, RunError
 from pixrex.runs.catalog import delete_run, list_runs
-from pixrex.runs.folder import RunFolder, runs_home
-from pixrex.runs.runner import resume_run, start_run
-from pixrex.runs.status import become_writer, read_status
+from pixrex.runs.process.launching import create_run
+from pixrex.runs.process.runner import resume_run, start_run
+from pixrex.runs.process.status import become_writer, read_status
+from pixrex.runs.store.folder import RunFolder, runs_home
 from tests.runs.breaks import broken_off
 from tests.runs.samples import contents, tiny
 
@@ -43,7 +44,7 @@ def test_a_new_run_overwrites_nothing(settings, run, tmp_path):
 
 
 def test_runs_begun_in_one_second_have_their_own_folders(settings):
-    folders = [RunFolder.create(settings) for _ in range(3)]
+    folders = [create_run(settings) for _ in range(3)]
     assert len({folder.path for folder in folders}) == 3
     assert all(RunFolder.open(folder.name) == folder for folder in folders)
 
@@ -73,8 +74,8 @@ def test_a_second_writer_is_refused(settings, tmp_path):
     ("name", "read"), [("run.json", RunFolder.open), ("model.json", load_model)]
 )
 def test_a_newer_format_is_named(name, read, run):
-    (run / name).write_text(json.dumps({"format": 2, "all else": "is new"}))
-    with pytest.raises(RunError, match="format 2, from a newer pixrex"):
+    (run / name).write_text(json.dumps({"format": 99, "all else": "is new"}))
+    with pytest.raises(RunError, match="format 99, from a newer pixrex"):
         read(run)
 
 
@@ -107,7 +108,7 @@ def test_the_listing_has_every_run_newest_first(settings, run, tmp_path):
     os.utime(damaged, (0, 0))
     (tmp_path / "foreign").mkdir()
     (tmp_path / "foreign" / "run.json").write_text('{"status": "COMPLETED"}')
-    live = RunFolder.create(settings, tmp_path / "live")
+    live = create_run(settings, tmp_path / "live")
     with become_writer(live):
         listed = list_runs(tmp_path)
     assert [(each.name, each.status.state, each.generation) for each in listed] == [

@@ -6,15 +6,18 @@ import pytest
 
 from pixrex import load_model
 from pixrex.errors import RunError, SettingsError
-from pixrex.runs import driver, history
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.history import History, Record
-from pixrex.runs.runner import resume_run, start_run
-from pixrex.runs.status import Status, read_status
-from pixrex.runs.steering import STOP, Pace, Stopped, Throttle, pending_commands, send
+from pixrex.runs.process import checkpointing
+from pixrex.runs.process.commands import STOP, Stopped, pending_commands, send
+from pixrex.runs.process.launching import create_run
+from pixrex.runs.process.pace import Pace, Throttle
+from pixrex.runs.process.runner import resume_run, start_run
+from pixrex.runs.process.status import Status, read_status
+from pixrex.runs.store import history
+from pixrex.runs.store.folder import RunFolder
+from pixrex.runs.store.history import History, Record
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import with_preset
-from pixrex.storage import write_json
+from pixrex.storage import write_document
 from tests.runs.breaks import broken_off, interrupt_after
 from tests.runs.samples import TINY, contents, outcome, tiny, write_strokes
 
@@ -34,8 +37,8 @@ VARIETIES = {
 
 @pytest.fixture
 def checkpoint_always(monkeypatch):
-    monkeypatch.setattr(driver, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(driver, "CHECKPOINT_SHARE", 1)
+    monkeypatch.setattr(checkpointing, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(checkpointing, "CHECKPOINT_SHARE", 1)
 
 
 def assert_survives_breaks(settings, tmp_path):
@@ -93,7 +96,7 @@ def test_a_time_limit_is_recorded_where_it_fell(kind, strokes_csv, tmp_path):
 def test_time_spent_before_a_break_counts_toward_the_limit(strokes_csv, tmp_path):
     folder = broken_off(tiny("select", strokes_csv, time_limit=1000), tmp_path / "run")
     checkpoint = folder.checkpoint()
-    write_json(folder.path / "checkpoint.json", checkpoint | {"seconds": 1000})
+    write_document(folder.path / "checkpoint.json", checkpoint | {"seconds": 1000})
     assert resume_run(folder)["stop_reason"] == "time limit"
 
 
@@ -145,7 +148,7 @@ def test_a_stop_ends_one_process_only(moment, tiny_runs, strokes_csv, tmp_path):
 
 
 def test_a_pause_lasts_as_long_as_its_holder(tiny_runs, strokes_csv, tmp_path):
-    folder = RunFolder.create(tiny("select", strokes_csv), tmp_path / "run")
+    folder = create_run(tiny("select", strokes_csv), tmp_path / "run")
     throttle, held_after = Throttle(folder, Pace(hold_at=2)), []
 
     def step_once_and_leave(event):

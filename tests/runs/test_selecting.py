@@ -8,10 +8,10 @@ from click.testing import CliRunner
 from sklearn.neighbors import KNeighborsClassifier
 
 from pixrex import GeneticSelector, PixrexError, load_model
-from pixrex.runs.folder import RunFolder, source_run
-from pixrex.runs.history import Record
-from pixrex.runs.runner import resume_run, start_run
+from pixrex.runs.process.runner import resume_run, start_run
 from pixrex.runs.selecting import resize_run
+from pixrex.runs.store.folder import RunFolder, source_run
+from pixrex.runs.store.history import Record
 from pixrex.selection.packing import unpack_weights
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings

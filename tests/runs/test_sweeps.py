@@ -7,13 +7,13 @@ import pytest
 from scipy import stats
 
 from pixrex.errors import PixrexError, RunError
-from pixrex.runs.batch import Progress, Trial, batch_folder
 from pixrex.runs.catalog import list_runs
-from pixrex.runs.comparison import estimate
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.runner import resume_run, start_run
+from pixrex.runs.process.runner import resume_run, start_run
+from pixrex.runs.store.folder import RunFolder
 from pixrex.runs.sweeps import Sweep
-from pixrex.runs.workers import LocalWorkers
+from pixrex.runs.sweeps.batch import Progress, Trial, batch_folder
+from pixrex.runs.sweeps.comparison import estimate
+from pixrex.runs.sweeps.local_workers import LocalWorkers
 from pixrex.storage import read_json, write_json
 from tests.runs.batches import outcomes, write_sweep
 from tests.runs.samples import contents, outcome, tiny, write_strokes
@@ -224,7 +224,7 @@ def test_a_killed_process_fails_its_own_run_only(sweep, monkeypatch):
             return task
 
     expected = outcomes(sweep(out="here").folder)
-    monkeypatch.setattr("pixrex.runs.batch.LocalWorkers", Unlucky)
+    monkeypatch.setattr("pixrex.runs.sweeps.batch.LocalWorkers", Unlucky)
     others = set(multiprocessing.active_children())
     found = sweep(jobs=1)
     assert [run for run, error in found.failures if "killed" in error] == ["max_features=2,seed=0"]

@@ -43,4 +43,4 @@ def prepare(values, labels, groups=None, constraints=None, **settings):
 def finish(selection):
     """Run to the end; return the outcome and the last generation."""
     *_, last = generations(selection.search)
-    return selection.outcome(), last
+    return selection.result(), last

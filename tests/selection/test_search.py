@@ -10,10 +10,11 @@ from sklearn.feature_selection import SelectFdr
 
 from pixrex.errors import DataError, SettingsError
 from pixrex.evolution.generation import generations
-from pixrex.selection import exhaustive, preparation
 from pixrex.selection.genes import Constraints
-from pixrex.selection.margins import Margin
+from pixrex.selection.methods import exhaustive
 from pixrex.selection.packing import pack_weights, unpack_weights
+from pixrex.selection.scoring import preparation
+from pixrex.selection.scoring.margins import Margin
 from pixrex.settings.select import SelectSettings
 from tests.selection.oracles import blobs, finish, leave_one_out, prepare
 
@@ -34,21 +35,21 @@ VARIANTS = {
 }
 
 
-def summary(outcome):
-    return [(choice.weights.tolist(), *choice[1:]) for choice in (outcome.best, *outcome.front)]
+def summary(result):
+    return [(choice.weights.tolist(), *choice[1:]) for choice in (result.best, *result.front)]
 
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_every_accuracy_is_exact_and_the_useful_columns_are_found(name):
     selection = prepare(VALUES, LABELS, **VARIANTS[name])
-    outcome, last = finish(selection)
+    result, last = finish(selection)
     shown = [(unpack_weights(last.details["weights"]), last.details["accuracy"])]
-    shown += [(choice.weights, choice.accuracy) for choice in (outcome.best, *outcome.front)]
+    shown += [(choice.weights, choice.accuracy) for choice in (result.best, *result.front)]
     for weights, accuracy in shown:
         factors = selection.scales * np.sqrt(weights)
         assert accuracy == leave_one_out(VALUES, LABELS, factors, selection.settings.neighbours)
-    assert np.count_nonzero(outcome.best.weights[:3]) >= 2
-    assert all(choice.size == np.count_nonzero(choice.weights) for choice in outcome.front)
+    assert np.count_nonzero(result.best.weights[:3]) >= 2
+    assert all(choice.size == np.count_nonzero(choice.weights) for choice in result.front)
 
 
 @pytest.mark.parametrize("name", VARIANTS)
@@ -63,14 +64,14 @@ def test_a_checkpoint_at_any_generation_changes_nothing(name, monkeypatch):
         resumed = prepare(VALUES, LABELS, **settings)
         resumed.search.restore(json.loads(checkpoint))
     assert resumed.search.stop_reason == unbroken.search.stop_reason
-    assert summary(resumed.outcome()) == summary(unbroken.outcome())
+    assert summary(resumed.result()) == summary(unbroken.result())
 
 
 @pytest.mark.parametrize(
     ("scored", "settings"), [(1200, {}), (500, {}), (1200, PAPER | {"generations": 1})]
 )
 def test_jobs_change_nothing(scored, settings, monkeypatch):
-    monkeypatch.setattr("pixrex.selection.rows.MOST_SCORED", scored)
+    monkeypatch.setattr("pixrex.selection.scoring.rows.MOST_SCORED", scored)
     values, labels = blobs(rows=1200, noise=9)
     one, three = (finish(prepare(values, labels, jobs=jobs, **settings)) for jobs in (1, 3))
     assert summary(one[0]) == summary(three[0])
@@ -81,7 +82,7 @@ def test_taking_the_outcome_leaves_the_search_and_the_global_generator_alone():
     before = random.getstate()
     selection = prepare(VALUES, LABELS)
     selection.search.step()
-    selection.outcome()
+    selection.result()
     assert finish(selection)[1] == finish(prepare(VALUES, LABELS))[1]
     assert random.getstate() == before
 
@@ -89,9 +90,9 @@ def test_taking_the_outcome_leaves_the_search_and_the_global_generator_alone():
 @pytest.mark.parametrize("settings", [{}, {"classifier": "centroid"}, {"fitness": "divergence"}])
 def test_a_scorer_can_be_sent_to_another_process(settings):
     problem = prepare(VALUES, LABELS, **settings).search.problem
-    genomes = [problem.scorer.genes.subset(range(size)) for size in (2, 5)]
-    scorer, context = pickle.loads(pickle.dumps((problem.scorer, problem.context)))
-    assert scorer(genomes, context) == problem.scorer(genomes, problem.context)
+    genomes = [problem.objective.genes.subset(range(size)) for size in (2, 5)]
+    scorer, context = pickle.loads(pickle.dumps((problem.objective, problem.context)))
+    assert scorer(genomes, context) == problem.objective(genomes, problem.context)
 
 
 @pytest.mark.parametrize(
@@ -118,8 +119,8 @@ def test_the_ga_and_floating_search_reach_the_optimum_in_fewer_evaluations():
     optimum, last = finish(prepare(values, labels, method="exhaustive"))
     assert last.evaluations == 2**13 - 1
     for method in "ga", "sffs", "sbfs":
-        outcome, last = finish(prepare(values, labels, method=method, generations=30))
-        assert outcome.best.fitness == pytest.approx(optimum.best.fitness, abs=0.003)
+        result, last = finish(prepare(values, labels, method=method, generations=30))
+        assert result.best.fitness == pytest.approx(optimum.best.fitness, abs=0.003)
         assert last.evaluations < 800
 
 
@@ -128,8 +129,8 @@ def test_floating_search_takes_back_a_feature_that_two_others_replace():
     pair = random.uniform(-1, 1, (200, 2))
     labels = (pair.sum(axis=1) > 0).astype(int)
     values = np.column_stack([pair.sum(axis=1) + random.normal(0, 0.4, 200), pair, pair[::-1]])
-    outcome, _ = finish(prepare(values, labels, method="sffs", max_features=3))
-    assert [np.flatnonzero(choice.weights).tolist() for choice in outcome.front[:2]] == [
+    result, _ = finish(prepare(values, labels, method="sffs", max_features=3))
+    assert [np.flatnonzero(choice.weights).tolist() for choice in result.front[:2]] == [
         [0],
         [1, 2],
     ]
@@ -146,8 +147,8 @@ def test_exhaustive_search_past_its_limit_is_refused_with_the_cost():
 @pytest.mark.parametrize("name", VARIANTS)
 def test_limits_hold_for_every_result(name):
     limits = Constraints(keep=[7], together=[[0, 5], [3, 4], [4, 6]])
-    outcome, _ = finish(prepare(VALUES, LABELS, None, limits, max_features=4, **VARIANTS[name]))
-    for choice in outcome.best, *outcome.front:
+    result, _ = finish(prepare(VALUES, LABELS, None, limits, max_features=4, **VARIANTS[name]))
+    for choice in result.best, *result.front:
         weights = choice.weights
         assert np.count_nonzero(weights) <= 4
         assert weights[7] == 1
@@ -158,15 +159,15 @@ def test_limits_hold_for_every_result(name):
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("keep", [[], [0]])
 def test_one_column_is_enough(method, keep):
-    outcome, _ = finish(prepare(VALUES[:, :1], LABELS, None, Constraints(keep), method=method))
-    assert outcome.best.weights.tolist() == [1]
+    result, _ = finish(prepare(VALUES[:, :1], LABELS, None, Constraints(keep), method=method))
+    assert result.best.weights.tolist() == [1]
 
 
 def test_backward_search_that_is_stopped_early_keeps_to_the_limit():
-    outcome, _ = finish(
+    result, _ = finish(
         prepare(VALUES, LABELS, method="sbfs", max_features=2, schedule=["1:finish="])
     )
-    assert outcome.best.size <= 2
+    assert result.best.size <= 2
 
 
 @pytest.mark.parametrize("operators", ["guided", "simple"])
@@ -178,8 +179,8 @@ def test_weights_keep_to_their_levels_and_threshold(operators):
 
 def test_a_few_useful_columns_are_found_among_thousands():
     values, labels = blobs(rows=150, useful=4, noise=3000, classes=4, spread=3)
-    outcome, _ = finish(prepare(values, labels, max_features=4, population=50, generations=20))
-    assert np.flatnonzero(outcome.best.weights).tolist() == [0, 1, 2, 3]
+    result, _ = finish(prepare(values, labels, max_features=4, population=50, generations=20))
+    assert np.flatnonzero(result.best.weights).tolist() == [0, 1, 2, 3]
 
 
 def test_digits_lose_their_noise_and_their_constant_columns():
@@ -187,9 +188,9 @@ def test_digits_lose_their_noise_and_their_constant_columns():
     values, labels = values[:800], labels[:800]
     noisy = np.hstack([values, np.random.default_rng(0).uniform(0, 16, values.shape)])
     selection = prepare(noisy, labels, population=50, generations=15)
-    outcome, _ = finish(selection)
-    assert not outcome.best.weights[[0, 32, 39, *range(64, 128)]].any()
-    assert outcome.best.accuracy > leave_one_out(values, labels, 1) - 0.01
+    result, _ = finish(selection)
+    assert not result.best.weights[[0, 32, 39, *range(64, 128)]].any()
+    assert result.best.accuracy > leave_one_out(values, labels, 1) - 0.01
     assert (selection.scales == 1).all()
 
 
@@ -199,13 +200,13 @@ def few_rows(**options):
 
 
 def test_few_rows_keep_what_the_f_test_discovers_beside_what_the_search_chose():
-    values, labels, outcome = few_rows()
-    chosen = next(one for one in outcome.front if one.size == outcome.best.size - outcome.restored)
+    values, labels, result = few_rows()
+    chosen = next(one for one in result.front if one.size == result.best.size - result.restored)
     discovered = SelectFdr(alpha=0.05).fit(values, labels).get_support()
-    assert np.array_equal(outcome.best.weights, discovered | (chosen.weights > 0))
-    assert outcome.restored > 3
-    assert outcome.best.weights[:12].all()
-    assert outcome.best.accuracy == leave_one_out(values, labels, outcome.best.weights)
+    assert np.array_equal(result.best.weights, discovered | (chosen.weights > 0))
+    assert result.restored > 3
+    assert result.best.weights[:12].all()
+    assert result.best.accuracy == leave_one_out(values, labels, result.best.weights)
 
 
 def test_few_rows_keep_to_a_limit_and_to_a_given_size_penalty():

@@ -6,8 +6,8 @@ from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import KNeighborsClassifier
 
 from pixrex.errors import PixrexError, RunError
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.runner import resume_run
+from pixrex.runs.process.runner import resume_run
+from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import with_preset
 from pixrex.studies.catalog import STUDIES

@@ -13,8 +13,8 @@ from rich.table import Table
 from rich.text import Text
 
 from pixrex.data.splits import Split
-from pixrex.runs.batch import BatchObserver, Progress
-from pixrex.runs.comparison import Comparison, Estimate, Unit
+from pixrex.runs.sweeps.batch import BatchObserver, Progress
+from pixrex.runs.sweeps.comparison import Comparison, Estimate, Unit
 from pixrex_app.cli.options import Function, json_option
 from pixrex_app.cli.output import show
 from pixrex_app.cli.summary import plain_table
@@ -74,15 +74,15 @@ def run_batch(
 
 def comparison_table(comparison: Comparison) -> Table:
     """A line for each row. The seeds get a column only if some rows lack some."""
-    rows, measures = comparison.rows, comparison.measures
+    rows, metrics = comparison.rows, comparison.metrics
     is_ragged = any(row.seeds < len(comparison.about["seeds"]) for row in rows)
     labels = list(rows[0].labels)
-    headings = [*labels, *(measure.heading for measure in measures), *["seeds"] * is_ragged]
+    headings = [*labels, *(metric.heading for metric in metrics), *["seeds"] * is_ragged]
     table = plain_table(*headings, right=tuple(range(len(labels), len(headings))))
     for row in rows:
         table.add_row(
             *(Text(str(value) or "unset") for value in row.labels.values()),
-            *(_written(row.estimates[key], unit) for key, _, unit in measures),
+            *(_written(row.estimates[key], unit) for key, _, unit in metrics),
             *[str(row.seeds)] * is_ragged,
         )
     return table

@@ -75,7 +75,7 @@ def _favour_the_screen() -> None:
 
 def _open(settings: EvolveSettings, typed: dict[str, Any], watch: bool) -> "Session | None":
     """The run that the arguments name or describe; None for a folder of runs."""
-    from pixrex.runs.folder import holds_runs, source_run
+    from pixrex.runs.store.folder import holds_runs, source_run
     from pixrex_app.explorer.session import Session
 
     data, run = settings.data, source_run(settings)

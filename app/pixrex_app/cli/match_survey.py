@@ -11,16 +11,16 @@ from rich.text import Text
 
 from pixrex.arrays import Array, Bools, Integers, Json
 from pixrex.data.dataset import Dataset
-from pixrex.data.loading import load_dataset
 from pixrex.data.splits import rank_in_class
-from pixrex.data.thresholds import middle_level, spread_thresholds
-from pixrex.data.wording import listed
 from pixrex.errors import DataError, RunError, SettingsError
+from pixrex.io.loading import load_dataset
 from pixrex.matching.automaton import compile_regexes
 from pixrex.matching.counting import count_matches
 from pixrex.matching.scans import Pattern
-from pixrex.runs.folder import source_run
+from pixrex.preprocessing.binarize import middle_level, spread_thresholds
+from pixrex.runs.store.folder import source_run
 from pixrex.settings.common import DataSettings
+from pixrex.wording import listed
 from pixrex_app.cli.output import show
 from pixrex_app.cli.summary import plain_table
 from pixrex_app.grids import EMPTY_MATCH, Look, Pixels, gallery, legend, mark

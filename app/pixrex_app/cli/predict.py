@@ -23,11 +23,11 @@ def command(run: str, data: tuple[str, ...], explain: bool, only: tuple[str, ...
     DATA is any number of images, folders of images or tables, with or without labels. If it has
     labels, they make a last column, and the accuracy goes to standard error.
     """
-    from pixrex.runs.folder import load_model
+    from pixrex.runs.store.folder import load_model
     from pixrex_app.cli.rows import read_rows
 
     model = load_model(run)
-    rows = read_rows(data, model.reading, only)
+    rows = read_rows(data, model.schema, only)
     if explain:
         from pixrex_app.cli.explanation import print_explanations
 
@@ -38,7 +38,7 @@ def command(run: str, data: tuple[str, ...], explain: bool, only: tuple[str, ...
 
 def _write_predictions(model: "Model", rows: "Dataset") -> None:
     from pixrex.csv_text import csv_cells
-    from pixrex.data.wording import listed
+    from pixrex.wording import listed
     from pixrex_app.cli.rows import write_csv
 
     predicted: list[str] = []

@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from pixrex.data.splits import Split
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.history import Record
-from pixrex.runs.status import Status
-from pixrex.runs.watchdog import Watchdog
+from pixrex.runs.process.status import Status
+from pixrex.runs.process.watchdog import Watchdog
+from pixrex.runs.store.folder import RunFolder
+from pixrex.runs.store.history import Record
 
 _LINE_SECONDS = 1.0
 _STATES = {"loading": "loading the data", "compiling": "compiling (slow only the first time)"}

@@ -21,7 +21,7 @@ from pixrex_app.cli.options import json_option
 @json_option
 def command(run: str, html: Path | None, patterns: int | None, as_json: bool) -> None:
     """Show the curves, mistakes and patterns of RUN, whether or not it has finished."""
-    from pixrex.runs.folder import RunFolder
+    from pixrex.runs.store.folder import RunFolder
     from pixrex_app.report.facts import Report
 
     report = Report(RunFolder.open(run))

@@ -12,9 +12,9 @@ from pixrex_app.cli.options import json_option
 @json_option
 def command(run: str, generations: int | None, scheduler: str | None, as_json: bool) -> None:
     """Finish RUN with the result that it would have had without the break, or extend it."""
-    from pixrex.runs.folder import RunFolder
-    from pixrex.runs.runner import resume_run
-    from pixrex.runs.steering import set_scheduler
+    from pixrex.runs.process.launching import set_scheduler
+    from pixrex.runs.process.runner import resume_run
+    from pixrex.runs.store.folder import RunFolder
     from pixrex_app.cli.progress import run_progress
     from pixrex_app.cli.summary import print_result
 

@@ -8,22 +8,23 @@ import click
 import numpy as np
 
 from pixrex.csv_text import csv_cells, csv_line
-from pixrex.data.dataset import Dataset, Reading
+from pixrex.data.dataset import Dataset
 from pixrex.data.labels import as_text
-from pixrex.data.loading import load_inputs
-from pixrex.data.source import is_image_name
+from pixrex.data.schema import InputSchema
 from pixrex.errors import DataError
+from pixrex.io.loading import load_inputs
+from pixrex.io.source import is_image_name
 from pixrex.parallel import blocks
 
 ROWS_AT_ONCE = 4096  # a whole number of the model's blocks, so that its sums are the run's own
 
 
-def read_rows(sources: Sequence[str], reading: Reading, only: Sequence[str] = ()) -> Dataset:
+def read_rows(sources: Sequence[str], schema: InputSchema, only: Sequence[str] = ()) -> Dataset:
     """The rows of all sources, or of those only the ones with some IDs.
 
     Everything is read before anything is written, so bad input never leaves half a table.
     """
-    parts = [load_inputs(source, reading) for source in sources]
+    parts = [load_inputs(source, schema) for source in sources]
     for note in dict.fromkeys(note for part in parts for note in part.notes):
         click.echo(f"note: {note}", err=True)
     rows = parts[0] if len(parts) == 1 else _joined(sources, parts)

@@ -25,7 +25,7 @@ def command(paths: tuple[str, ...], delete: bool, as_json: bool) -> None:
     deleted, and nor is any file that pixrex did not write.
     """
     from pixrex.runs.catalog import list_runs
-    from pixrex.runs.folder import runs_home
+    from pixrex.runs.store.folder import runs_home
 
     if delete:
         _delete(paths)
@@ -41,8 +41,8 @@ def command(paths: tuple[str, ...], delete: bool, as_json: bool) -> None:
 
 
 def _delete(runs: tuple[str, ...]) -> None:
-    from pixrex.data.wording import listed
     from pixrex.runs.catalog import delete_run
+    from pixrex.wording import listed
 
     if not runs:
         raise click.UsageError("Name the runs to delete: pixrex runs --delete RUN...")

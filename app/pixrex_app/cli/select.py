@@ -31,9 +31,9 @@ def command(out: str | None, as_json: bool, **flags: Any) -> None:
     """
     settings = settings_from(SelectSettings, flags)
 
-    from pixrex.runs.folder import source_run
-    from pixrex.runs.runner import start_run
+    from pixrex.runs.process.runner import start_run
     from pixrex.runs.selecting import resize_run
+    from pixrex.runs.store.folder import source_run
     from pixrex_app.cli.progress import run_progress
     from pixrex_app.cli.summary import print_result
 

@@ -11,9 +11,9 @@ PATIENCE_SECONDS = 30
 @click.argument("run")
 def command(run: str) -> None:
     """Stop RUN, wherever it was started, and wait until it has stopped. It can be resumed."""
-    from pixrex.runs.folder import RunFolder
-    from pixrex.runs.status import is_being_written, read_status
-    from pixrex.runs.steering import stop_run
+    from pixrex.runs.process.commands import stop_run
+    from pixrex.runs.process.status import is_being_written, read_status
+    from pixrex.runs.store.folder import RunFolder
 
     folder = RunFolder.open(run)
     if not is_being_written(folder):

@@ -9,7 +9,7 @@ import click
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from pixrex.runs.comparison import Comparison, Measure
+from pixrex.runs.sweeps.comparison import Comparison, Metric
 from pixrex.settings.kinds import read_toml
 from pixrex.settings.select import SelectSettings
 from pixrex.studies.catalog import STUDIES
@@ -79,20 +79,20 @@ def command(
 def _describe(study: Study, comparison: Comparison) -> list[RenderableType]:
     parts: list[RenderableType] = [Text(study.question), ""]
     parts += [comparison_table(comparison), table_key(comparison)]
-    for measure in study.measures:
-        if measure.key in study.plotted:
-            parts += ["", Text(measure.heading, "bold"), _plot(comparison, measure)]
+    for metric in study.metrics:
+        if metric.key in study.plotted:
+            parts += ["", Text(metric.heading, "bold"), _plot(comparison, metric)]
     return parts
 
 
-def _plot(comparison: Comparison, measure: Measure) -> Text:
+def _plot(comparison: Comparison, metric: Metric) -> Text:
     console = Console()
-    found = [(row.labels, row.estimates[measure.key]) for row in comparison.rows]
-    is_number = measure.unit in ("count", "seconds")
+    found = [(row.labels, row.estimates[metric.key]) for row in comparison.rows]
+    is_number = metric.unit in ("count", "seconds")
     return interval_plot(
         [(list(map(str, labels.values())), estimate) for labels, estimate in found if estimate],
         min(_PLOT_WIDTH, console.width),
         ascii=console.options.ascii_only,
         value_format=",.1f" if is_number else ".1%",
-        limits=(-1 if measure.unit == "points" else 0, math.inf if is_number else 1),
+        limits=(-1 if metric.unit == "points" else 0, math.inf if is_number else 1),
     )

@@ -8,8 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from pixrex.arrays import Json
-from pixrex.data.wording import counted
 from pixrex.models.evaluation import wilson_interval
+from pixrex.wording import counted
 from pixrex_app.cli.output import show
 from pixrex_app.cli.selection_summary import selection_found, selection_rows
 

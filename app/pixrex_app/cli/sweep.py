@@ -8,8 +8,8 @@ import click
 from rich.console import RenderableType
 from rich.text import Text
 
-from pixrex.runs.comparison import Comparison
 from pixrex.runs.sweeps import Sweep
+from pixrex.runs.sweeps.comparison import Comparison
 from pixrex_app.cli.batches import batch_options, comparison_table, run_batch, table_key
 from pixrex_app.cli.options import given
 

@@ -18,11 +18,11 @@ def command(run: str, data: tuple[str, ...]) -> None:
     DATA is any number of images, folders of images or tables, with or without labels. If it has
     labels, they make a last column.
     """
-    from pixrex.runs.folder import load_model
+    from pixrex.runs.store.folder import load_model
     from pixrex_app.cli.rows import read_rows, write_csv
 
     model = load_model(run)
-    rows = read_rows(data, model.reading)
+    rows = read_rows(data, model.schema)
     write_csv(rows, model.get_feature_names_out(), lambda batch: _exactly(model.transform(batch)))
 
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.data.splits import Split, rank_in_class
-from pixrex.data.thresholds import spread_thresholds
-from pixrex.features.feature_map import FeatureMap
 from pixrex.matching.scans import Pattern
 from pixrex.matching.spans import Matches
+from pixrex.patterns.feature_map import FeatureMap
+from pixrex.preprocessing.binarize import spread_thresholds
 from pixrex_app.grids import EMPTY_MATCH, INK, mark, pixel_codes
 
 THRESHOLD_STEPS = 16  # from the lowest value to the highest

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from pixrex.arrays import Json
 from pixrex.errors import PixrexError
-from pixrex.runs.folder import load_model
-from pixrex.runs.status import Status
+from pixrex.runs.process.status import Status
+from pixrex.runs.store.folder import load_model
 from pixrex_app.explorer.background import Background
 from pixrex_app.explorer.screens.dialogs import Question
 from pixrex_app.explorer.session import Session
@@ -45,7 +45,7 @@ class Monitor:
             self._wants_imagery = False
             for note in run.split.notes if run.status.is_live else ():
                 self._app.notify(note, markup=False, timeout=10)
-            if run.split.train.reading.shape:
+            if run.split.train.schema.shape:
                 self._loader.submit(self._load_imagery)
         elif run.result and run.result is not self._loaded_for:
             self._loaded_for = run.result

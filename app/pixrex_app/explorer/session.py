@@ -10,9 +10,9 @@ from pixrex.arrays import Array, Json
 from pixrex.errors import RunError
 from pixrex.evolution.generation import Generation, Member
 from pixrex.matching.scans import Pattern
-from pixrex.runs.controls import Controls
-from pixrex.runs.folder import RunFolder
 from pixrex.runs.following import Follower
+from pixrex.runs.process.remote_control import RemoteControl
+from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.common import RunSettings
 from pixrex.settings.schedule import Change
 
@@ -30,7 +30,7 @@ class Session:
     """A run that is followed, and steered if it can be written and no one else is at it."""
 
     def __init__(
-        self, folder: RunFolder, controls: Controls | None, watch_only: bool = False
+        self, folder: RunFolder, controls: RemoteControl | None, watch_only: bool = False
     ) -> None:
         self.run = Follower(folder)
         self.controls = controls
@@ -52,13 +52,13 @@ class Session:
     @classmethod
     def start(cls, settings: RunSettings, out: str | None = None) -> Self:
         """Begin a new run."""
-        controls = Controls.start(settings, DEFAULT_RATE, out)
+        controls = RemoteControl.start(settings, DEFAULT_RATE, out)
         return cls(controls.folder, controls)
 
     @classmethod
     def launch(cls, folder: RunFolder) -> Self:
         """Open a run that is not live, and set it going at full speed."""
-        controls = Controls(folder)
+        controls = RemoteControl(folder)
         controls.launch()
         return cls(folder, controls)
 
@@ -139,11 +139,11 @@ class Session:
             self.model = self.predictions = None
         return any(changes)
 
-    def take_controls(self, rate: float = DEFAULT_RATE) -> Controls:
+    def take_controls(self, rate: float = DEFAULT_RATE) -> RemoteControl:
         """The run's controls. Raises RunError if this user may only watch."""
         if self.watch_only:
             raise RunError("You opened this run only to watch it.")
-        self.controls = self.controls or Controls(self.run.folder, rate)
+        self.controls = self.controls or RemoteControl(self.run.folder, rate)
         return self.controls
 
     def send(self, name: str, value: str) -> None:

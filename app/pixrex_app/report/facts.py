@@ -8,8 +8,8 @@ import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers, Json
 from pixrex.errors import RunError
-from pixrex.runs.folder import PREDICTIONS, RESULT, SETUP, RunFolder
-from pixrex.runs.status import read_status
+from pixrex.runs.process.status import read_status
+from pixrex.runs.store.folder import PREDICTIONS, RESULT, SETUP, RunFolder
 from pixrex.selection.packing import unpack_weights
 from pixrex.settings.kinds import as_command, untimed
 from pixrex.storage import blaming
@@ -133,7 +133,7 @@ class Report:
     @property
     def shape(self) -> tuple[int, int] | None:
         """The size of an image, if the rows are images."""
-        return self.split.train.reading.shape if self.split else None
+        return self.split.train.schema.shape if self.split else None
 
     @property
     def pixel_weights(self) -> Floats | None:

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from pixrex.data.wording import listed
+from pixrex.wording import listed
 from pixrex_app.cli.output import show
 from pixrex_app.cli.summary import plain_table, summary
 from pixrex_app.grids import GAP, Look, as_text, gallery, legend, shade_lines

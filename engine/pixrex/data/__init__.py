@@ -1,1 +1,1 @@
-"""Files and named sets become datasets; datasets become splits."""
+"""Datasets, the schema of their rows, and splits."""

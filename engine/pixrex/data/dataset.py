@@ -3,69 +3,15 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import isqrt
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 
 from pixrex.arrays import Array
 from pixrex.data.limits import MAX_PIXELS, check_size
-from pixrex.data.wording import sized
+from pixrex.data.schema import InputSchema, Size
 from pixrex.errors import DataError
-
-Size = tuple[int, int]  # height, width
-Role = Literal["label", "id", "groups", "unused"]
-
-
-class _Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class SideColumn(_Stored):
-    """A column of a table that is not a feature."""
-
-    position: int  # from 0, among the columns that are not empty
-    name: str
-    role: Role
-
-
-class Placement(_Stored):
-    """Where ink lies in training images that came aligned, in pixels."""
-
-    drift: float  # the furthest that its centre is from the image's
-    smallest: float  # the range of its size, as a share of the box
-    largest: float
-
-
-class Glyphs(_Stored):
-    """How a glyph on a plain background is cropped, scaled and centred."""
-
-    box: Size  # the ink is scaled to fit this
-    stroke: float  # much thinner strokes are widened to this many pixels
-    centre: Literal["box", "mass"] = "box"
-    dark_ink: bool | None = None  # assumed of an image file that leaves it in doubt
-    tight: bool = False  # files came without margins, so one without a margin is in doubt
-    placement: Placement | None = None  # a file of the right size that is placed so is not moved
-
-
-class Framing(_Stored):
-    """How an image file becomes a row like the training rows."""
-
-    paper: float = 0  # the value of the background; of black, without glyphs
-    ink: float = 255  # the value of full ink; of white, without glyphs
-    whole: bool = True  # whether values are whole numbers
-    glyphs: Glyphs | None = None  # None: pictures, which are kept whole
-
-
-class Reading(_Stored):
-    """How data became rows. A model keeps this, to read new inputs in the same way."""
-
-    columns: tuple[str, ...]  # a name for each feature
-    shape: Size | None = None  # how a row folds into an image, if it is one
-    header: bool = False  # whether the names are the data's own, so that tables align by them
-    side_columns: tuple[SideColumn, ...] = ()
-    text_labels: bool = False
-    framing: Framing | None = None
+from pixrex.wording import sized
 
 
 @dataclass(frozen=True)
@@ -76,7 +22,7 @@ class Dataset:
     values: Array  # (rows, features)
     labels: Array  # integers where every label is written as one, else text; empty if unlabelled
     ids: Array  # text that names each row: a file name, an ID, or a row number
-    reading: Reading
+    schema: InputSchema
     groups: Array | None = None
     notes: tuple[str, ...] = ()  # of inputs to a model: how they were read, and what was skipped
 
@@ -86,7 +32,7 @@ class Dataset:
     @property
     def shape(self) -> tuple[int, int]:
         """The height and width of an image."""
-        if self.reading.shape is None:
+        if self.schema.shape is None:
             pixels = self.values.shape[1]
             check_size(self.name, len(self), 1, pixels)
             width = max(side for side in range(1, isqrt(pixels) + 1) if pixels % side == 0)
@@ -95,7 +41,7 @@ class Dataset:
                 f"4x4. Give its size, e.g. --shape {pixels // width}x{width}. For columns that are "
                 "not pixels, use pixrex select."
             )
-        return self.reading.shape
+        return self.schema.shape
 
     @property
     def images(self) -> Array:
@@ -141,7 +87,7 @@ def from_array(name: str, array: Array, labels: Array | None, shape: Size | None
         columns = tuple(f"x{number}" for number in range(1, values.shape[1] + 1))
     ids = np.arange(1, len(values) + 1).astype(f"U{len(str(len(values)))}")
     labels = np.empty(0, np.int64) if labels is None else labels
-    return Dataset(name, compact(values), labels, ids, Reading(columns=columns, shape=shape))
+    return Dataset(name, compact(values), labels, ids, InputSchema(columns=columns, shape=shape))
 
 
 def pixel_names(shape: Size) -> tuple[str, ...]:

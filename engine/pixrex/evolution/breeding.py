@@ -27,14 +27,14 @@ class _Width(NamedTuple):
 
 def breed(
     island: Sequence[Individual[Genome]],
-    standing: Sequence[float],
+    shared_fitness: Sequence[float],
     size: int,
     problem: Problem[Genome],
     settings: RunSettings,
 ) -> list[Individual[Genome]]:
     """The island's next generation, unscored. Random draws follow DEAP's `eaSimple` exactly."""
     elite = tools.selBest(island, min(settings.elite, size - 1))
-    chosen = choose_parents(standing, size - len(elite), settings)
+    chosen = choose_parents(shared_fitness, size - len(elite), settings)
     offspring = [_descendant(island[index], "copy") for index in chosen]
     for second in range(1, len(offspring), 2):
         if random.random() < settings.crossover_rate:
@@ -52,17 +52,17 @@ def breed(
     return offspring + [_descendant(member, "elite") for member in elite]
 
 
-def choose_parents(standing: Sequence[float], count: int, settings: RunSettings) -> list[int]:
-    """Draw indexes, favouring those of high standing."""
+def choose_parents(shared_fitness: Sequence[float], count: int, settings: RunSettings) -> list[int]:
+    """Draw indexes, favouring those of high shared fitness."""
     if settings.parents == "tournament":
-        entrants = [_Entrant(place, value) for place, value in enumerate(standing)]
+        entrants = [_Entrant(place, value) for place, value in enumerate(shared_fitness)]
         chosen = tools.selTournament(entrants, count, settings.tournament)
     else:
-        chosen = tools.selRoulette(_roulette_slots(standing), count)
+        chosen = tools.selRoulette(_roulette_slots(shared_fitness), count)
     return [winner.place for winner in chosen]
 
 
-def rank_standing(
+def share_fitness(
     island: Sequence[Individual[Genome]], problem: Problem[Genome], similarity_penalty: float
 ) -> list[float]:
     """Fitness, less a handicap for behaving like a fitter genome."""
@@ -91,10 +91,10 @@ def _descendant(parent: Individual[Genome], origin: str) -> Individual[Genome]:
     return Individual(parent.genome, parent.fitness, origin, (parent.genome,))
 
 
-def _roulette_slots(standing: Sequence[float]) -> list[_Entrant]:
+def _roulette_slots(shared_fitness: Sequence[float]) -> list[_Entrant]:
     """DEAP's wheel needs widths that are not negative and not all zero."""
-    floor = min([0.0, *filter(math.isfinite, standing)])
-    widths = [max(value - floor, 0.0) for value in standing]
+    floor = min([0.0, *filter(math.isfinite, shared_fitness)])
+    widths = [max(value - floor, 0.0) for value in shared_fitness]
     if not any(widths):
         widths = [1.0] * len(widths)
     return [_Entrant(place, _Width((width,))) for place, width in enumerate(widths)]

@@ -9,9 +9,9 @@ from typing import Any, Generic
 from deap import tools
 
 from pixrex.arrays import Json
-from pixrex.evolution.breeding import breed, migrate, rank_standing
+from pixrex.evolution.breeding import breed, migrate, share_fitness
 from pixrex.evolution.generation import Generation, Member, Statistics
-from pixrex.evolution.problem import Genome, Individual, Landscape, Problem, Scorer
+from pixrex.evolution.problem import FitnessFunction, Genome, Individual, Landscape, Problem
 from pixrex.evolution.randomness import RandomStream
 from pixrex.evolution.stopping import StopRules
 from pixrex.parallel import serial_blas
@@ -20,15 +20,17 @@ from pixrex.settings.schedule import Change
 
 SHOWN_MEMBERS = 128  # of a generation, over all its islands
 
-# (scorer, a batch of genomes for each island, context) -> the fitnesses of each batch
-Evaluator = Callable[[Scorer[Any], Sequence[Sequence[Any]], Any], Sequence[Sequence[float]]]
+# (objective, a batch of genomes for each island, context) -> the fitnesses of each batch
+Evaluator = Callable[
+    [FitnessFunction[Any], Sequence[Sequence[Any]], Any], Sequence[Sequence[float]]
+]
 
 
 def evaluate_here(
-    scorer: Scorer[Genome], batches: Sequence[Sequence[Genome]], context: Any
+    objective: FitnessFunction[Genome], batches: Sequence[Sequence[Genome]], context: Any
 ) -> list[Sequence[float]]:
-    """Score each island in this process. The scorer spreads a batch over the cores."""
-    return [scorer(batch, context) for batch in batches]
+    """Score each island in this process. The objective spreads a batch over the cores."""
+    return [objective(batch, context) for batch in batches]
 
 
 class Evolution(Generic[Genome]):
@@ -55,7 +57,7 @@ class Evolution(Generic[Genome]):
         """Breed, score and record one generation."""
         with serial_blas():
             injected = self._apply_changes()
-            offspring = self._spawn() if self._landscape is Landscape.NEW else self._breed()
+            offspring = self._initialize() if self._landscape is Landscape.NEW else self._breed()
             offspring[0] = [*injected, *offspring[0][len(injected) :]]
             self._score(offspring)
             self.islands = offspring
@@ -111,10 +113,10 @@ class Evolution(Generic[Genome]):
         size, extra = divmod(self.settings.population, self.settings.islands)
         return [size + (island < extra) for island in range(self.settings.islands)]
 
-    def _spawn(self) -> list[list[Individual[Genome]]]:
+    def _initialize(self) -> list[list[Individual[Genome]]]:
         with self._random.installed():
             return [
-                [Individual(self.problem.spawn()) for _ in range(size)]
+                [Individual(self.problem.initialize()) for _ in range(size)]
                 for size in self._island_sizes()
             ]
 
@@ -123,14 +125,14 @@ class Evolution(Generic[Genome]):
         islands = [list(island) for island in self.islands]
         if len(islands) > 1 and self.upcoming % settings.migration_interval == 0:
             migrate(islands, settings.migrants)
-        standings = [
-            rank_standing(island, self.problem, settings.similarity_penalty) for island in islands
+        shared = [
+            share_fitness(island, self.problem, settings.similarity_penalty) for island in islands
         ]
         with self._random.installed():
             return [
-                breed(island, standing, size, self.problem, settings)
-                for island, standing, size in zip(
-                    islands, standings, self._island_sizes(), strict=True
+                breed(island, shared_fitness, size, self.problem, settings)
+                for island, shared_fitness, size in zip(
+                    islands, shared, self._island_sizes(), strict=True
                 )
             ]
 
@@ -145,7 +147,7 @@ class Evolution(Generic[Genome]):
             known |= fresh
             if fresh:
                 batches.append(list(fresh))
-        scores = self._evaluate(self.problem.scorer, batches, self.problem.context)
+        scores = self._evaluate(self.problem.objective, batches, self.problem.context)
         for batch, fitnesses in zip(batches, scores, strict=True):
             known.update(zip(batch, map(float, fitnesses), strict=True))
             self.evaluations += len(batch)

@@ -11,10 +11,10 @@ from pixrex.settings.schedule import Change
 
 Genome = TypeVar("Genome", bound=Hashable)
 
-# (genomes, context) -> a fitness each, higher being better and minus infinity unusable. A scorer
-# is pure and can be pickled. It holds the data, which a cluster's workers are sent once; all that
+# (genomes, context) -> a fitness each, higher being better and minus infinity unusable. It is
+# pure and can be pickled. It holds the data, which a cluster's workers are sent once; all that
 # changes in the course of a run is in the context.
-Scorer = Callable[[Sequence[Genome], Any], Sequence[float]]
+FitnessFunction = Callable[[Sequence[Genome], Any], Sequence[float]]
 
 
 @dataclass(slots=True, eq=False)
@@ -39,12 +39,12 @@ class Problem(Protocol[Genome]):
     """Genomes, their operators and their fitness. Operators draw from `randomness.random`."""
 
     @property
-    def scorer(self) -> Scorer[Genome]:
+    def objective(self) -> FitnessFunction[Genome]:
         """The fitness function."""
 
     @property
     def context(self) -> Any:
-        """The scorer's second argument, as it now stands."""
+        """The fitness function's second argument, as it now stands."""
 
     @property
     def planned_generations(self) -> int:
@@ -57,7 +57,7 @@ class Problem(Protocol[Genome]):
         The search stagnates while this does not rise.
         """
 
-    def spawn(self) -> Genome:
+    def initialize(self) -> Genome:
         """A random genome."""
 
     def cross(self, mother: Genome, father: Genome) -> tuple[Genome, Genome]:

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from pixrex.arrays import Array, Floats
-from pixrex.selection.weighing import weigh
+from pixrex.neighbours.weighing import weigh
 
 
 @dataclass(frozen=True)

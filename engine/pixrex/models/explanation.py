@@ -56,7 +56,7 @@ def explain(model: Model, rows: Array) -> Explanation:
         owners = np.arange(parts).repeat(features.shape[1] // parts)
         erasures = (owners == np.r_[some][:, None] for some in blocks(parts, _PARTS_AT_ONCE))
         return np.concatenate(
-            [losses(np.where(each, model.typical, features)) for each in erasures]
+            [losses(np.where(each, model.feature_means, features)) for each in erasures]
         )
 
     if isinstance(bank := model.features, PatternFeatures):
@@ -67,13 +67,13 @@ def explain(model: Model, rows: Array) -> Explanation:
     else:
         by_name = dict(zip(model.get_feature_names_out(), weigh(features.shape[1]), strict=True))
         evidence = [Evidence(name, float(weight), None) for name, weight in by_name.items()]
-        by_pixel = np.array([by_name.get(name, 0.0) for name in model.reading.columns])
+        by_pixel = np.array([by_name.get(name, 0.0) for name in model.schema.columns])
     return Explanation(
         label=model.classes[label].item(),
         rival=model.classes[rival].item(),
         margin=margin,
         evidence=sorted(evidence, key=lambda item: -item.weight),
-        pixels=by_pixel.reshape(model.reading.shape) if model.reading.shape else None,
+        pixels=by_pixel.reshape(model.schema.shape) if model.schema.shape else None,
     )
 
 

@@ -16,14 +16,14 @@ import numpy as np
 from pixrex.arrays import Floats, Integers
 from pixrex.data.splits import stratified_sample
 from pixrex.models.parts import Decision
-from pixrex.models.pilot import plan_fit
 from pixrex.models.rbf import Rbf
 from pixrex.models.solving import Solution, solve_exactly, solve_on_landmarks
+from pixrex.models.tuning import tune
 from pixrex.parallel import blocks, thread_map
 
 AXES = 256  # principal components that the features are reduced to
 FEWEST_LANDMARKS, MOST_LANDMARKS = 1500, 8000
-FEWEST_COPIES_KEPT = 4000
+FEWEST_AUGMENTED_KEPT = 4000
 _AXES_ROWS = 4096
 _BLOCK = 1024
 
@@ -46,14 +46,23 @@ class KernelRidge:
 
     @classmethod
     def fit(
-        cls, featurize: Featurize, targets: Integers, copies: int, seed: int, jobs: int | None
+        cls,
+        featurize: Featurize,
+        targets: Integers,
+        augmentations: int,
+        seed: int,
+        jobs: int | None,
     ) -> Self:
         """Train on rows and distorted copies of them. Features are reduced a block at a time."""
 
         def gather(
-            rows: Integers, copies: range, reduce: Callable[[Floats], Floats]
+            rows: Integers, augmentations: range, reduce: Callable[[Floats], Floats]
         ) -> list[Floats]:
-            tasks = [(rows[some], copy) for copy in copies for some in blocks(len(rows), _BLOCK)]
+            tasks = [
+                (rows[some], augmentation)
+                for augmentation in augmentations
+                for some in blocks(len(rows), _BLOCK)
+            ]
             return thread_map(lambda task: reduce(featurize(*task)), tasks, jobs)
 
         def project(features: Floats) -> Floats:
@@ -64,10 +73,10 @@ class KernelRidge:
         centre, axes = _principal_axes(np.concatenate(sample))
         is_whole = len(sampled) == len(every)
         originals = list(map(project, sample)) if is_whole else gather(every, range(1), project)
-        points = np.concatenate([*originals, *gather(every, range(1, 1 + copies), project)])
+        points = np.concatenate([*originals, *gather(every, range(1, 1 + augmentations), project)])
         del sample, originals
-        gamma, use_copies = plan_fit(points, targets, seed)
-        points = points if use_copies else points[: len(targets)]
+        gamma, augment = tune(points, targets, seed)
+        points = points if augment else points[: len(targets)]
         landmarks, solution = _solve(gamma, points, targets, seed, jobs)
         return cls(gamma, centre, axes, landmarks, solution.weights, solution.intercepts)
 
@@ -106,10 +115,14 @@ def _solve(
     first = points[shuffled[: wanted // 4]]
     rough = solve_on_landmarks(first, gamma, points[:originals], targets, jobs)
     by_hardness = np.argsort(_margins(rough, points, classes, jobs), kind="stable")
-    copies = by_hardness[by_hardness >= originals][: max(FEWEST_COPIES_KEPT, originals // 2)]
+    augmentations = by_hardness[by_hardness >= originals][
+        : max(FEWEST_AUGMENTED_KEPT, originals // 2)
+    ]
     hardest = by_hardness[by_hardness < originals][: wanted // 2]
-    chosen = np.concatenate([hardest, shuffled[~np.isin(shuffled, hardest)], copies])[:wanted]
-    landmarks, kept = points[chosen], np.concatenate([np.arange(originals), copies])
+    chosen = np.concatenate([hardest, shuffled[~np.isin(shuffled, hardest)], augmentations])[
+        :wanted
+    ]
+    landmarks, kept = points[chosen], np.concatenate([np.arange(originals), augmentations])
     return landmarks, solve_on_landmarks(landmarks, gamma, points[kept], classes[kept], jobs)
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
-from pixrex.data.dataset import Reading
-from pixrex.data.inputs import rows_from
+from pixrex.data.schema import InputSchema
+from pixrex.io.inputs import rows_from
 from pixrex.models.parts import Classifier, Features
 from pixrex.parallel import blocks, serial_blas, thread_map
 
@@ -33,33 +33,33 @@ class Model:
     files. They may also be a DataFrame, or the path of a table or folder.
     """
 
-    reading: Reading
+    schema: InputSchema
     classes: Array  # the labels, sorted
     features: Features
     classifier: Classifier
-    typical: Floats  # [feature]: the mean over training rows, which explanations compare with
+    feature_means: Floats  # [feature]: the mean over training rows, which explanations compare with
 
     def predict(self, inputs: Any, *, n_jobs: int | None = None) -> Array:
         """A label for each input."""
-        return self._predict(rows_from(inputs, self.reading), n_jobs).labels
+        return self._predict(rows_from(inputs, self.schema), n_jobs).labels
 
     def predict_with_scores(self, inputs: Any, *, n_jobs: int | None = None) -> Predictions:
         """Labels and scores. Inputs pass through in blocks, so memory does not grow with them."""
-        return self._predict(rows_from(inputs, self.reading), n_jobs)
+        return self._predict(rows_from(inputs, self.schema), n_jobs)
 
     def transform(self, inputs: Any, *, n_jobs: int | None = None) -> Floats:
         """The features that the classifier sees, a row for each input."""
-        return self.features.transform(rows_from(inputs, self.reading), n_jobs)
+        return self.features.transform(rows_from(inputs, self.schema), n_jobs)
 
     def get_feature_names_out(self) -> list[str]:
         """A name for each column of `transform`."""
-        return self.features.names(self.reading.columns)
+        return self.features.names(self.schema.columns)
 
     def explain(self, single_input: Any) -> "Explanation":
         """Which patterns or columns, and which pixels, counted for and against a prediction."""
         from pixrex.models.explanation import explain
 
-        return explain(self, rows_from(single_input, self.reading))
+        return explain(self, rows_from(single_input, self.schema))
 
     def _predict(self, rows: Array, jobs: int | None) -> Predictions:
         """Each public method calls `rows_from` itself, so that a warning names its caller."""
@@ -86,7 +86,7 @@ def classify(
     return targets, scores
 
 
-def typical_features(features: Features, rows: Array, jobs: int | None) -> Floats:
+def mean_features(features: Features, rows: Array, jobs: int | None) -> Floats:
     """The mean features of up to 2,000 evenly spaced rows."""
     mean: Floats = features.transform(rows[:: 1 + len(rows) // 2000], jobs).mean(axis=0)
     return mean

@@ -8,8 +8,8 @@ import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.models.parts import Decision
-from pixrex.selection.nearest import Points, Space, nearest, tally
-from pixrex.selection.ranking import distances_of
+from pixrex.neighbours.nearest import Points, Space, nearest, tally
+from pixrex.neighbours.ranking import distances_of
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from pixrex.arrays import Array, Floats
-from pixrex.features.feature_map import FeatureMap
 from pixrex.matching.scans import Pattern
+from pixrex.patterns.feature_map import FeatureMap
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from pixrex.arrays import Array, Json
-from pixrex.data.dataset import Reading
+from pixrex.data.schema import InputSchema
 from pixrex.models.model import Model
-from pixrex.storage import FORMAT, blaming, check_format, read_json, replacing, write_json
+from pixrex.storage import blaming, read_document, replacing, write_document
 
 MODEL_FILE = "model.json"
 
@@ -29,13 +29,12 @@ _PARTS = {
 
 def save_model(model: Model, folder: Path) -> None:
     """Write a model. One that is already there stays whole until this one is."""
-    arrays = {"typical": model.typical}
+    arrays = {"typical": model.feature_means}
     description = {
-        "format": FORMAT,
         "classes": model.classes.tolist(),
         "features": _describe(model.features, "features", arrays),
         "classifier": _describe(model.classifier, "classifier", arrays),
-        "reading": model.reading.model_dump(mode="json"),
+        "reading": model.schema.model_dump(mode="json"),
     }
     digest = hashlib.sha256()
     for array in arrays.values():
@@ -43,7 +42,7 @@ def save_model(model: Model, folder: Path) -> None:
     name = f"model-{digest.hexdigest()[:12]}.npz"
     with replacing(folder / name) as file:
         np.savez(file, allow_pickle=False, **arrays)
-    write_json(folder / MODEL_FILE, description | {"arrays": name}, indent=1)
+    write_document(folder / MODEL_FILE, description | {"arrays": name}, indent=1)
     for earlier in folder.glob("model-*.npz"):
         if earlier.name != name:
             earlier.unlink()
@@ -52,18 +51,17 @@ def save_model(model: Model, folder: Path) -> None:
 def read_model(folder: Path) -> Model:
     """The inverse of `save_model`."""
     path = folder / MODEL_FILE
-    description = read_json(path)
+    description = read_document(path, "model")
     with blaming(path):
-        check_format(path, description)
         arrays_path = folder / Path(description["arrays"]).name
         with blaming(arrays_path), np.load(arrays_path, allow_pickle=False) as stored:
             arrays = dict(stored)
         return Model(
-            reading=Reading.model_validate(description["reading"]),
+            schema=InputSchema.model_validate(description["reading"]),
             classes=np.array(description["classes"]),
             features=_rebuild(description["features"], "features", arrays),
             classifier=_rebuild(description["classifier"], "classifier", arrays),
-            typical=arrays["typical"],
+            feature_means=arrays["typical"],
         )
 
 

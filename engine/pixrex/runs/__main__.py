@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from pixrex.errors import PixrexError
-from pixrex.runs.folder import RunFolder
-from pixrex.runs.runner import Runner
-from pixrex.runs.watchdog import Watchdog
+from pixrex.runs.process.runner import Runner
+from pixrex.runs.process.watchdog import Watchdog
+from pixrex.runs.store.folder import RunFolder
 
 if __name__ == "__main__":
     gc.set_threshold(50_000)  # collecting among the libraries' objects would only delay the start

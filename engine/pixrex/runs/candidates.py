@@ -11,10 +11,10 @@ from pixrex.data.splits import Split
 from pixrex.errors import SettingsError
 from pixrex.models.columns import ColumnFeatures
 from pixrex.models.evaluation import accuracy
-from pixrex.models.model import Model, classify, typical_features
+from pixrex.models.model import Model, classify, mean_features
 from pixrex.models.neighbours import Neighbours
+from pixrex.neighbours.weighing import weigh
 from pixrex.selection.genes import Constraints
-from pixrex.selection.weighing import weigh
 from pixrex.settings.select import SelectSettings
 
 
@@ -45,7 +45,7 @@ class TableColumns:
 
     def __init__(self, settings: SelectSettings, split: Split) -> None:
         self.settings = settings
-        self.names = list(split.train.reading.columns)
+        self.names = list(split.train.schema.columns)
         self._split = split
 
     def columns(self, rows: Integers) -> tuple[Array, Integers]:
@@ -54,8 +54,8 @@ class TableColumns:
     def model(self, factors: Floats) -> Model:
         train, features = self._split.train, ColumnFeatures(factors)
         classifier = fit_nearest(weigh(train.values, factors), self._split.targets, self.settings)
-        typical = typical_features(features, train.values, self.settings.jobs)
-        return Model(train.reading, self._split.classes, features, classifier, typical)
+        feature_means = mean_features(features, train.values, self.settings.jobs)
+        return Model(train.schema, self._split.classes, features, classifier, feature_means)
 
     def baseline(self, scales: Floats) -> float:
         train, test = self._split.train, self._split.test

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pixrex.errors import RunError
-from pixrex.runs.folder import MANIFEST, WRITER_LOCK, RunFolder, locate, runs_home
-from pixrex.runs.status import Status, become_writer, read_status
+from pixrex.runs.process.status import Status, become_writer, read_status
+from pixrex.runs.store.folder import MANIFEST, WRITER_LOCK, RunFolder, locate, runs_home
 from pixrex.storage import blaming, read_json
 
 _DEEPEST = 4  # levels of folders that are searched

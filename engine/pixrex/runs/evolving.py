@@ -7,20 +7,20 @@ from functools import cached_property
 import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers, Json
-from pixrex.data.loading import load_split
 from pixrex.data.splits import Split, stratified_sample
 from pixrex.evolution.generation import Generation
 from pixrex.evolution.loop import Evaluator, Evolution
-from pixrex.features.sample import choose_sample
-from pixrex.features.search import RegexProblem, describe
+from pixrex.io.loading import load_split
 from pixrex.matching.scans import Pattern
 from pixrex.models.evaluation import accuracy
-from pixrex.models.model import Model, classify, typical_features
+from pixrex.models.model import Model, classify, mean_features
 from pixrex.models.patterns import PatternFeatures
-from pixrex.models.training import Transform, fit_classifier
+from pixrex.patterns.sample import choose_sample
+from pixrex.patterns.search import RegexProblem, describe
 from pixrex.runs.experiment import Validation
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.schedule import ADOPT, INJECT, Change
+from pixrex.training.classifiers import Transform, fit_classifier
 
 CURVE_ROWS = 1024  # that train, and that are scored, for a point of the validation curve
 FINAL_ROWS = 2048  # likewise for the result's validation accuracy
@@ -58,14 +58,14 @@ class RegexExperiment:
             return Validation()
         return Validation(self._validate(self._bank(patterns).transform), self._raw_validation)
 
-    def conclude(self, report: Callable[[str], None]) -> tuple[Model, Json]:
+    def finalize(self, report: Callable[[str], None]) -> tuple[Model, Json]:
         settings, train = self._settings, self._split.train
         entries = self._problem.result(self.search.population)
         bank = self._bank([entry.pattern for entry in entries])
         report("training the classifier")
         classifier = fit_classifier(bank.transform, train.images, self._split.targets, settings)
-        typical = typical_features(bank, train.values, settings.jobs)
-        model = Model(train.reading, self._split.classes, bank, classifier, typical)
+        feature_means = mean_features(bank, train.values, settings.jobs)
+        model = Model(train.schema, self._split.classes, bank, classifier, feature_means)
         class_means = self._problem.sample.class_means(bank.patterns).round(3).tolist()
         validation = self._validate(bank.transform, final=True) if len(self._held) else None
         return model, {

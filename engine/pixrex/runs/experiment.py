@@ -48,7 +48,7 @@ class Experiment(Protocol):
     def validate(self, generation: Generation) -> Validation:
         """Measure the result so far, if that is due. This never steers the search."""
 
-    def conclude(self, report: Callable[[str], None]) -> tuple["Model", Json]:
+    def finalize(self, report: Callable[[str], None]) -> tuple["Model", Json]:
         """The model, and this kind's part of the result, with `baseline_accuracy` among it.
 
         Each long step is announced to `report`, which raises if the run is to stop.

@@ -4,9 +4,9 @@ from pixrex.arrays import Json
 from pixrex.data.splits import Split
 from pixrex.errors import RunError
 from pixrex.evolution.generation import Generation
-from pixrex.runs.folder import MANIFEST, RunFolder
-from pixrex.runs.history import Record
-from pixrex.runs.status import Status, read_status
+from pixrex.runs.process.status import Status, read_status
+from pixrex.runs.store.folder import MANIFEST, RunFolder
+from pixrex.runs.store.history import Record
 from pixrex.storage import blaming
 
 MOST_POINTS = 512

@@ -8,14 +8,14 @@ import numpy as np
 from pixrex.arrays import Array, Floats, Integers, Json
 from pixrex.data.splits import Split, stratified_sample
 from pixrex.errors import DataError, SettingsError
-from pixrex.models.model import Model, typical_features
+from pixrex.models.model import Model, mean_features
 from pixrex.models.patterns import PatternFeatures
-from pixrex.models.training import fit_classifier
-from pixrex.runs.folder import RunFolder, load_model
-from pixrex.selection.rows import MOST_SCORED
+from pixrex.runs.store.folder import RunFolder, load_model
+from pixrex.selection.scoring.rows import MOST_SCORED
 from pixrex.settings.common import DataSettings
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings
+from pixrex.training.classifiers import fit_classifier
 
 _KEPT_SHARE = 1 / 3
 
@@ -72,8 +72,8 @@ class BankPatterns:
         classifier = fit_classifier(
             bank.transform, train.images, self._split.targets, self._training
         )
-        typical = typical_features(bank, train.values, self.settings.jobs)
-        return Model(train.reading, self._split.classes, bank, classifier, typical)
+        feature_means = mean_features(bank, train.values, self.settings.jobs)
+        return Model(train.schema, self._split.classes, bank, classifier, feature_means)
 
     def baseline(self, scales: Floats) -> float:
         return float(self._result["test_accuracy"])

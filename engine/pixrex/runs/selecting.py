@@ -7,16 +7,17 @@ from collections.abc import Callable
 import numpy as np
 
 from pixrex.arrays import Floats, Json
-from pixrex.data.loading import load_split
 from pixrex.data.splits import Split
 from pixrex.errors import RunError
 from pixrex.evolution.generation import Generation
 from pixrex.evolution.loop import Evaluator
+from pixrex.io.loading import load_split
 from pixrex.models.model import Model
 from pixrex.runs.candidates import Candidates, TableColumns, held_out_accuracy, read_constraints
 from pixrex.runs.experiment import Validation
-from pixrex.runs.folder import CHECKPOINT, SETUP, RunFolder, source_run
-from pixrex.runs.runner import Observer, resume_run
+from pixrex.runs.process.launching import create_run
+from pixrex.runs.process.runner import Observer, resume_run
+from pixrex.runs.store.folder import CHECKPOINT, SETUP, RunFolder, source_run
 from pixrex.selection.packing import unpack_weights
 from pixrex.selection.search import Choice, Selection, at_most
 from pixrex.settings.schedule import Change
@@ -72,18 +73,18 @@ class SelectionExperiment:
         weights = unpack_weights(generation.details["weights"])
         return Validation(self._validate(weights), self._validate(np.ones_like(weights)))
 
-    def conclude(self, report: Callable[[str], None]) -> tuple[Model, Json]:
+    def finalize(self, report: Callable[[str], None]) -> tuple[Model, Json]:
         candidates, selection, stride = self._candidates, self._selection, self._candidates.stride
         report("measuring the front")
-        outcome = selection.outcome()
-        choice, sizes = outcome.best, [choice.size for choice in outcome.front]
+        result = selection.result()
+        choice, sizes = result.best, [choice.size for choice in result.front]
         if self._settings.size is not None:
-            choice = outcome.front[at_most(max(self._settings.size, sizes[0]), sizes)]
+            choice = result.front[at_most(max(self._settings.size, sizes[0]), sizes)]
         report("training the classifier")
         model = candidates.model(selection.scales * np.sqrt(choice.weights))
         report("scoring all the features")
         chosen = np.flatnonzero(choice.weights[::stride]).tolist()
-        frequency = outcome.frequency
+        frequency = result.frequency
         return model, {
             "method": self._settings.method,
             "baseline_accuracy": candidates.baseline(selection.scales),
@@ -93,11 +94,11 @@ class SelectionExperiment:
             "scored_rows": selection.scored_rows,
             "selected": [candidates.names[index] for index in chosen],
             "selected_indices": chosen,
-            "restored": outcome.restored if choice is outcome.best else 0,
+            "restored": result.restored if choice is result.best else 0,
             "weights": choice.weights[::stride].tolist(),
             "scales": selection.scales[::stride].tolist(),
             "frequency": None if frequency is None else frequency[::stride].round(4).tolist(),
-            "front": [self._describe(point) for point in outcome.front],
+            "front": [self._describe(point) for point in result.front],
             **candidates.describe(chosen),
         }
 
@@ -145,7 +146,7 @@ def resized_folder(
     if result is None:
         raise RunError(f"{folder.path} has not finished. First: {folder.command('resume')}")
     at_most(size, [point["size"] for point in result["front"]])
-    resized = RunFolder.create(settings.changed(size=size), out)
+    resized = create_run(settings.changed(size=size), out)
     try:
         for name in ("data", "generations"):
             shutil.copytree(folder.path / name, resized.path / name)

@@ -1,1 +1,1 @@
-"""Feature selection and weighting around k-NN: the genetic search and its rivals."""
+"""Feature selection and weighting around k-NN."""

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from pixrex.arrays import Floats, Json
 from pixrex.selection.genes import Genome
-from pixrex.selection.judges import Measure
-from pixrex.selection.objective import Objective
 from pixrex.selection.packing import pack_weights
+from pixrex.selection.scoring.objective import Objective
+from pixrex.selection.scoring.scorers import Score
 
 
-class Entry(NamedTuple):
+class ArchiveEntry(NamedTuple):
     """A genome with its exact figures."""
 
     genome: Genome
@@ -25,20 +25,20 @@ class Archive:
     def __init__(self, objective: Objective) -> None:
         self._objective = objective
         self._genes = objective.genes
-        self._fittest: dict[int, Entry] = {}
-        self._most_accurate: dict[int, Entry] = {}
+        self._fittest: dict[int, ArchiveEntry] = {}
+        self._most_accurate: dict[int, ArchiveEntry] = {}
         # The fittest of each size by the search's own exact scores; their accuracy is not known.
-        self.contenders: dict[int, tuple[float, Genome]] = {}
+        self.best_by_size: dict[int, tuple[float, Genome]] = {}
 
     @property
-    def champion(self) -> Entry:
+    def best(self) -> ArchiveEntry:
         """The fittest genome, and the smallest if several are as fit."""
         return max(self._fittest.values(), key=lambda entry: (entry.fitness, -entry.size))
 
     @property
-    def front(self) -> list[Entry]:
+    def front(self) -> list[ArchiveEntry]:
         """By size, each genome that is more accurate than all smaller ones."""
-        front: list[Entry] = []
+        front: list[ArchiveEntry] = []
         for _, entry in sorted(self._most_accurate.items()):
             if not front or entry.accuracy > front[-1].accuracy:
                 front.append(entry)
@@ -48,24 +48,24 @@ class Archive:
         """Take exact fitnesses, and measure the fittest genome so far."""
         sizes = self._genes.sizes(list(scored)).tolist()
         for size, (genome, fitness) in zip(sizes, scored.items(), strict=True):
-            record = self.contenders.get(size)
+            record = self.best_by_size.get(size)
             if size <= self._genes.largest_size and (not record or fitness > record[0]):
-                self.contenders[size] = fitness, genome
-        if self.contenders:
-            leading = max(self.contenders, key=lambda size: (self.contenders[size][0], -size))
-            self.verify(self.contenders[leading][1])
+                self.best_by_size[size] = fitness, genome
+        if self.best_by_size:
+            leading = max(self.best_by_size, key=lambda size: (self.best_by_size[size][0], -size))
+            self.verify(self.best_by_size[leading][1])
 
     def verify(self, genome: Genome) -> None:
         """Measure a genome, unless it is here already."""
         entries = (*self._fittest.values(), *self._most_accurate.values())
         if all(entry.genome != genome for entry in entries):
-            self.add(genome, self._objective.judge.measure(self._genes.weights(genome)))
+            self.add(genome, self._objective.scorer.measure(self._genes.weights(genome)))
 
-    def add(self, genome: Genome, measure: Measure) -> None:
+    def add(self, genome: Genome, measure: Score) -> None:
         """Take a genome that has been measured."""
         size = self._genes.size(genome)
         fitness = float(self._objective.fitness(measure.score, size))
-        entry = Entry(genome, size, fitness, measure.accuracy)
+        entry = ArchiveEntry(genome, size, fitness, measure.accuracy)
         if size not in self._fittest or fitness > self._fittest[size].fitness:
             self._fittest[size] = entry
         if size not in self._most_accurate or entry.accuracy > self._most_accurate[size].accuracy:
@@ -73,12 +73,12 @@ class Archive:
 
     def details(self, shares: Floats) -> Json:
         """The result so far, given the share of the generation that selects each gene."""
-        champion = self.champion
+        best = self.best
         return {
-            "weights": self._genes.encode(champion.genome),
-            "size": champion.size,
-            "fitness": champion.fitness,
-            "accuracy": champion.accuracy,
+            "weights": self._genes.encode(best.genome),
+            "size": best.size,
+            "fitness": best.fitness,
+            "accuracy": best.accuracy,
             "frequency": pack_weights(self._genes.spread(shares), 101),
             "front": [[entry.size, entry.accuracy] for entry in self.front],
         }
@@ -88,18 +88,18 @@ class Archive:
         return {
             "fittest": [[encode(genome), *rest] for genome, *rest in self._fittest.values()],
             "accurate": [[encode(genome), *rest] for genome, *rest in self._most_accurate.values()],
-            "contenders": [
+            "best_by_size": [
                 [size, fitness, encode(genome)]
-                for size, (fitness, genome) in self.contenders.items()
+                for size, (fitness, genome) in self.best_by_size.items()
             ],
         }
 
     def restore(self, state: Json) -> None:
         decode = self._genes.decode
         self._fittest, self._most_accurate = (
-            {size: Entry(decode(genome), size, *rest) for genome, size, *rest in state[name]}
+            {size: ArchiveEntry(decode(genome), size, *rest) for genome, size, *rest in state[name]}
             for name in ("fittest", "accurate")
         )
-        self.contenders = {
-            size: (fitness, decode(genome)) for size, fitness, genome in state["contenders"]
+        self.best_by_size = {
+            size: (fitness, decode(genome)) for size, fitness, genome in state["best_by_size"]
         }

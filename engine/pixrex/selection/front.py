@@ -7,34 +7,34 @@ import numpy as np
 from pixrex.parallel import thread_map
 from pixrex.selection.archive import Archive
 from pixrex.selection.genes import Genome
-from pixrex.selection.judges import Measure
-from pixrex.selection.objective import Objective
-from pixrex.selection.shortlist import Shortlist, Shortlister
+from pixrex.selection.scoring.neighbour_cache import CachedScorer, NeighbourCache
+from pixrex.selection.scoring.objective import Objective
+from pixrex.selection.scoring.scorers import Score
 
 _MOST_SIZES, _MOST_COSTLY_SIZES = 64, 12
-_STRIDE = 0.1  # the share of the features that go or come before worth is judged again
+_STRIDE = 0.1  # the share of the features that go or come before importance is measured again
 _STALE_DRIFT = 0.45  # more than in the search: one gene is moved at a time, and then measured
 
 
-def measure_contenders(archive: Archive) -> None:
+def measure_best_by_size(archive: Archive) -> None:
     """Measure the fittest genome that the search saw of each size."""
-    for size in _ladder(sorted(archive.contenders), _MOST_SIZES):
-        archive.verify(archive.contenders[size][1])
+    for size in _ladder(sorted(archive.best_by_size), _MOST_SIZES):
+        archive.verify(archive.best_by_size[size][1])
 
 
-def trace_from_champion(archive: Archive, objective: Objective, shortlister: Shortlister) -> None:
-    """Walk down to one feature and up to twice the champion's size, measuring on the way."""
-    genes, champion = objective.genes, archive.champion
-    largest = min(genes.largest_size, max(2 * champion.size, 16))
+def trace_from_best(archive: Archive, objective: Objective, cached_scorer: CachedScorer) -> None:
+    """Walk down to one feature and up to twice the best genome's size, measuring on the way."""
+    genes, best = objective.genes, archive.best
+    largest = min(genes.largest_size, max(2 * best.size, 16))
     count = _MOST_COSTLY_SIZES if objective.is_costly else _MOST_SIZES
     sizes = _ladder(range(max(1, genes.kept_size), largest + 1), count)
-    shortlist = shortlister.draw_up(champion.genome)[0]
+    cache = cached_scorer.build_cache(best.genome)[0]
     routes = (
-        [size for size in reversed(sizes) if size < champion.size],
-        [size for size in sizes if size > champion.size],
+        [size for size in reversed(sizes) if size < best.size],
+        [size for size in sizes if size > best.size],
     )
     for route in routes:
-        for genome, measure in _walk(objective, shortlister, shortlist, route):
+        for genome, measure in _walk(objective, cached_scorer, cache, route):
             archive.add(genome, measure)
 
 
@@ -47,29 +47,29 @@ def _ladder(sizes: Sequence[int], count: int) -> list[int]:
 
 
 def _walk(
-    objective: Objective, shortlister: Shortlister, shortlist: Shortlist, sizes: list[int]
-) -> list[tuple[Genome, Measure]]:
-    """From the shortlist's genome, drop the least worthy genes or add the most, size by size."""
-    genes, genome = objective.genes, shortlist.reference
-    measures: dict[Genome, Measure] = {}
+    objective: Objective, cached_scorer: CachedScorer, cache: NeighbourCache, sizes: list[int]
+) -> list[tuple[Genome, Score]]:
+    """From the cache's genome, drop the least important genes or add the most, size by size."""
+    genes, genome = objective.genes, cache.reference
+    measures: dict[Genome, Score] = {}
     stops = []
     for size in sizes:
         shrinking = size < genes.size(genome)
-        while moved := _stride(objective, shortlister, shortlist, genome, size, shrinking):
+        while moved := _stride(objective, cached_scorer, cache, genome, size, shrinking):
             genome = moved
-            if shortlister.drift(shortlist, genome) > _STALE_DRIFT:
-                shortlist, measures[genome] = shortlister.draw_up(genome)
+            if cached_scorer.drift(cache, genome) > _STALE_DRIFT:
+                cache, measures[genome] = cached_scorer.build_cache(genome)
         stops.append(genome)
-    judge = objective.judge
+    scorer = objective.scorer
     rest = [stop for stop in dict.fromkeys(stops) if stop not in measures]
-    exact = thread_map(lambda stop: judge.measure(genes.weights(stop)), rest, judge.jobs)
+    exact = thread_map(lambda stop: scorer.measure(genes.weights(stop)), rest, scorer.jobs)
     return [*measures.items(), *zip(rest, exact, strict=True)]
 
 
 def _stride(
     objective: Objective,
-    shortlister: Shortlister,
-    shortlist: Shortlist,
+    cached_scorer: CachedScorer,
+    cache: NeighbourCache,
     genome: Genome,
     target: int,
     shrinking: bool,
@@ -83,8 +83,8 @@ def _stride(
     candidates = np.flatnonzero(movable & (genes.widths < start) if shrinking else movable)
     if gap <= 0 or not len(candidates):
         return None
-    worth = (shortlister.worth(genome, shortlist) / genes.widths)[candidates]
-    ranked = candidates[np.argsort(worth if shrinking else -worth, kind="stable")]
+    importance = (cached_scorer.importance(genome, cache) / genes.widths)[candidates]
+    ranked = candidates[np.argsort(importance if shrinking else -importance, kind="stable")]
     fitting = np.cumsum(genes.widths[ranked]) <= min(gap, _STRIDE * start)
     codes[ranked[: max(1, int(fitting.sum()))]] = 0 if shrinking else genes.usual_level(codes)
     return genes.genome(codes)

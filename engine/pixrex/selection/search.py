@@ -12,18 +12,19 @@ from pixrex.errors import SettingsError
 from pixrex.evolution.generation import Search
 from pixrex.evolution.loop import Evaluator, Evolution, evaluate_here
 from pixrex.parallel import serial_blas
-from pixrex.selection.archive import Archive, Entry
-from pixrex.selection.exhaustive import ExhaustiveSearch, check_exhaustible
-from pixrex.selection.floating import FloatingSearch
-from pixrex.selection.front import measure_contenders, trace_from_champion
+from pixrex.selection.archive import Archive, ArchiveEntry
+from pixrex.selection.front import measure_best_by_size, trace_from_best
 from pixrex.selection.genes import Constraints, Genes, Genome
-from pixrex.selection.judges import Judge
-from pixrex.selection.objective import Objective
-from pixrex.selection.preparation import choose_judge, fitting_rows
-from pixrex.selection.problem import SelectionProblem
-from pixrex.selection.relevance import Relevance
-from pixrex.selection.rivals import RandomDraws, RivalSearch, Strategy
-from pixrex.selection.rows import MOST_SCORED
+from pixrex.selection.methods.exhaustive import ExhaustiveSearch, check_exhaustible
+from pixrex.selection.methods.floating import FloatingSearch
+from pixrex.selection.methods.genetic import SelectionProblem
+from pixrex.selection.methods.random_search import RandomDraws
+from pixrex.selection.methods.stepwise import StepwiseSearch, Strategy
+from pixrex.selection.scoring.objective import Objective
+from pixrex.selection.scoring.preparation import choose_scorer, fitting_rows
+from pixrex.selection.scoring.relevance import Relevance
+from pixrex.selection.scoring.rows import MOST_SCORED
+from pixrex.selection.scoring.scorers import Scorer
 from pixrex.settings.select import SelectSettings
 
 
@@ -37,7 +38,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SearchResult:
     """What a search found."""
 
     best: Choice
@@ -54,7 +55,7 @@ def at_most(size: int, sizes: Sequence[int]) -> int:
 
 
 class Selection:
-    """A search for column weights. Advance `search` to its end, then ask for the `outcome`."""
+    """A search for column weights. Advance `search` to its end, then ask for the `result`."""
 
     def __init__(
         self,
@@ -64,11 +65,11 @@ class Selection:
         *,
         groups: Array | None = None,
         constraints: Constraints | None = None,
-        judge: Judge | None = None,
+        scorer: Scorer | None = None,
         scales: Floats | None = None,
         evaluate: Evaluator = evaluate_here,
     ) -> None:
-        """A `judge` of the caller's replaces leave-one-out, on columns with the given `scales`."""
+        """A `scorer` of the caller's replaces leave-one-out, on columns with the given `scales`."""
         self.settings = settings
         self._genes = Genes(_varying(values), constraints or Constraints(), settings)
         seen = len(values)
@@ -76,31 +77,31 @@ class Selection:
             check_exhaustible(self._genes, seen)
         self.scales: Floats = np.ones(values.shape[1]) if scales is None else scales
         self._relevance = None
-        if judge is None:
+        if scorer is None:
             with serial_blas():
                 rows = fitting_rows(values, labels, groups, settings)
                 self._relevance = Relevance(rows, self._genes)
-                judge = choose_judge(rows, self._genes, self._relevance, settings)
+                scorer = choose_scorer(rows, self._genes, self._relevance, settings)
             self.scales, seen = rows.scales, len(rows)
         self.scored_rows = min(seen, MOST_SCORED)
-        self.objective = Objective(self._genes, judge, seen, settings)
-        worth = self._relevance.by_gene if self._relevance else None
-        self._problem = SelectionProblem(self.objective, worth, settings)
+        self.objective = Objective(self._genes, scorer, seen, settings)
+        importance = self._relevance.by_gene if self._relevance else None
+        self._problem = SelectionProblem(self.objective, importance, settings)
         self.search: Search
         if settings.method == "ga":
             self.search = Evolution(self._problem, settings, evaluate)
             self._archive = self._problem.archive
         else:
-            self.search = rival = RivalSearch(self._strategy(), self.objective, settings)
-            self._archive = rival.archive
+            self.search = stepwise = StepwiseSearch(self._strategy(), self.objective, settings)
+            self._archive = stepwise.archive
 
-    def outcome(self) -> Outcome:
+    def result(self) -> SearchResult:
         """Measure the front and choose the result. The search can go on afterwards, unchanged."""
         archive = Archive(self.objective)
         archive.restore(self._archive.state())
         with serial_blas():
             self._complete(archive)
-            best = champion = self._choice(archive.champion)
+            best = best = self._choice(archive.best)
             choices = [*map(self._choice, archive.front)]
             frequency, restored = None, 0
             if self.settings.method == "ga":
@@ -108,11 +109,11 @@ class Selection:
                 frequency = self._genes.spread(shares)
                 if self.settings.weights == "frequency":
                     best = self._weigh_by_frequency(shares)
-                elif widened := self._widen(archive.champion.genome):
-                    best, restored = widened, widened.size - champion.size
-                    choices.append(champion)
+                elif widened := self._widen(archive.best.genome):
+                    best, restored = widened, widened.size - best.size
+                    choices.append(best)
         front = {choice.size: choice for choice in (*choices, best)}
-        return Outcome(best, restored, tuple(front[size] for size in sorted(front)), frequency)
+        return SearchResult(best, restored, tuple(front[size] for size in sorted(front)), frequency)
 
     def _strategy(self) -> Strategy:
         if self.settings.method == "exhaustive":
@@ -122,13 +123,13 @@ class Selection:
         return FloatingSearch(self.objective, forward=self.settings.method == "sffs")
 
     def _complete(self, archive: Archive) -> None:
-        if (shortlister := self.objective.shortlister) and self._problem.leader is not None:
+        if (cached_scorer := self.objective.cached_scorer) and self._problem.leader is not None:
             archive.verify(self._problem.leader)
-            trace_from_champion(archive, self.objective, shortlister)
+            trace_from_best(archive, self.objective, cached_scorer)
         else:
-            measure_contenders(archive)
+            measure_best_by_size(archive)
 
-    def _choice(self, entry: Entry) -> Choice:
+    def _choice(self, entry: ArchiveEntry) -> Choice:
         return Choice(self._genes.weights(entry.genome), entry.size, entry.fitness, entry.accuracy)
 
     def _weigh_by_frequency(self, shares: Floats) -> Choice:
@@ -139,8 +140,8 @@ class Selection:
         shares *= np.isin(np.arange(len(genes)), allowed)
         return self._measure(shares)
 
-    def _widen(self, champion: Genome) -> Choice | None:
-        """The champion and the safe genes that it lacks, unless the user put a price on size."""
+    def _widen(self, best: Genome) -> Choice | None:
+        """The best genome and the safe genes that it lacks, unless the user put a price on size."""
         genes, settings = self._genes, self.settings
         if (
             not self._relevance
@@ -148,15 +149,15 @@ class Selection:
             or settings.size_penalty is not None
         ):
             return None
-        codes, safe = genes.codes(champion), self._relevance.safe_genes()
-        if not len(lacking := genes.within_limit(safe[codes[safe] == 0], beside=champion)):
+        codes, safe = genes.codes(best), self._relevance.safe_genes()
+        if not len(lacking := genes.within_limit(safe[codes[safe] == 0], beside=best)):
             return None
         codes[lacking] = genes.usual_level(codes)
         return self._measure(codes / (genes.levels - 1))
 
     def _measure(self, by_gene: Floats) -> Choice:
         weights, size = self._genes.spread(by_gene), self._genes.size(by_gene)
-        score, accuracy = self.objective.judge.measure(weights)
+        score, accuracy = self.objective.scorer.measure(weights)
         return Choice(weights, size, float(self.objective.fitness(score, size)), accuracy)
 
 

@@ -9,8 +9,8 @@ from pixrex.arrays import Array, Integers
 from pixrex.data.limits import check_size
 from pixrex.data.splits import Split
 from pixrex.errors import SettingsError
-from pixrex.runs.batch import INPUTS
-from pixrex.runs.stored_data import fingerprint
+from pixrex.runs.store.rows import fingerprint
+from pixrex.runs.sweeps.batch import INPUTS
 from pixrex.storage import replacing
 from pixrex.studies.study import Replicate
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from pixrex.runs.batch import Outcome, Trial
-from pixrex.runs.comparison import Measure, Sample, sample_of
+from pixrex.runs.sweeps.batch import Outcome, Trial
+from pixrex.runs.sweeps.comparison import Metric, Observation, observation_of
 from pixrex.settings.common import DataSettings
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.studies.study import Replicate, Study
@@ -40,7 +40,7 @@ def _plan(replicate: Replicate) -> Iterator[Trial]:
     yield replicate.trial({"step": _LAST_STEP}, baselines=False)
 
 
-def _read(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
+def _read(outcomes: Sequence[Outcome]) -> Iterator[Observation]:
     accuracies = {}
     before = dict(zip([*_STEPS, _LAST_STEP][1:], _STEPS, strict=True))
     for outcome in outcomes:
@@ -48,7 +48,7 @@ def _read(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
         accuracies[step] = result["test_accuracy"]
         earlier = accuracies.get(before.get(step))
         gain = None if earlier is None else accuracies[step] - earlier
-        yield sample_of(outcome, result | {"gain": gain, "patterns": len(result["patterns"])})
+        yield observation_of(outcome, result | {"gain": gain, "patterns": len(result["patterns"])})
 
 
 REGEX = Study(
@@ -60,10 +60,10 @@ REGEX = Study(
     _plan,
     _read,
     (
-        Measure("test_accuracy", "test", "share"),
-        Measure("gain", "gain", "points"),
-        Measure("patterns", "patterns", "count"),
-        Measure("evaluations", "evaluations", "count"),
+        Metric("test_accuracy", "test", "share"),
+        Metric("gain", "gain", "points"),
+        Metric("patterns", "patterns", "count"),
+        Metric("evaluations", "evaluations", "count"),
     ),
     plotted=("test_accuracy",),
     has_points=False,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from pixrex.errors import SettingsError
-from pixrex.runs.batch import Outcome, Trial
-from pixrex.runs.comparison import Measure, Sample, sample_of
-from pixrex.runs.history import Record
+from pixrex.runs.store.history import Record
+from pixrex.runs.sweeps.batch import Outcome, Trial
+from pixrex.runs.sweeps.comparison import Metric, Observation, observation_of
 from pixrex.settings.select import SelectSettings
 from pixrex.studies.columns import varying_columns, with_only
 from pixrex.studies.study import Replicate, Study
@@ -14,7 +14,7 @@ from pixrex.studies.weighting import PAPER, TEST
 _MOST_EXHAUSTIBLE = 20
 _METHODS = ("exhaustive", "ga", "sffs", "sbfs", "random")
 _TIE = 1e-9  # fitnesses this close are the same, summed in another order
-_CPU = Measure("cpu_seconds", "CPU s", "seconds")
+_CPU = Metric("cpu_seconds", "CPU s", "seconds")
 _DRAWN = ("keep", "together")  # these name columns, which differ by seed here
 
 
@@ -30,7 +30,7 @@ def _plan_optimality(replicate: Replicate) -> Iterator[Trial]:
             yield replicate.trial({"features": count, "method": method}, method=method, **data)
 
 
-def _read_optimality(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
+def _read_optimality(outcomes: Sequence[Outcome]) -> Iterator[Observation]:
     optima = {}
     for outcome in outcomes:
         (count, method), result = outcome.trial.labels.values(), outcome.result
@@ -44,7 +44,7 @@ def _read_optimality(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
                 "cost": result["evaluations"] / optimum["evaluations"],
                 "cpu_seconds": result.get("cpu_seconds"),
             }
-            yield sample_of(outcome, figures)
+            yield observation_of(outcome, figures)
 
 
 def _plan_scaling(replicate: Replicate) -> Iterator[Trial]:
@@ -56,10 +56,10 @@ def _plan_scaling(replicate: Replicate) -> Iterator[Trial]:
         yield replicate.trial({"features": count}, **data)
 
 
-def _read_scaling(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
+def _read_scaling(outcomes: Sequence[Outcome]) -> Iterator[Observation]:
     for outcome in outcomes:
         peak = _first_at_best(outcome.folder.history.records())
-        yield sample_of(outcome, outcome.result | {"generations_to_best": peak.generation})
+        yield observation_of(outcome, outcome.result | {"generations_to_best": peak.generation})
 
 
 def _first_at_best(records: Sequence[Record]) -> Record:
@@ -75,9 +75,9 @@ OPTIMALITY = Study(
     _plan_optimality,
     _read_optimality,
     (
-        Measure("found", "found", "rate"),
-        Measure("shortfall", "shortfall", "points"),
-        Measure("cost", "evaluations", "share"),
+        Metric("found", "found", "rate"),
+        Metric("shortfall", "shortfall", "points"),
+        Metric("cost", "evaluations", "share"),
         _CPU,
     ),
     plotted=("found",),
@@ -92,8 +92,8 @@ SCALING = Study(
     _plan_scaling,
     _read_scaling,
     (
-        Measure("generations_to_best", "generations to best", "count"),
-        Measure("evaluations", "evaluations", "count"),
+        Metric("generations_to_best", "generations to best", "count"),
+        Metric("evaluations", "evaluations", "count"),
         _CPU,
         TEST,
     ),

@@ -8,12 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from pixrex.arrays import Json
-from pixrex.data.loading import load_split
 from pixrex.data.splits import Split
 from pixrex.errors import RunError, SettingsError
-from pixrex.runs.batch import MOST_RUNS, Batch, BatchObserver, Outcome, Trial, batch_folder, digest
-from pixrex.runs.comparison import Comparison, Measure, Sample, failures_of, tabulate
-from pixrex.runs.folder import source_run, with_absolute_paths
+from pixrex.io.loading import load_split
+from pixrex.runs.store.folder import source_run, with_absolute_paths
+from pixrex.runs.sweeps.batch import (
+    MOST_RUNS,
+    Batch,
+    BatchObserver,
+    Outcome,
+    Trial,
+    batch_folder,
+    digest,
+)
+from pixrex.runs.sweeps.comparison import Comparison, Metric, Observation, failures_of, tabulate
 from pixrex.settings.common import RunSettings
 from pixrex.settings.kinds import with_preset
 
@@ -45,8 +53,8 @@ class Study:
     defaults: Mapping[str, Any]  # settings, which the user's replace
     varies: Sequence[str]  # settings that are the study's to set
     plan: Callable[[Replicate], Iterator[Trial]]
-    read: Callable[[Sequence[Outcome]], Iterator[Sample]]  # from one seed's finished runs
-    measures: Sequence[Measure]
+    read: Callable[[Sequence[Outcome]], Iterator[Observation]]  # from one seed's finished runs
+    metrics: Sequence[Metric]
     plotted: Sequence[str] = field(kw_only=True)  # keys of measures
     has_points: bool = field(default=True, kw_only=True)  # whether the user may choose them
     timed: bool = field(default=False, kw_only=True)
@@ -68,10 +76,10 @@ class Study:
             trials = self._trials(base, numbers, path, points, observer)
             batch = Batch(path, base.jobs, base.scheduler, observer, self.timed, chosen=bool(out))
             outcomes = batch.run(trials)
-            samples = self._samples(outcomes)
+            observations = self._observations(outcomes)
             about = {"study": self.name, "data": base.data, "seeds": list(numbers)}
-            rows = tabulate(samples, self.measures)
-            comparison = Comparison(path, about, self.measures, rows, samples, outcomes)
+            rows = tabulate(observations, self.metrics)
+            comparison = Comparison(path, about, self.metrics, rows, observations, outcomes)
             comparison.save()
         return comparison
 
@@ -110,12 +118,14 @@ class Study:
             trials += planned
         return trials
 
-    def _samples(self, outcomes: Sequence[Outcome]) -> list[Sample]:
+    def _observations(self, outcomes: Sequence[Outcome]) -> list[Observation]:
         by_seed: dict[int, list[Outcome]] = {}
         for outcome in outcomes:
             if outcome.result:
                 by_seed.setdefault(outcome.trial.settings.seed, []).append(outcome)
-        samples = [sample for finished in by_seed.values() for sample in self.read(finished)]
-        if not samples:
+        observations = [
+            observation for finished in by_seed.values() for observation in self.read(finished)
+        ]
+        if not observations:
             raise RunError(f"No run can be compared. One failed: {failures_of(outcomes)[0].error}")
-        return samples
+        return observations

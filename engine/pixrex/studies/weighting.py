@@ -6,21 +6,21 @@ from typing import Any
 
 from pixrex.arrays import Json
 from pixrex.errors import SettingsError
-from pixrex.runs.batch import Outcome, Trial
-from pixrex.runs.comparison import Measure, Sample, sample_of
+from pixrex.runs.sweeps.batch import Outcome, Trial
+from pixrex.runs.sweeps.comparison import Metric, Observation, observation_of
 from pixrex.settings.select import SelectSettings
 from pixrex.studies.columns import with_copies, with_noise
 from pixrex.studies.study import Replicate, Study
 
 # The paper's GA scores every genome exactly, at a cost that grows with the square of the rows.
 PAPER = {"preset": "paper", "limit": 300}
-TEST = Measure("test_accuracy", "test", "share")
+TEST = Metric("test_accuracy", "test", "share")
 
 _THRESHOLD = 0.3
 _METHODS = {"selection": "binary", "weighting": "continuous"}
-_TRAIN = Measure("train_score", "training", "share")
-_KEPT = Measure("kept", "kept", "count")
-_VERSUS = Measure("versus_selection", "against selection", "points")
+_TRAIN = Metric("train_score", "training", "share")
+_KEPT = Metric("kept", "kept", "count")
+_VERSUS = Metric("versus_selection", "against selection", "points")
 
 
 def _plan_levels(replicate: Replicate) -> Iterator[Trial]:
@@ -36,10 +36,10 @@ def _plan_levels(replicate: Replicate) -> Iterator[Trial]:
                 yield replicate.trial(labels, weights=levels, threshold=threshold)
 
 
-def _read_levels(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
+def _read_levels(outcomes: Sequence[Outcome]) -> Iterator[Observation]:
     selection = next((each.result for each in outcomes if each.trial.labels["levels"] == 2), None)
     for outcome in outcomes:
-        yield sample_of(outcome, _figures(outcome, selection))
+        yield observation_of(outcome, _figures(outcome, selection))
 
 
 def _plan_added(
@@ -65,7 +65,7 @@ def _both_methods(replicate: Replicate, place: Json, values: dict[str, Any]) -> 
         yield replicate.trial(place | {"method": method}, weights=weights, **values)
 
 
-def _read_methods(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
+def _read_methods(outcomes: Sequence[Outcome]) -> Iterator[Observation]:
     """Each run's figures, after those of plain k-NN, which is the selection run's baseline."""
     selections = {}
     for outcome in outcomes:
@@ -79,8 +79,8 @@ def _read_methods(outcomes: Sequence[Outcome]) -> Iterator[Sample]:
             }
             plain = outcome._replace(result=result | baseline)
             labels = {**outcome.trial.labels, "method": "plain"}
-            yield sample_of(plain, _figures(plain, result))._replace(labels=labels)
-        yield sample_of(outcome, _figures(outcome, selections.get(place)))
+            yield observation_of(plain, _figures(plain, result))._replace(labels=labels)
+        yield observation_of(outcome, _figures(outcome, selections.get(place)))
 
 
 def _figures(outcome: Outcome, selection: Json | None) -> Json:
@@ -110,7 +110,7 @@ def _adding(name: str, add: Callable[[Replicate, int], dict[str, Any]]) -> Study
         ("weights", "keep", "together"),
         partial(_plan_added, add),
         _read_methods,
-        (TEST, _VERSUS, _KEPT, Measure("added_kept", "of them added", "count")),
+        (TEST, _VERSUS, _KEPT, Metric("added_kept", "of them added", "count")),
         plotted=(TEST.key,),
     )
 
@@ -123,7 +123,7 @@ LEVELS = Study(
     ("weights",),
     _plan_levels,
     _read_levels,
-    (Measure("removed", "removed", "count"), _TRAIN, TEST, _VERSUS),
+    (Metric("removed", "removed", "count"), _TRAIN, TEST, _VERSUS),
     plotted=("removed",),
 )
 IRRELEVANT = _adding("irrelevant", with_noise)
@@ -136,6 +136,6 @@ GENERALIZATION = Study(
     ("weights", "limit"),
     _plan_generalization,
     _read_methods,
-    (_TRAIN, TEST, Measure("gap", "gap", "points"), _VERSUS),
+    (_TRAIN, TEST, Metric("gap", "gap", "points"), _VERSUS),
     plotted=("gap",),
 )

@@ -9,8 +9,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import ModalScreen
 
-from pixrex.runs.folder import RunFolder
 from pixrex.runs.following import Follower
+from pixrex.runs.store.folder import RunFolder
 from pixrex_app.explorer.draft import texts
 from pixrex_app.explorer.session import bank_pattern
 from pixrex_app.explorer.widgets.curves import series_of

@@ -68,15 +68,15 @@ class DrawingSheet(ModalScreen[None]):
         """The drawing goes the way of an image file: cropped, scaled and centred like the data."""
         from PIL import Image
 
-        from pixrex.data.inputs import rows_from
+        from pixrex.io.inputs import rows_from
 
         if not ink.any():
             return None
         model = self._model
-        framing = model.reading.framing
-        margin = 2 if framing and framing.glyphs else 0  # shows which tone is the paper
+        normalizer = model.schema.normalizer
+        margin = 2 if normalizer and normalizer.glyphs else 0  # shows which tone is the paper
         pixels = np.kron(np.pad(ink, margin), np.full((ZOOM, ZOOM), 255)).astype(np.uint8)
-        rows = rows_from(Image.fromarray(pixels), model.reading)
+        rows = rows_from(Image.fromarray(pixels), model.schema)
         (target,), (scores,) = model.classifier.decide(model.transform(rows, n_jobs=1))
         return _Reading(rows[0], target, scores)
 

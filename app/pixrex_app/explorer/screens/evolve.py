@@ -64,7 +64,7 @@ class EvolveTab(RunTab):
         if member and member.fitness is not None and self.session.is_regex_run:
             self.session.chosen = genome_pattern(member.genome)
         split = self.session.run.split
-        self._strip.display = split is None or split.train.reading.shape is not None
+        self._strip.display = split is None or split.train.schema.shape is not None
         self._place_strip()
 
     def _place_strip(self) -> None:

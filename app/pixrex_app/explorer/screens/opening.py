@@ -12,9 +12,9 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import DirectoryTree, Input, Static
 
-from pixrex.data.named import NAMES
 from pixrex.errors import DataError, PixrexError
-from pixrex.runs.folder import holds_runs, is_run, source_run
+from pixrex.io.named import NAMES
+from pixrex.runs.store.folder import holds_runs, is_run, source_run
 from pixrex.settings.kinds import KINDS
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.bars import KeyBar

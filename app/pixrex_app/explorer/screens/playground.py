@@ -25,7 +25,7 @@ from pixrex_app.explorer.wording import fitness_text, paraphrase
 from pixrex_app.plots import bars
 
 if TYPE_CHECKING:
-    from pixrex.features.trial import Trial, Verdict
+    from pixrex.patterns.evaluator import PatternEvaluator, PatternScore
 
 _SYNTAX = "0 blank  1 ink  . any  + * ? {2,4} repeat  ( | ) group  ^ $ ends"
 
@@ -53,14 +53,14 @@ class PlaygroundTab(RunTab):
         Binding("escape", "toggle_box", "Text box", tooltip="Leave the text box, or return to it"),
     ]
     _error: PixrexError | None = None
-    _trial: "Trial | None" = None
+    _trial: "PatternEvaluator | None" = None
     _judged: object = None
 
     def compose_body(self) -> ComposeResult:
         first = self.session.chosen or Pattern("10+1", self._search_settings().scans[0])
         self._valid: Pattern | None = first  # the last that could be matched
         self._scan = first.scan
-        self._judge: Background[tuple[Pattern, Verdict]] = Background(
+        self._judge: Background[tuple[Pattern, PatternScore]] = Background(
             self, self._take_verdict, self._take_error
         )
         self._box = TextBox(first.regex, "a regex, such as 10+1", select=False)
@@ -138,15 +138,15 @@ class PlaygroundTab(RunTab):
 
     def _weigh(
         self, pattern: Pattern, bank: tuple[Pattern, ...], settings: EvolveSettings
-    ) -> "tuple[Pattern, Verdict]":
-        from pixrex.features.trial import Trial
+    ) -> "tuple[Pattern, PatternScore]":
+        from pixrex.patterns.evaluator import PatternEvaluator
 
         imagery = self.session.imagery
         assert imagery
-        self._trial = self._trial or Trial(imagery.feature_map, imagery.split, settings)
-        return pattern, self._trial.judge(pattern, bank, settings)
+        self._trial = self._trial or PatternEvaluator(imagery.feature_map, imagery.split, settings)
+        return pattern, self._trial.score(pattern, bank, settings)
 
-    def _take_verdict(self, judged: "tuple[Pattern, Verdict]") -> None:
+    def _take_verdict(self, judged: "tuple[Pattern, PatternScore]") -> None:
         pattern, verdict = judged
         if pattern == self._valid:
             self._counts.verdict = verdict
@@ -182,7 +182,7 @@ class _Counts(Panel, can_focus=True):
     def __init__(self, session: Session, has_pattern: Callable[[], bool]) -> None:
         super().__init__("Matches by class", id="counts")
         self._session, self._has_pattern = session, has_pattern
-        self.verdict: Verdict | None = None
+        self.verdict: PatternScore | None = None
 
     def inputs(self) -> Hashable:
         return repr(self.verdict), self._has_pattern(), self._session.moment

@@ -61,7 +61,7 @@ class ResultsTab(RunTab):
     def lay_out(self) -> None:
         self._follow_model()
         split = self.session.run.split
-        has_images = bool(split and split.train.reading.shape)
+        has_images = bool(split and split.train.schema.shape)
         self.query_one("#outcome").display = self._test is not None
         self._images.display, self._rows.display = has_images, not has_images
         self._why.display = self.is_roomy

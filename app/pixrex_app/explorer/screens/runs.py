@@ -14,7 +14,7 @@ from textual.binding import Binding, BindingType
 
 from pixrex.errors import RunError
 from pixrex.runs.catalog import Listing, list_runs
-from pixrex.runs.folder import RunFolder
+from pixrex.runs.store.folder import RunFolder
 from pixrex_app.explorer.background import Background
 from pixrex_app.explorer.screens.comparison import ComparisonSheet
 from pixrex_app.explorer.screens.opening import OpenSheet

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from pixrex.errors import SettingsError
-from pixrex.runs.folder import BATCH_LOCK
+from pixrex.runs.store.folder import BATCH_LOCK
 from pixrex_app.explorer.screens.dialogs import Prompt
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.bars import KeyBar, StatusBar, TabBar

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.text import Text
 from textual import events
 
-from pixrex.runs.history import Record
+from pixrex.runs.store.history import Record
 from pixrex_app.explorer.session import Session
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.plots import Series, legend, line_plot

@@ -22,7 +22,7 @@ class MatchStrip(Gallery):
     def wanted_size(self, appearance: Appearance) -> tuple[int, int]:
         """The columns and lines that one image takes, with the frame."""
         split = self.session.run.split
-        shape = (split and split.train.reading.shape) or _LESSON_SHAPE
+        shape = (split and split.train.schema.shape) or _LESSON_SHAPE
         width, height = appearance.look(shape).size(shape)
         return width + 3, height + 3
 

@@ -61,7 +61,7 @@ class FeatureShares(Panel, can_focus=True):
     @property
     def shape(self) -> tuple[int, int] | None:
         split, setup = self._session.run.split, self._session.run.setup
-        return split.train.reading.shape if split and setup and "patterns" not in setup else None
+        return split.train.schema.shape if split and setup and "patterns" not in setup else None
 
     def inputs(self) -> Hashable:
         values = self._values()

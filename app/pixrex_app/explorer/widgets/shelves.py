@@ -53,7 +53,7 @@ class Shelves(Panel):
     def read_aloud(self, pattern: Pattern) -> Text:
         """A title for images on which a pattern is marked."""
         imagery = self.session.imagery
-        upright = " (set upright)" if imagery and imagery.feature_map.straighten else ""
+        upright = " (set upright)" if imagery and imagery.feature_map.deskew else ""
         words = f"{upright}: {paraphrase(pattern.regex)}"
         return Text.assemble(pattern_title(pattern), (words, "not bold"))
 
@@ -74,7 +74,7 @@ class Shelves(Panel):
 
     def while_waiting(self) -> Lines:
         run, split = self.session.run, self.session.run.split
-        if split and split.train.reading.shape is None:
+        if split and split.train.schema.shape is None:
             return self.wrapped(Text("These rows are not images.", "dim"))
         if not (run.setup or run.status.is_live):
             return self.wrapped(Text("The run ended before it had images to show.", "dim"))

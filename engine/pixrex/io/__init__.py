@@ -1,0 +1,1 @@
+"""Files and named sets become datasets, and inputs become rows for a model."""

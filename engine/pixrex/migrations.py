@@ -1,0 +1,54 @@
+"""Stored documents of earlier formats, brought up to date as they are read.
+
+Each document says its own format, so a run that an older pixrex began can be finished by this one,
+and no file is rewritten just to be read. A step turns a document of one format into the next.
+"""
+
+from collections.abc import Callable
+
+from pixrex.arrays import Json
+
+FORMAT = 2  # of runs and models
+
+
+def migrated(kind: str, document: Json, version: int) -> Json:
+    """A document of some kind, such as "model", in the present format."""
+    for earlier in range(version, FORMAT):
+        if step := _STEPS[earlier].get(kind):
+            step(document)
+    return document
+
+
+def _rename(fields: Json | None, **new_names: str) -> None:
+    if fields is not None:
+        fields.update({new: fields.pop(old) for old, new in new_names.items()})
+
+
+def _schema_from_1(holder: Json) -> None:
+    _rename(holder["reading"], framing="normalizer")
+    _rename(holder["reading"]["normalizer"], paper="background")
+
+
+def _feature_map_from_1(holder: Json) -> None:
+    _rename(holder.get("feature_map"), paper="background", straighten="deskew")
+
+
+def _model_from_1(model: Json) -> None:
+    _schema_from_1(model)
+    _feature_map_from_1(model["features"])
+
+
+def _checkpoint_from_1(checkpoint: Json) -> None:
+    search = checkpoint["search"]
+    _rename(search.get("problem", search).get("archive"), contenders="best_by_size")
+
+
+_STEPS: dict[int, dict[str, Callable[[Json], None]]] = {
+    1: {
+        "model": _model_from_1,
+        "split": _schema_from_1,
+        "setup": _feature_map_from_1,
+        "result": _feature_map_from_1,
+        "checkpoint": _checkpoint_from_1,
+    },
+}

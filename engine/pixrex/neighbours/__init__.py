@@ -1,0 +1,1 @@
+"""Exact nearest neighbours under column weights, with one rule for ties."""

@@ -1,0 +1,178 @@
+"""The one process that writes a run. It may be killed at any moment."""
+
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from pixrex.arrays import Json
+from pixrex.data.splits import Split
+from pixrex.errors import PixrexError, RunError
+from pixrex.evolution.loop import Evaluator
+from pixrex.models.evaluation import score_test
+from pixrex.models.storing import save_model
+from pixrex.runs.experiment import Experiment, experiment_class
+from pixrex.runs.process.checkpointing import CheckpointedSearch
+from pixrex.runs.process.cluster import evaluator
+from pixrex.runs.process.commands import Stopped, is_told_to_stop
+from pixrex.runs.process.launching import create_run, prepare_resume
+from pixrex.runs.process.status import State, Status, become_writer, write_status
+from pixrex.runs.store.folder import CHECKPOINT, EXTENSION, PREDICTIONS, RESULT, SETUP, RunFolder
+from pixrex.runs.store.history import Record
+from pixrex.runs.store.rows import load_checked
+from pixrex.settings.common import RunSettings
+from pixrex.storage import replacing, write_document
+
+Observer = Callable[[RunFolder | Split | Status | Record], None]
+
+
+class UnwritableError(RunError):
+    """The disk refused a write. The run can be resumed once it takes them again."""
+
+
+def start_run(
+    settings: RunSettings,
+    out: str | os.PathLike[str] | None = None,
+    observer: Observer = lambda event: None,
+) -> Json:
+    """Carry out a new run in this process, and return its result.
+
+    If the data or the settings are refused, nothing is left behind.
+    """
+    existed = out is not None and Path(out).exists()
+    folder = create_run(settings, out)
+    with become_writer(folder):
+        try:
+            return Runner(folder, observer).run()
+        except PixrexError as error:
+            if not (isinstance(error, UnwritableError) or (folder.path / CHECKPOINT).exists()):
+                folder.erase(keep_folder=existed)
+            raise
+
+
+def resume_run(
+    folder: RunFolder, generations: int | None = None, observer: Observer = lambda event: None
+) -> Json:
+    """Finish a run in this process, or extend it to a new total of generations."""
+    result = folder.result() if folder.is_finished() else None
+    if result and generations in (None, result["generations"]):
+        return result  # which takes no write access
+    with become_writer(folder):
+        prepare_resume(folder, generations)
+        return Runner(folder, observer).run()
+
+
+class Runner:
+    """Takes a run from its checkpoint to its result. The caller holds the writer's lock."""
+
+    def __init__(
+        self, folder: RunFolder, observer: Observer = lambda event: None, split: Split | None = None
+    ) -> None:
+        """A `split` is the run's rows, which the caller has stored and checked."""
+        self._folder = folder
+        self._split = split
+        self._observer = observer
+        self._settings = folder.settings()
+        self._status: Status | None = None
+
+    def run(self) -> Json:
+        """Returns the result. Whatever else happens is put into the status, and raised."""
+        try:
+            if self._folder.is_finished() and (result := self._folder.result()):
+                return result
+            self._observer(self._folder)
+            self._begin("loading")
+            with evaluator(self._settings.scheduler) as evaluate:
+                return self._run(evaluate)
+        except KeyboardInterrupt:
+            self._last_words("stopped")
+            raise
+        except OSError as error:
+            cause = f"{self._folder.path} cannot be written: {error.strerror or error}."
+            self._last_words("failed", cause)
+            raise UnwritableError(
+                f"{cause} Put that right, then: {self._folder.command('resume')}"
+            ) from error
+        except PixrexError as error:
+            self._last_words("failed", str(error))
+            with suppress(OSError):  # a finished run that cannot be extended stays finished
+                (self._folder.path / EXTENSION).unlink()
+            raise
+        except Exception as error:
+            self._last_words("failed", f"{type(error).__name__}: {error}")
+            raise
+
+    def _run(self, evaluate: Evaluator) -> Json:
+        kind = experiment_class(self._settings.kind)
+        split = self._split or load_checked(self._folder.path, self._settings, kind.load)
+        self._observer(split)
+        self._begin("compiling")
+        experiment = kind(self._settings, split, evaluate)
+        for change in self._settings.schedule:
+            experiment.check(change)
+        self._record_setup(experiment.setup())
+        checkpointed = CheckpointedSearch(self._folder, experiment, self._announce)
+        checkpointed.run()
+        return self._finalize(experiment, checkpointed, split)
+
+    def _record_setup(self, setup: Json) -> None:
+        """A run holds only for the setup that it began with, such as a bank to prune."""
+        path, earlier = self._folder.path / SETUP, self._folder.setup()
+        if earlier is None:
+            write_document(path, setup)
+        elif earlier != json.loads(json.dumps(setup)):
+            raise RunError(
+                f"{self._settings.data} has changed or gone since the run began, or {path} is "
+                "damaged. Start a new run."
+            )
+
+    def _finalize(
+        self, experiment: Experiment, checkpointed: CheckpointedSearch, split: Split
+    ) -> Json:
+        search_seconds = checkpointed.clock.seconds
+        model, own_part = experiment.finalize(lambda step: self._begin("finishing", step))
+        self._begin("finishing", "scoring the test rows")
+        predicted = model.predict(split.test, n_jobs=self._settings.jobs)
+        save_model(model, self._folder.path)
+        with replacing(self._folder.path / PREDICTIONS) as file:
+            np.save(file, predicted, allow_pickle=False)
+        result = {
+            "kind": self._settings.kind,
+            "data": self._settings.data,
+            "seed": self._settings.seed,
+            "n_train": len(split.train),
+            "n_test": len(split.test),
+            "n_features": split.train.values.shape[1],
+            "generations": experiment.search.upcoming - 1,
+            "stop_reason": experiment.search.stop_reason,
+            "evaluations": checkpointed.evaluations,
+            "search_seconds": round(search_seconds, 3),
+            "seconds": round(checkpointed.clock.seconds, 3),
+            **score_test(split.test.labels, predicted),
+            **own_part,
+            "notes": list(split.notes),
+        }
+        write_document(self._folder.path / RESULT, result, indent=1)
+        self._last_words("finished")
+        return {"run": str(self._folder.path), **result}
+
+    def _begin(self, state: State, step: str = "") -> None:
+        """Announce a long step, unless the run is to stop."""
+        if is_told_to_stop(self._folder):
+            raise Stopped
+        self._announce(Status(state, step))
+
+    def _announce(self, event: Status | Record) -> None:
+        if isinstance(event, Status):
+            if event == self._status:
+                return
+            self._status = event
+            write_status(self._folder, event)
+        self._observer(event)
+
+    def _last_words(self, state: State, message: str = "") -> None:
+        with suppress(OSError):
+            write_status(self._folder, Status(state, message))

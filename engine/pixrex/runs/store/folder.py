@@ -1,0 +1,219 @@
+"""Finding a run's folder, and reading what is in it. docs/run-format.md describes the files."""
+
+import os
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import platformdirs
+from pydantic import TypeAdapter
+
+from pixrex.arrays import Array, Json
+from pixrex.data.splits import Split
+from pixrex.errors import RunError
+from pixrex.runs.store.history import History
+from pixrex.runs.store.rows import FIELDS, PARTS, read_split
+from pixrex.settings.common import DataSettings, RunSettings
+from pixrex.settings.kinds import settings_class
+from pixrex.storage import blaming, parse_document, read_document, write_document
+
+if TYPE_CHECKING:
+    from pixrex.models.model import Model
+    from pixrex.patterns.feature_map import FeatureMap
+
+MANIFEST = "run.json"
+SETUP = "setup.json"
+CHECKPOINT = "checkpoint.json"
+RESULT = "result.json"
+EXTENSION = "extension.json"
+PREDICTIONS = "predictions.npy"
+WRITER_LOCK = "writer.lock"
+BATCH_LOCK = "batch.lock"  # marks the folder of a sweep or a study, which has runs in it
+
+# All that pixrex writes in a run. What marks the folder as a run is last, to be deleted last.
+_OWN_FILES = (
+    *(RESULT, PREDICTIONS, "model.json", "model-*.npz", CHECKPOINT, SETUP, "history.jsonl"),
+    *("generations/[0-9]*.json", "commands/[0-9]*.json", "data/split.json", "data/validation.npy"),
+    *(f"data/{part}_{field}.npy" for part in PARTS for field in FIELDS),
+    *(EXTENSION, "status.json", "pace.json", "pace.lock", "runner.log"),
+    *(".*.partial", "*/.*.partial", MANIFEST, WRITER_LOCK),
+)
+_OWN_FOLDERS = ("generations", "data", "commands")
+
+_RESULT_KEYS = (
+    *("kind", "n_train", "n_test", "generations", "stop_reason", "evaluations", "seconds"),
+    *("test_accuracy", "balanced_accuracy", "per_class", "baseline_accuracy"),
+)
+
+
+def runs_home() -> Path:
+    """Where runs go unless they are told otherwise."""
+    return Path(os.environ.get("PIXREX_HOME") or platformdirs.user_data_dir("pixrex")) / "runs"
+
+
+def is_run(path: str | Path) -> bool:
+    """Whether a path, or a name under the runs' home, is a run folder."""
+    return (locate(path) / MANIFEST).is_file()
+
+
+def load_model(run: str | os.PathLike[str]) -> "Model":
+    """The model of a finished run. Loading it runs no stored code."""
+    from pixrex.models.storing import MODEL_FILE, read_model
+
+    path = locate(run)
+    if not (path / MODEL_FILE).exists():
+        folder = RunFolder.open(path)
+        if (path / RESULT).exists():
+            raise RunError(
+                f"{folder.path} is damaged: {MODEL_FILE} is missing. To make it again, delete "
+                f"{RESULT}, then: {folder.command('resume')}"
+            )
+        raise RunError(f"{folder.path} has no model yet. Finish it: {folder.command('resume')}")
+    return read_model(path)
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """A run on disk. Reading needs no lock and no write access."""
+
+    path: Path
+
+    @classmethod
+    def open(cls, run: str | os.PathLike[str]) -> Self:
+        """Open a run by its path, or by its name under the runs' home."""
+        folder = cls(locate(run).absolute())
+        if not (folder.path / MANIFEST).is_file():
+            if (folder.path / BATCH_LOCK).exists():
+                raise RunError(
+                    f"{run} is a sweep or a study, not one run. Its own command goes on with it. "
+                    f"To list its runs: {folder.command('runs')}"
+                )
+            cause = f"has no {MANIFEST}" if folder.path.is_dir() else "is not a folder"
+            raise RunError(f"{run} is not a run: it {cause}. To list the runs: pixrex runs")
+        folder.settings()
+        return folder
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def history(self) -> History:
+        return History(self.path)
+
+    def command(self, verb: str) -> str:
+        """A shell command on this run, for messages."""
+        return shlex.join(["pixrex", verb, str(self.path)])
+
+    def is_finished(self) -> bool:
+        """Whether the run has a result, and has not been asked to go further."""
+        return (self.path / RESULT).exists() and not (self.path / EXTENSION).exists()
+
+    def manifest(self) -> Json:
+        """The kind and the time of creation, and the settings as JSON."""
+        return read_document(self.path / MANIFEST, "run")
+
+    def write_manifest(self, manifest: Json, settings: RunSettings) -> None:
+        content = manifest | {"settings": settings.model_dump(mode="json")}
+        write_document(self.path / MANIFEST, content, indent=1)
+
+    def settings(self) -> RunSettings:
+        """The settings that the run began with, and the schedule of changes so far."""
+        manifest = self.manifest()
+        with blaming(self.path / MANIFEST):
+            return settings_class(manifest["kind"]).checked(manifest["settings"])
+
+    def split(self) -> Split | None:
+        """The run's own copy of its rows, mapped into memory; None until they are loaded."""
+        return read_split(self.path)
+
+    def setup(self) -> Json | None:
+        """What the run worked out from the data before it began, such as thresholds."""
+        return self._optional(SETUP)
+
+    def feature_map(self) -> "FeatureMap | None":
+        """How the run's regexes see images; None if it has no regexes, or has not begun."""
+        if (stored := (self.setup() or {}).get("feature_map")) is None:
+            return None
+        from pixrex.patterns.feature_map import FeatureMap
+
+        with blaming(self.path / SETUP):
+            return TypeAdapter(FeatureMap).validate_python(stored)
+
+    def checkpoint(self) -> Json | None:
+        return self._optional(CHECKPOINT)
+
+    def extension(self) -> int | None:
+        """A new total of generations that has been asked for, and is not in the schedule yet."""
+        asked = self._optional(EXTENSION, "generations")
+        return asked["generations"] if asked else None
+
+    def result(self) -> Json | None:
+        """What `--json` prints; None until the run has finished."""
+        result = self._optional(RESULT, *_RESULT_KEYS)
+        return None if result is None else {"run": str(self.path), **result}
+
+    def predictions(self) -> Array:
+        """The label that a finished run's model gave each test row."""
+        with blaming(self.path / PREDICTIONS):
+            labels: Array = np.load(self.path / PREDICTIONS, allow_pickle=False)
+        return labels
+
+    def erase(self, *, keep_folder: bool = False) -> list[Path]:
+        """Delete all that pixrex wrote, and return what else is there. The caller is the writer."""
+        for pattern in _OWN_FILES:
+            for path in list(self.path.glob(pattern)):
+                path.unlink()
+        for name in _OWN_FOLDERS:
+            with suppress(OSError):  # absent, or not empty
+                (self.path / name).rmdir()
+        others = sorted(self.path.iterdir())
+        if not (others or keep_folder):
+            self.path.rmdir()
+        return others
+
+    def _optional(self, name: str, *required: str) -> Json | None:
+        path = self.path / name
+        with blaming(path):
+            try:
+                content = parse_document(path, path.stem, path.read_bytes())
+            except FileNotFoundError:
+                return None
+            if missing := set(required) - content.keys():
+                raise KeyError(min(missing))
+        return content
+
+
+def source_run(settings: DataSettings) -> RunFolder | None:
+    """The run that the settings name in place of data, if they do."""
+    path = _locate_data(settings.data)
+    return RunFolder.open(path) if path and is_run(path) else None
+
+
+def holds_runs(settings: DataSettings) -> bool:
+    """Whether the settings name a folder of runs, such as a sweep's, in place of data."""
+    path = _locate_data(settings.data)
+    return path is not None and any(path.glob(f"*/{MANIFEST}"))
+
+
+def with_absolute_paths(settings: RunSettings) -> RunSettings:
+    """The same settings, such that they mean the same from any working folder."""
+    paths = {"data": _locate_data(settings.data), "test": _locate_data(settings.test)}
+    return settings.changed(**{key: str(path.absolute()) for key, path in paths.items() if path})
+
+
+def locate(run: str | os.PathLike[str]) -> Path:
+    """A path as it is, or else the folder of that name under the runs' home."""
+    path, at_home = Path(run), runs_home() / run
+    return at_home if not os.path.lexists(path) and os.path.lexists(at_home) else path
+
+
+def _locate_data(name: str | None) -> Path | None:
+    """The file or folder that a setting names, if there is one. The built-in digits come first."""
+    if not name or name == "digits":
+        return None
+    path = locate(Path(name).expanduser() if name.startswith("~/") else name)
+    return path if os.path.lexists(path) else None

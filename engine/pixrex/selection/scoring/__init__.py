@@ -1,0 +1,1 @@
+"""How good a set of column weights is, on the training rows."""
