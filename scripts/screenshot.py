@@ -10,7 +10,7 @@ from pixrex.matching.scans import Pattern
 from pixrex.runs.process.commands import stop_run
 from pixrex.settings.evolve import EvolveSettings
 from pixrex_app.explorer.app import Explorer
-from pixrex_app.explorer.session import Session, bank_pattern
+from pixrex_app.explorer.state.session import Session, bank_pattern
 
 PICTURE = Path(__file__).parent.parent / "docs" / "explorer.svg"
 SIZE = (112, 38)
@@ -32,10 +32,10 @@ def self_contained(svg: str) -> str:
 
 async def photograph(session: Session) -> str:
     """Step to one generation, so that the picture is the same every time."""
-    session.take_controls().step(GENERATION)
+    session.take_remote().step(GENERATION)
     app = Explorer(session, theme="dark")
     async with app.run_test(size=SIZE) as pilot, asyncio.timeout(120):
-        while not (session.imagery and session.run.status.state == "paused"):
+        while not (session.overlay and session.run.status.state == "paused"):
             await pilot.pause(0.2)
         session.chosen = max(map(bank_pattern, session.bank), key=legibility)
         app.sync()

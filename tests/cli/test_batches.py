@@ -6,7 +6,7 @@ import pytest
 
 from pixrex.runs.catalog import list_runs
 from pixrex.runs.sweeps.comparison import Estimate
-from pixrex_app.intervals import interval_plot
+from pixrex_app.render.intervals import interval_plot
 from tests.cli.calling import call, output, refusal, spawn, table
 from tests.runs.batches import outcomes, write_sweep
 from tests.runs.breaks import hears_ctrl_c, wait_until

@@ -12,7 +12,7 @@ from textual.keys import _character_to_key
 from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.evolve import EvolveSettings
 from pixrex_app.explorer.app import Explorer
-from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.state.session import Session
 
 SMALL, LARGE = (80, 24), (120, 40)
 TINY = {"limit": 300, "population": 20, "patterns": 4, "distortions": 0, "jobs": 1}

@@ -6,8 +6,8 @@ import pytest
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
-from pixrex_app.explorer.screens.dialogs import Prompt, Question
-from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.state.session import Session
+from pixrex_app.explorer.widgets.dialogs import Prompt, Question
 from tests.explorer.driving import SMALL, opened, synchronous
 
 

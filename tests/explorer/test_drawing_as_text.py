@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from pixrex.matching.scans import Pattern
-from pixrex_app.explorer.appearance import Appearance
-from pixrex_app.explorer.wording import paraphrase
-from pixrex_app.grids import Look, as_text, gallery, grid, mark, shade_lines
-from pixrex_app.plots import Series, bars, line_plot
+from pixrex_app.explorer.state.appearance import Appearance
+from pixrex_app.explorer.widgets.wording import paraphrase
+from pixrex_app.render.grids import Look, as_text, gallery, grid, shade_lines
+from pixrex_app.render.plots import bars, line_plot
+from pixrex_app.views.curves import Series
+from pixrex_app.views.matches import mark
 
 
 def drawn(regex, row, look):

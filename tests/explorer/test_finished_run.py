@@ -12,8 +12,9 @@ from pixrex.runs.process.runner import resume_run
 from pixrex.runs.store.folder import PREDICTIONS, RunFolder
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import read_toml, with_preset
-from pixrex_app.explorer.commands import commands
-from pixrex_app.explorer.tabs import TABS, tab_class
+from pixrex_app.explorer.palette import commands
+from pixrex_app.explorer.tabs import TABS
+from pixrex_app.explorer.tabs.base import tab_class
 from tests.explorer.driving import SMALL, opened, synchronous
 
 
@@ -206,7 +207,7 @@ async def test_help_and_palette(finished):
         await user.press("escape")
         titles = [command.title for command in commands(user.app)]
         assert all(any(title.startswith(f"{tab.title()}: ") for title in titles) for tab in TABS)
-        await user.until(lambda: user.session.imagery)
+        await user.until(lambda: user.session.overlay)
         await user.press("ctrl+p")
         await user.type("only the next class")
         await user.sees("Digits: Show only the next class")

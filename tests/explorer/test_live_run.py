@@ -12,7 +12,7 @@ from pixrex.runs.catalog import list_runs
 from pixrex.runs.process.status import read_status
 from pixrex.runs.store.folder import RunFolder
 from pixrex_app.cli import pixrex
-from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.state.session import Session
 from tests.explorer.driving import SMALL, exploring, opened, started, synchronous
 from tests.explorer.terminal import Terminal
 
@@ -60,14 +60,14 @@ async def test_a_steered_run_is_repeated_by_its_command(tmp_path):
 async def test_a_killed_runner_is_resumed_and_quitting_stops_it():
     async with started(SMALL, generations=500) as user:
         await user.sees("Generation [2-9]")
-        os.kill(user.session.controls._process.pid, signal.SIGKILL)
+        os.kill(user.session.remote._process.pid, signal.SIGKILL)
         await user.sees("(?s)The run has died.*SIGKILL")
         await user.press("r")
         await user.sees("running")
         await user.press("q")
         await user.sees("Stop it.*Leave it running")
         folder = user.session.run.folder
-        runner = user.session.controls._process
+        runner = user.session.remote._process
         await user.type("s")
     assert runner.wait(30) == 0
     assert read_status(folder).state == "stopped"
@@ -80,7 +80,7 @@ async def test_refused_data_is_explained_and_leaves_no_run():
         await user.sees("Other data.*Parameters.*Select instead")
         await user.press("escape", "3")
         await user.sees("The run ended before it had images")
-        user.session.controls._process.wait(30)
+        user.session.remote._process.wait(30)
     assert list_runs() == []
 
 
@@ -140,7 +140,7 @@ def test_without_a_terminal_it_points_to_the_headless_commands():
 def test_the_first_frame_needs_no_slow_library():
     code = (
         "import sys, pixrex_app.cli.explore, pixrex_app.explorer.app,"
-        " pixrex_app.explorer.screens.evolve, pixrex_app.explorer.screens.select;"
+        " pixrex_app.explorer.tabs.evolve.tab, pixrex_app.explorer.tabs.select.tab;"
         "print({'numba', 'sklearn', 'pandas', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,4 +1,4 @@
-"""What `study` and `sweep` share: their flags, their progress and their table."""
+"""What `study` and `sweep` share: their flags, their progress and their output."""
 
 import json
 import shlex
@@ -9,23 +9,12 @@ import click
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, SpinnerColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
-from rich.table import Table
-from rich.text import Text
 
 from pixrex.data.splits import Split
 from pixrex.runs.sweeps.batch import BatchObserver, Progress
-from pixrex.runs.sweeps.comparison import Comparison, Estimate, Unit
+from pixrex.runs.sweeps.comparison import Comparison
 from pixrex_app.cli.options import Function, json_option
 from pixrex_app.cli.output import show
-from pixrex_app.cli.summary import plain_table
-
-# What a figure is multiplied by, and how its mean and its interval's half are written.
-_FORMATS: dict[Unit, tuple[int, str, str]] = {
-    "share": (100, "{:.2f}%", "{:.2f}"),
-    "points": (100, "{:+.2f}", "{:.2f}"),
-    "count": (1, "{:,.1f}", "{:,.1f}"),
-    "seconds": (1, "{:,.2f}", "{:,.2f}"),
-}
 
 
 def batch_options(function: Function) -> Function:
@@ -70,41 +59,6 @@ def run_batch(
             f"{failed} of the runs failed. Put that right, then repeat the command.", err=True
         )
         raise SystemExit(1)
-
-
-def comparison_table(comparison: Comparison) -> Table:
-    """A line for each row. The seeds get a column only if some rows lack some."""
-    rows, metrics = comparison.rows, comparison.metrics
-    is_ragged = any(row.seeds < len(comparison.about["seeds"]) for row in rows)
-    labels = list(rows[0].labels)
-    headings = [*labels, *(metric.heading for metric in metrics), *["seeds"] * is_ragged]
-    table = plain_table(*headings, right=tuple(range(len(labels), len(headings))))
-    for row in rows:
-        table.add_row(
-            *(Text(str(value) or "unset") for value in row.labels.values()),
-            *(_written(row.estimates[key], unit) for key, _, unit in metrics),
-            *[str(row.seeds)] * is_ragged,
-        )
-    return table
-
-
-def table_key(comparison: Comparison) -> Text:
-    count = len(comparison.about["seeds"])
-    key = f"Means of {count} seeds, with 95% intervals." if count > 1 else "One seed: no intervals."
-    return Text(key, "dim")
-
-
-def _written(estimate: Estimate | None, unit: Unit) -> Text:
-    if estimate is None:
-        return Text()
-    mean, low, high = estimate
-    if unit == "rate":
-        reach = "" if low is None else f" ({low:.0%}-{high:.0%})"
-        return Text.assemble(f"{mean:.0%}", (reach, "dim"))
-    factor, of_mean, of_reach = _FORMATS[unit]
-    sign = "+-" if Console().options.ascii_only else "±"
-    reach = "" if high is None else f" {sign}{of_reach.format(factor * (high - mean))}"
-    return Text.assemble(of_mean.format(factor * mean), (reach, "dim"))
 
 
 def _note(console: Console, notes: Sequence[str], said: set[str]) -> None:

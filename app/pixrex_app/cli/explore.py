@@ -15,7 +15,7 @@ from pixrex.settings.evolve import EvolveSettings
 from pixrex_app.cli.options import SettingsCommand, given, out_option, run_options, settings_from
 
 if TYPE_CHECKING:
-    from pixrex_app.explorer.session import Session
+    from pixrex_app.explorer.state.session import Session
 
 NO_TERMINAL = """The explorer needs a terminal (over SSH, add -t). These commands need none:
 
@@ -76,7 +76,7 @@ def _favour_the_screen() -> None:
 def _open(settings: EvolveSettings, typed: dict[str, Any], watch: bool) -> "Session | None":
     """The run that the arguments name or describe; None for a folder of runs."""
     from pixrex.runs.store.folder import holds_runs, source_run
-    from pixrex_app.explorer.session import Session
+    from pixrex_app.explorer.state.session import Session
 
     data, run = settings.data, source_run(settings)
     if not (run or holds_runs(settings)):

@@ -54,11 +54,16 @@ def command(
         raise click.UsageError("Give the scan after @ or with --scan, not both.")
     settings = DataSettings.checked(given(flags))
 
-    from pixrex.matching.scans import Pattern
-    from pixrex_app.cli.match_survey import Survey, print_survey
+    from rich.console import Console
 
-    survey = Survey.of(Pattern.read(regex, scan or "flat"), settings, threshold)
+    from pixrex.matching.scans import Pattern
+    from pixrex_app.cli.output import show
+    from pixrex_app.render.matches import matches_report
+    from pixrex_app.views.match_counts import MatchCounts
+
+    found = MatchCounts.of(Pattern.read(regex, scan or "flat"), settings, threshold)
     if as_json:
-        click.echo(json.dumps(survey.as_json(), indent=2))
+        click.echo(json.dumps(found.as_json(), indent=2))
     else:
-        print_survey(survey, survey.examples(images, only), "digits" if digits else "blocks")
+        examples = found.examples(images, only)
+        show(*matches_report(found, examples, "digits" if digits else "blocks", Console()))

@@ -29,9 +29,13 @@ def command(run: str, data: tuple[str, ...], explain: bool, only: tuple[str, ...
     model = load_model(run)
     rows = read_rows(data, model.schema, only)
     if explain:
-        from pixrex_app.cli.explanation import print_explanations
+        from rich.console import Console
 
-        print_explanations(model, rows)
+        from pixrex_app.cli.output import show
+        from pixrex_app.render.explanation import explanations
+
+        for explanation in explanations(model, rows, Console()):
+            show(explanation)
     else:
         _write_predictions(model, rows)
 

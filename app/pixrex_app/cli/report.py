@@ -22,11 +22,11 @@ from pixrex_app.cli.options import json_option
 def command(run: str, html: Path | None, patterns: int | None, as_json: bool) -> None:
     """Show the curves, mistakes and patterns of RUN, whether or not it has finished."""
     from pixrex.runs.store.folder import RunFolder
-    from pixrex_app.report.facts import Report
+    from pixrex_app.views.report import Report
 
     report = Report(RunFolder.open(run))
     if html is not None:
-        from pixrex_app.report.page import render_page
+        from pixrex_app.render.html.page import render_page
 
         if html.is_file() and html.suffix.lower() not in (".html", ".htm"):
             raise RunError(f"{html} exists and is not a web page. Choose another file.")
@@ -39,6 +39,10 @@ def command(run: str, html: Path | None, patterns: int | None, as_json: bool) ->
     if as_json:
         click.echo(json.dumps(report.as_json(), indent=2))
     elif html is None:
-        from pixrex_app.report.terminal import print_report
+        from rich.console import Console
 
-        print_report(report, 3 if patterns is None else patterns)
+        from pixrex_app.cli.output import show
+        from pixrex_app.render.report import report_text
+
+        show(*report_text(report, 3 if patterns is None else patterns, Console()))
+        click.echo(f"Run: {report.folder.path}\nTo replay it: {report.command}")

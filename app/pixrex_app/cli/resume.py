@@ -16,7 +16,7 @@ def command(run: str, generations: int | None, scheduler: str | None, as_json: b
     from pixrex.runs.process.runner import resume_run
     from pixrex.runs.store.folder import RunFolder
     from pixrex_app.cli.progress import run_progress
-    from pixrex_app.cli.summary import print_result
+    from pixrex_app.cli.result import print_result
 
     folder = RunFolder.open(run)
     if scheduler is not None:

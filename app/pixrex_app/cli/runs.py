@@ -63,7 +63,7 @@ def _print(listings: list["Listing"], base: Path) -> None:
     from rich.text import Text
 
     from pixrex_app.cli.output import show
-    from pixrex_app.cli.summary import plain_table
+    from pixrex_app.render.tables import plain_table
 
     table = plain_table("run", "kind", "data", "state", "gen.", "valid.", "test", right=(4, 5, 6))
     troubles = []

@@ -35,7 +35,7 @@ def command(out: str | None, as_json: bool, **flags: Any) -> None:
     from pixrex.runs.selecting import resize_run
     from pixrex.runs.store.folder import source_run
     from pixrex_app.cli.progress import run_progress
-    from pixrex_app.cli.summary import print_result
+    from pixrex_app.cli.result import print_result
 
     source = source_run(settings)
     with run_progress() as progress:

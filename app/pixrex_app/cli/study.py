@@ -1,24 +1,22 @@
 """pixrex study"""
 
-import math
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.text import Text
 
-from pixrex.runs.sweeps.comparison import Comparison, Metric
+from pixrex.runs.sweeps.comparison import Comparison
 from pixrex.settings.kinds import read_toml
 from pixrex.settings.select import SelectSettings
 from pixrex.studies.catalog import STUDIES
 from pixrex.studies.study import Study
-from pixrex_app.cli.batches import batch_options, comparison_table, run_batch, table_key
+from pixrex_app.cli.batches import batch_options, run_batch
 from pixrex_app.cli.options import SettingsCommand, given, setting_options
-from pixrex_app.intervals import interval_plot
+from pixrex_app.render.comparison import comparison_plot, comparison_table, table_key
 
-_PLOT_WIDTH = 78
 _FLAGS = (
     *("test", "label", "groups", "shape", "limit", "test_share", "seed"),
     *("population", "generations", "scaling", "threshold"),
@@ -81,18 +79,5 @@ def _describe(study: Study, comparison: Comparison) -> list[RenderableType]:
     parts += [comparison_table(comparison), table_key(comparison)]
     for metric in study.metrics:
         if metric.key in study.plotted:
-            parts += ["", Text(metric.heading, "bold"), _plot(comparison, metric)]
+            parts += ["", Text(metric.heading, "bold"), comparison_plot(comparison, metric)]
     return parts
-
-
-def _plot(comparison: Comparison, metric: Metric) -> Text:
-    console = Console()
-    found = [(row.labels, row.estimates[metric.key]) for row in comparison.rows]
-    is_number = metric.unit in ("count", "seconds")
-    return interval_plot(
-        [(list(map(str, labels.values())), estimate) for labels, estimate in found if estimate],
-        min(_PLOT_WIDTH, console.width),
-        ascii=console.options.ascii_only,
-        value_format=",.1f" if is_number else ".1%",
-        limits=(-1 if metric.unit == "points" else 0, math.inf if is_number else 1),
-    )

@@ -10,8 +10,9 @@ from rich.text import Text
 
 from pixrex.runs.sweeps import Sweep
 from pixrex.runs.sweeps.comparison import Comparison
-from pixrex_app.cli.batches import batch_options, comparison_table, run_batch, table_key
+from pixrex_app.cli.batches import batch_options, run_batch
 from pixrex_app.cli.options import given
+from pixrex_app.render.comparison import comparison_table, table_key
 
 
 @click.command("sweep")

@@ -16,16 +16,16 @@ from textual.theme import Theme
 
 from pixrex.errors import PixrexError
 from pixrex.settings.common import RunSettings
-from pixrex_app.explorer import appearance as looks
-from pixrex_app.explorer.bandwidth import Bandwidth
-from pixrex_app.explorer.commands import commands
-from pixrex_app.explorer.cycling import cycled
+from pixrex_app.explorer.help import Help
 from pixrex_app.explorer.monitor import Monitor
-from pixrex_app.explorer.screens.dialogs import Question
-from pixrex_app.explorer.screens.help import Help
-from pixrex_app.explorer.screens.tab import Tab
-from pixrex_app.explorer.session import Session
-from pixrex_app.explorer.tabs import TABS, tab_class
+from pixrex_app.explorer.palette import commands
+from pixrex_app.explorer.state import appearance as looks
+from pixrex_app.explorer.state.bandwidth import Bandwidth
+from pixrex_app.explorer.state.cycling import cycled
+from pixrex_app.explorer.state.session import Session
+from pixrex_app.explorer.tabs import TABS
+from pixrex_app.explorer.tabs.base import Tab, tab_class
+from pixrex_app.explorer.widgets.dialogs import Question
 
 POLL_SECONDS = 0.05
 ANSWER_SECONDS = 0.04  # within which a key has been answered

@@ -2,18 +2,17 @@
 
 import gc
 import sys
-from typing import TYPE_CHECKING
+
+from textual.app import App
 
 from pixrex.arrays import Json
 from pixrex.errors import PixrexError
 from pixrex.runs.process.status import Status
 from pixrex.runs.store.folder import load_model
-from pixrex_app.explorer.background import Background
-from pixrex_app.explorer.screens.dialogs import Question
-from pixrex_app.explorer.session import Session
-
-if TYPE_CHECKING:
-    from pixrex_app.explorer.app import Explorer
+from pixrex_app.explorer.host import host_of
+from pixrex_app.explorer.state.session import Session
+from pixrex_app.explorer.widgets.background import Background
+from pixrex_app.explorer.widgets.dialogs import Question
 
 RESUME = "Resume"
 _WAYS_OUT = {"Other data": "runs", "Parameters": "parameters", "Select instead": "select"}
@@ -22,12 +21,12 @@ _WAYS_OUT = {"Other data": "runs", "Parameters": "parameters", "Select instead":
 class Monitor:
     """Polls a session."""
 
-    def __init__(self, app: "Explorer", session: Session) -> None:
-        self._app, self._session = app, session
+    def __init__(self, app: App[None], session: Session) -> None:
+        self._app, self._host, self._session = app, host_of(app), session
         self._status = Status("starting")
-        self._wants_imagery = True
+        self._wants_overlay = True
         self._loaded_for: Json | None = None  # the result whose model was last asked for
-        self._loader: Background[None] = Background(app, lambda _: app.sync())
+        self._loader: Background[None] = Background(app, lambda _: self._host.sync())
 
     def poll(self) -> bool:
         """Whether there is anything new to show."""
@@ -41,23 +40,23 @@ class Monitor:
 
     def _load_next(self) -> None:
         run = self._session.run
-        if self._wants_imagery and run.split and run.setup:
-            self._wants_imagery = False
+        if self._wants_overlay and run.split and run.setup:
+            self._wants_overlay = False
             for note in run.split.notes if run.status.is_live else ():
                 self._app.notify(note, markup=False, timeout=10)
             if run.split.train.schema.shape:
-                self._loader.submit(self._load_imagery)
+                self._loader.submit(self._load_overlay)
         elif run.result and run.result is not self._loaded_for:
             self._loaded_for = run.result
             self._loader.submit(self._load_model)
 
-    def _load_imagery(self) -> None:
+    def _load_overlay(self) -> None:
         is_first = "numba" not in sys.modules
-        from pixrex_app.explorer.imagery import Imagery
+        from pixrex_app.views.overlay import MatchOverlay
 
         run = self._session.run
         assert run.split
-        self._session.imagery = Imagery(run.split, run.folder.feature_map())
+        self._session.overlay = MatchOverlay(run.split, run.folder.feature_map())
         if is_first:  # or a collection would go through all of numba, and hold up a key
             gc.freeze()
 
@@ -74,7 +73,7 @@ class Monitor:
 
     def _offer_resume(self, status: Status) -> None:
         session = self._session
-        signal = session.controls.killed_by() if session.controls else None
+        signal = session.remote.killed_by() if session.remote else None
         cause = f"Its process was ended by {signal}." if signal else status.message
         if session.run.latest is None and status.state == "failed":
             ways = [way for way, tab in _WAYS_OUT.items() if tab != session.run.settings.kind]
@@ -82,7 +81,7 @@ class Monitor:
         else:
             text = f"{cause}\n\nIt can go on from its last checkpoint, to the same result."
             question = Question("The run has died", text, [] if session.watch_only else [RESUME])
-        self._app.sync()
+        self._host.sync()
         self._app.push_screen(question, self._act)
 
     def _act(self, answer: str | None) -> None:
@@ -90,6 +89,6 @@ class Monitor:
             try:
                 self._session.resume()
             except PixrexError as error:
-                self._app.complain(error)
+                self._host.complain(error)
         elif answer:
-            self._app.call_later(self._app.action_show, _WAYS_OUT[answer])
+            self._app.call_later(self._host.action_show, _WAYS_OUT[answer])

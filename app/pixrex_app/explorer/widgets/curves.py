@@ -7,9 +7,10 @@ from rich.text import Text
 from textual import events
 
 from pixrex.runs.store.history import Record
-from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.plots import Series, legend, line_plot
+from pixrex_app.render.plots import legend, line_plot
+from pixrex_app.views.curves import Series
 
 _FITNESS = {
     "residual": "Fitness: what a pattern adds",

@@ -11,12 +11,12 @@ from textual.widgets import Input
 
 from pixrex.errors import PixrexError
 from pixrex.settings.declaration import Setting
-from pixrex_app.explorer.draft import Draft, nudged, texts
+from pixrex_app.explorer.state.draft import Draft, nudged, texts
 from pixrex_app.explorer.widgets.cursor import Highlighted, Opened
+from pixrex_app.explorer.widgets.list_panel import ListPanel
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.explorer.widgets.rows import Rows
 from pixrex_app.explorer.widgets.text_box import TextBox
-from pixrex_app.fitting import fitted
+from pixrex_app.render.text import fitted
 
 
 class SettingsForm(Horizontal):
@@ -121,7 +121,7 @@ class _ValueBox(TextBox):
         self.query_ancestor(SettingsForm).leave_box()
 
 
-class _SettingList(Rows[Setting]):
+class _SettingList(ListPanel[Setting]):
     def __init__(self, form: SettingsForm, first_groups: Sequence[str]) -> None:
         super().__init__("Settings", id="settings")
         self._form = form

@@ -1,4 +1,4 @@
-"""An album's images with a pattern's matches, and a cursor to move among them."""
+"""Some images with a pattern's matches, and a cursor to move among them."""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import ClassVar
@@ -9,53 +9,56 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from pixrex.matching.scans import Pattern
-from pixrex_app.explorer.album import Album
-from pixrex_app.explorer.session import Session
+from pixrex_app.explorer.state.image_subset import ImageSubset
+from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.cursor import ARROWS, ENTER, Highlighted, Opened
-from pixrex_app.explorer.widgets.shelves import Card, Shelves, fitting_legend, scale_note
-from pixrex_app.explorer.wording import matches_text
-from pixrex_app.fitting import fitted
-from pixrex_app.grids import GAP, grid_lines
+from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid, fitting_legend, scale_note
+from pixrex_app.explorer.widgets.wording import matches_text
+from pixrex_app.render.grids import GAP, grid_lines
+from pixrex_app.render.text import fitted
 
 
-class Gallery(Shelves, can_focus=True):
-    """An album's images with a pattern's matches; by default, every class in turn."""
+class Gallery(ImageGrid, can_focus=True):
+    """Some images with a pattern's matches; by default, every class in turn."""
 
     def __init__(
         self, session: Session, *, id: str, pattern: Callable[[], Pattern | None] | None = None
     ) -> None:
         super().__init__(session, id=id)
         self._pattern = pattern or (lambda: session.pattern)
-        self._album: Album | None = None
+        self._subset: ImageSubset | None = None
 
     @property
-    def album(self) -> Album | None:
-        if self._album is None and (imagery := self.session.imagery):
-            self._album = Album(imagery.order, imagery.split.train)
-        return self._album
+    def subset(self) -> ImageSubset | None:
+        if self._subset is None and (overlay := self.session.overlay):
+            self._subset = ImageSubset(overlay.order, overlay.split.train)
+        return self._subset
 
-    def show(self, album: Album | None) -> None:
-        self._album, self.top = album, 0
+    def show(self, subset: ImageSubset | None) -> None:
+        self._subset, self.top = subset, 0
 
     def titles(self) -> tuple[Text | str, Text | str]:
-        if (pattern := self._pattern()) and self.album:
+        if (pattern := self._pattern()) and self.subset:
             return self.read_aloud(pattern), fitting_legend(self.look, self.room)
-        return self.album.title if self.album else "Images", scale_note(self.look)
+        return self.subset.title if self.subset else "Images", scale_note(self.look)
 
     def contents(self) -> Hashable:
-        return self.album, self._pattern(), self.session.threshold
+        return self.subset, self._pattern(), self.session.threshold
 
     def card_count(self) -> int:
-        return len(self.album.rows) if self.album else 0
+        return len(self.subset.rows) if self.subset else 0
 
     def cards(self, places: range) -> list[Card]:
-        album, imagery, pattern = self.album, self.session.imagery, self._pattern()
-        assert album and imagery
-        rows, look = album.rows[places.start : places.stop], self.look
-        codes, counts = imagery.marked(album.source.values[rows], pattern, self.session.threshold)
+        subset, overlay, pattern = self.subset, self.session.overlay, self._pattern()
+        assert subset and overlay
+        rows, look = subset.rows[places.start : places.stop], self.look
+        codes, counts = overlay.marked(subset.source.values[rows], pattern, self.session.threshold)
         width = self.card_size[0]
         return [
-            (_caption(album.label(row), count if pattern else None, width), grid_lines(image, look))
+            (
+                _caption(subset.label(row), count if pattern else None, width),
+                grid_lines(image, look),
+            )
             for row, count, image in zip(rows, counts, codes, strict=True)
         ]
 
@@ -76,25 +79,25 @@ class Browser(Gallery):
     @property
     def row(self) -> int | None:
         """The data's row under the cursor."""
-        return int(self.album.rows[self.cursor]) if self.album and self.card_count() else None
+        return int(self.subset.rows[self.cursor]) if self.subset and self.card_count() else None
 
-    def show(self, album: Album | None) -> None:
-        super().show(album)
+    def show(self, subset: ImageSubset | None) -> None:
+        super().show(subset)
         self.cursor = 0
 
     def inputs(self) -> Hashable:
         return super().inputs(), self.cursor
 
-    def captions(self, shelf: int, cards: Sequence[Card]) -> Text:
-        cards, place = list(cards), self.cursor - shelf * self.across
+    def captions(self, grid_row: int, cards: Sequence[Card]) -> Text:
+        cards, place = list(cards), self.cursor - grid_row * self.across
         if 0 <= place < len(cards):
             caption, drawing = cards[place]
             padded = fitted(f"▸{caption.plain}", self.card_size[0]).plain
             cards[place] = Text(padded, "bold reverse yellow"), drawing
-        return super().captions(shelf, cards)
+        return super().captions(grid_row, cards)
 
-    def action_move(self, shelves: int, columns: int) -> None:
-        self._move_to(self.cursor + columns + shelves * self.across)
+    def action_move(self, rows: int, columns: int) -> None:
+        self._move_to(self.cursor + columns + rows * self.across)
 
     def action_move_pages(self, pages: int) -> None:
         self.action_move(pages * max(1, self.size.height // self.card_size[1]), 0)
@@ -116,11 +119,11 @@ class Browser(Gallery):
     def action_scroll_lines(self, lines: int) -> None:
         """The cursor stays among the images in view."""
         super().action_scroll_lines(lines)
-        height, (shelf, column) = self.card_size[1], divmod(self.cursor, self.across)
+        height, (grid_row, column) = self.card_size[1], divmod(self.cursor, self.across)
         first, last = self.top // height, (self.top + self.size.height - 1) // height
-        if not first <= shelf <= last:
-            shelf = first if shelf < first else last
-            self.cursor = min(shelf * self.across + column, max(0, self.card_count() - 1))
+        if not first <= grid_row <= last:
+            grid_row = first if grid_row < first else last
+            self.cursor = min(grid_row * self.across + column, max(0, self.card_count() - 1))
             self.post_message(Highlighted())
 
     def _move_to(self, place: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -14,11 +14,9 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from pixrex_app.explorer.appearance import Appearance
-from pixrex_app.grids import Line
-
-if TYPE_CHECKING:
-    from pixrex_app.explorer.app import Explorer
+from pixrex_app.explorer.host import Host, host_of
+from pixrex_app.explorer.state.appearance import Appearance
+from pixrex_app.render.grids import Line
 
 Lines = Sequence[Text | Line]
 
@@ -54,8 +52,8 @@ class Panel(Widget):
         self.set_titles(title)
 
     @property
-    def explorer(self) -> "Explorer":
-        return cast("Explorer", self.app)
+    def explorer(self) -> Host:
+        return host_of(self)
 
     @property
     def appearance(self) -> Appearance:

@@ -1,1 +1,0 @@
-"""The tabs of the explorer, and the dialogs that open over them."""

@@ -1,0 +1,1 @@
+"""The Digits tab: the images, with a pattern's matches."""

@@ -1,0 +1,155 @@
+"""Other ways to see matches: a heat map by class, patterns by images, and one image as text."""
+
+from collections import deque
+from collections.abc import Hashable, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+from rich.text import Text
+
+from pixrex.arrays import Floats, Integers
+from pixrex.matching.scans import scan_lines
+from pixrex_app.explorer.state.session import Session, bank_pattern
+from pixrex_app.explorer.widgets.background import Background
+from pixrex_app.explorer.widgets.gallery import Browser
+from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid, fitting_legend
+from pixrex_app.explorer.widgets.panel import Lines, Panel
+from pixrex_app.explorer.widgets.wording import matches_text, paraphrase, pattern_title
+from pixrex_app.render.grids import GAP, grid_lines, shade_legend, shade_lines
+from pixrex_app.render.text import fitted
+from pixrex_app.views.matches import EMPTY_MATCH, EVEN_MATCH, INK
+
+
+class _Heat(NamedTuple):
+    asked: Hashable  # the pattern and the threshold
+    shares: Floats  # [row, column]
+    mean: float  # matches in an image
+
+
+class HeatMaps(ImageGrid, can_focus=True):
+    """For each class, how often each pixel is part of a match. A worker does the matching."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, id="heat")
+        self._maps: dict[int, _Heat] = {}  # by class
+        self._arrivals = 0
+        self._worker: Background[dict[int, _Heat]] = Background(self, self._take)
+
+    def contents(self) -> Hashable:
+        return super().contents(), self._arrivals
+
+    def titles(self) -> tuple[Text | str, Text | str]:
+        pattern = self.session.pattern
+        return self.read_aloud(pattern) if pattern else "Heat map", shade_legend(self.look)
+
+    def card_count(self) -> int:
+        overlay = self.session.overlay
+        return len(overlay.split.classes) if overlay and self.session.pattern else 0
+
+    def cards(self, places: range) -> list[Card]:
+        overlay, pattern = self.session.overlay, self.session.pattern
+        assert overlay and pattern
+        asked = pattern, self.session.threshold
+        unknown = _Heat(None, np.zeros(self.shape), 0)
+        maps = {target: self._maps.get(target, unknown) for target in places}
+        if stale := [target for target, heat in maps.items() if heat.asked != asked]:
+            self._worker.submit(
+                lambda: {target: _Heat(asked, *overlay.heat(target, *asked)) for target in stale}
+            )
+        return [
+            (
+                Text.assemble(
+                    (str(overlay.split.classes[target]), "bold"),
+                    ("  …" if target in stale else f"  {heat.mean:.1f} each", "dim"),
+                ),
+                shade_lines(heat.shares, self.look),
+            )
+            for target, heat in maps.items()
+        ]
+
+    def _take(self, maps: dict[int, _Heat]) -> None:
+        self._maps |= maps
+        self._arrivals += 1
+        self.redraw()
+
+
+class Figure(ImageGrid, can_focus=True):
+    """The post's figure: the best patterns down the page, the same images across it."""
+
+    def __init__(self, session: Session, browser: Browser) -> None:
+        super().__init__(session, id="figure")
+        self._browser = browser
+
+    def titles(self) -> tuple[Text | str, Text | str]:
+        return "Top patterns by images", fitting_legend(self.look, self.room)
+
+    def contents(self) -> Hashable:
+        patterns = tuple(map(bank_pattern, self.session.bank))
+        return patterns, self._browser.subset, self._browser.cursor, self.session.threshold
+
+    def card_count(self) -> int:
+        return len(self.session.bank) * self.across if self._browser.card_count() else 0
+
+    def when_empty(self) -> Lines:
+        return [Text("There are no patterns or no images to show yet.", "dim")]
+
+    def cards(self, places: range) -> list[Card]:
+        overlay, subset, across = self.session.overlay, self._browser.subset, self.across
+        assert overlay and subset
+        first = max(0, min(self._browser.cursor, len(subset.rows) - across))
+        rows = subset.rows[first : first + across]
+        cards: list[Card] = []
+        for entry in self.session.bank[places.start // across : places.stop // across]:
+            values, pattern = subset.source.values[rows], bank_pattern(entry)
+            codes, _ = overlay.marked(values, pattern, self.session.threshold)
+            cards += [(Text(), grid_lines(image, self.look)) for image in codes]
+            cards += [(Text(), [[]] * (self.card_size[1] - 1))] * (across - len(rows))
+        return cards
+
+    def captions(self, grid_row: int, cards: Sequence[Card]) -> Text:
+        pattern = bank_pattern(self.session.bank[grid_row])
+        words = (f": {paraphrase(pattern.regex)}", "dim")
+        title = Text.assemble(f"{grid_row + 1}. ", pattern_title(pattern), words)
+        return fitted(title, self.across * (self.card_size[0] + GAP))
+
+
+class ScannedText(Panel, can_focus=True):
+    """The image under a browser's cursor as the strings that the regex is matched against."""
+
+    def __init__(self, session: Session, browser: Browser) -> None:
+        super().__init__("As scanned", id="scanned")
+        self._session, self._browser = session, browser
+
+    def inputs(self) -> Hashable:
+        return self._browser.inputs()
+
+    def window(self) -> tuple[Lines, int]:
+        """Only the strings down to the last in view are spelt; the rest count as a line each."""
+        overlay, subset, row = self._session.overlay, self._browser.subset, self._browser.row
+        if overlay is None or subset is None or row is None:
+            return [], 0
+        pattern = self._session.pattern
+        values, threshold = subset.source.values[row], self._session.threshold
+        codes, numbers, count = overlay.numbered(values, pattern, threshold)
+        about = Text.assemble(subset.label(row), (f"  {matches_text(count)}", "dim"))
+        lines = self.wrapped(about)
+        waiting = deque(scan_lines(pattern.scan if pattern else "rows", overlay.shape))
+        while waiting and len(lines) < self.top + self.size.height:
+            places = waiting.popleft()
+            string = _spelt(codes[places], numbers[places])
+            lines += string.divide(range(self.room, len(string), self.room))
+        lines += self.wrapped(Text(f"row {subset.source.ids[row]}", "dim"))
+        return lines[self.top : self.top + self.size.height], len(lines) + len(waiting)
+
+
+def _spelt(codes: Integers, numbers: Integers) -> Text:
+    """A line's 0s and 1s, with each match in brackets and each empty match as a bar."""
+    text = Text()
+    for number, run in groupby(zip(numbers.tolist(), codes.tolist(), strict=True), itemgetter(0)):
+        marks = [code for _, code in run]
+        digits = "".join("|" * (code >= EMPTY_MATCH) + str(code & INK) for code in marks)
+        colour = "magenta" if marks[0] % EMPTY_MATCH >= EVEN_MATCH else "cyan"
+        text.append(*((f"[{digits}]", f"bold {colour}") if number else (digits, "dim")))
+    return text

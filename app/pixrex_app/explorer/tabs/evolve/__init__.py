@@ -1,0 +1,1 @@
+"""The Evolve tab: the search as it goes."""

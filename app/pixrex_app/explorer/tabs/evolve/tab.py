@@ -1,0 +1,93 @@
+"""The Evolve tab's layout and keys."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Grid
+
+from pixrex_app.explorer.state.session import genome_pattern
+from pixrex_app.explorer.tabs.base import RunTab
+from pixrex_app.explorer.tabs.evolve.bank import BankList
+from pixrex_app.explorer.tabs.evolve.match_strip import MatchStrip
+from pixrex_app.explorer.tabs.evolve.population import Islands, Lineage, PopulationList
+from pixrex_app.explorer.widgets.curves import CurvePlot
+
+_PLOTS = ("fitness", "validation", "diversity")
+_ROOMY_VIEWS = ((*_PLOTS, "bank", "population", "lineage"), (*_PLOTS, "islands"))
+_SMALL_VIEWS = (("fitness", "bank"), _PLOTS[1:], ("population", "lineage"), ("islands",))
+_LEAST_LINES = 9  # that the images leave for each row of panels
+
+
+class EvolveTab(RunTab):
+    """A population of regexes is bred, generation by generation. Every few generations the most
+    useful one joins the bank, whose match counts become the classifier's features.
+
+    By default, fitness is what a pattern adds to the bank, so it falls as the bank fills, while
+    validation accuracy, measured on training rows that the search never fits, rises.
+
+    A pattern's bars show how often it matches each class. Move through the bank or the population
+    to see a pattern on the images. Click a plot to look at that generation.
+    """
+
+    AUTO_FOCUS = "#bank"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("s", "step", "Step", tooltip="Move on by a single generation"),
+        Binding("left", "scrub(-1)", "Back", tooltip="Look one generation back"),
+        Binding("right", "scrub(1)", "Look one generation ahead", show=False),
+        Binding("shift+left", "scrub(-10)", "Look ten generations back", show=False),
+        Binding("shift+right", "scrub(10)", "Look ten generations ahead", show=False),
+        Binding("v", "next_view", "View", tooltip="Show other panels: plots, population, islands"),
+        Binding("r", "restart", "Restart", tooltip="Start a new run like this one"),
+        Binding("escape", "follow", "Show whichever pattern is fittest", show=False),
+    ]
+    _view = 0
+
+    def compose_body(self) -> ComposeResult:
+        session = self.session
+        self._population = PopulationList(session)
+        self._strip = MatchStrip(session)
+        with Container(id="stage"):
+            with Grid(id="panels"):
+                yield from (CurvePlot(session, name) for name in _PLOTS)
+                yield BankList(session)
+                yield self._population
+                yield Lineage(session, self._population)
+                yield Islands(session)
+            yield self._strip
+
+    def lay_out(self) -> None:
+        views = _ROOMY_VIEWS if self.is_roomy else _SMALL_VIEWS
+        for panel in self.query_one("#panels").children:
+            panel.display = panel.id in views[self._view % len(views)]
+        member = self._population.item if self._population.has_focus else None
+        if member and member.fitness is not None and self.session.is_regex_run:
+            self.session.chosen = genome_pattern(member.genome)
+        split = self.session.run.split
+        self._strip.display = split is None or split.train.schema.shape is not None
+        self._place_strip()
+
+    def _place_strip(self) -> None:
+        """Under the panels; or beside them, if the images are too tall for that."""
+        width, height = self._strip.wanted_size(self.explorer.appearance)
+        spare = self.app.size.height - 3 - _LEAST_LINES * (1 + self.is_roomy)
+        beside = height > spare and width <= self.app.size.width // 2 and not self.is_roomy
+        self.query_one("#stage").set_class(beside, "beside")
+        if height > spare:  # they are cut anyway, so the panels need not make way for 0s and 1s
+            _, height = self._strip.wanted_size(replace(self.explorer.appearance, literal=False))
+        styles = self._strip.styles
+        styles.width = width if beside else "1fr"
+        styles.height = "1fr" if beside else max(3, min(height, spare))
+
+    async def on_opened(self) -> None:
+        await self.explorer.action_show("digits")
+
+    def action_next_view(self) -> None:
+        self._view += 1
+        self.lay_out()
+        lists = [each for each in self.query_one("#panels").displayed_children if each.can_focus]
+        self.set_focus(lists[0] if lists else None)
+
+    def action_follow(self) -> None:
+        self.session.chosen = self._population.cursor = None

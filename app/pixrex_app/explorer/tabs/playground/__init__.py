@@ -1,0 +1,1 @@
+"""The Playground tab: the user's own regex."""

@@ -1,0 +1,1 @@
+"""The Results tab: the finished model on the test rows."""

@@ -1,0 +1,1 @@
+"""The Runs tab: listing, opening and comparing runs."""

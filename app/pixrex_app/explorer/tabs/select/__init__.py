@@ -1,0 +1,1 @@
+"""The Select tab: choosing and weighting features."""

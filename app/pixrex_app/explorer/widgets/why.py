@@ -1,0 +1,120 @@
+"""Why an image or a row got its label."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
+
+from pixrex.arrays import Array
+from pixrex.matching.scans import Pattern
+from pixrex_app.explorer.state.image_subset import Case
+from pixrex_app.explorer.state.session import Session
+from pixrex_app.explorer.widgets.background import Background
+from pixrex_app.explorer.widgets.panel import Lines, Panel
+from pixrex_app.explorer.widgets.wording import short_scan
+from pixrex_app.render.grids import grid_lines, shade_lines, side_by_side
+from pixrex_app.render.plots import bar
+from pixrex_app.render.text import fitted
+
+if TYPE_CHECKING:
+    from pixrex.models.explanation import Evidence, Explanation
+
+SHOWN_EVIDENCE = 4  # on each side
+
+
+class Why(Panel, can_focus=True):
+    """The evidence for a label and for the runner-up: on the pixels, and by pattern or column."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Why", id="why")
+        self._session = session
+        self._shown: tuple[Case, Explanation] | None = None
+        self._worker: Background[tuple[Case, Explanation]] = Background(self, self._take)
+        self._is_wanted = False
+
+    def explain(self, case: Case | None) -> None:
+        """Work out the explanation of one row, and show it when it is ready."""
+        model = self._session.model
+        self._is_wanted = case is not None
+        if model and case:
+            self._worker.submit(lambda: (case, model.explain(case.values)))
+
+    def inputs(self) -> Hashable:
+        return id(self._shown), self._is_wanted, self._session.overlay, self.appearance
+
+    def draw(self) -> Lines:
+        if self._shown is None or not self._is_wanted:
+            return [Text("working it out…" * self._is_wanted, "dim")]
+        (values, truth), why = self._shown
+        verdict = Text.assemble(
+            "Read as ",
+            (str(why.label), "bold green"),
+            ", ahead of ",
+            (str(why.rival), "bold yellow"),
+            f" by {why.margin:.2f}.",
+            f" Its label is {truth}." if truth else "",
+        )
+        for_label = [each for each in why.evidence if each.weight > 0][:SHOWN_EVIDENCE]
+        for_rival = [each for each in why.evidence[::-1] if each.weight < 0][:SHOWN_EVIDENCE]
+        full = max((abs(each.weight) for each in why.evidence), default=0) or 1
+        sides = [Text(f"for {label}") for label in (why.label, why.rival)]
+        width = min(self.room // 3, max(side.cell_len for side in sides))
+        own, other = (fitted(side, width) for side in sides)
+        line = partial(self._evidence_line, full=full)
+        return [
+            *self.wrapped(verdict),
+            *(line(each, own, "green") for each in for_label),
+            *(line(each, other, "yellow") for each in for_rival),
+            *self._pictures(values, why),
+        ]
+
+    def _pictures(self, values: Array, why: "Explanation") -> Lines:
+        overlay = self._session.overlay
+        if overlay is None or why.pixels is None:
+            return []
+        look, strongest = self.appearance.look(overlay.shape), why.evidence[0].pattern
+        (codes,), _ = overlay.marked(values[None], strongest, self._session.threshold)
+        shares = why.pixels / (abs(why.pixels).max() or 1)
+        cards = [
+            (_named(strongest) if strongest else "the image", grid_lines(codes, look)),
+            (f"pixels for {why.label}", shade_lines(shares, look)),
+            (f"pixels for {why.rival}", shade_lines(-shares, look)),
+        ]
+        return list(side_by_side(cards, self.room).split())
+
+    def _evidence_line(self, evidence: "Evidence", side: Text, colour: str, full: float) -> Text:
+        name = _named(evidence.pattern) if evidence.pattern else evidence.name
+        width = min(26, (self.room - side.cell_len) // 2)
+        length = max(1, min(24, self.room - width - side.cell_len - 7))
+        drawn = bar(abs(evidence.weight) / full, length, ascii=self.appearance.ascii)
+        figure = f" {abs(evidence.weight):.2f} "
+        return Text.assemble(side, " ", fitted(name, width), figure, (drawn, colour))
+
+    def _take(self, explained: "tuple[Case, Explanation]") -> None:
+        self._shown = explained
+        self.redraw()
+
+
+def _named(pattern: Pattern) -> Text:
+    return Text.assemble((pattern.regex, "cyan"), (f" {short_scan(pattern.scan)}", "dim"))
+
+
+class WhySheet(ModalScreen[None]):
+    """Why one row got its label."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,enter", "dismiss")]
+
+    def __init__(self, session: Session, case: Case) -> None:
+        super().__init__(classes="sheet")
+        self._why, self._case = Why(session), case
+
+    def compose(self) -> ComposeResult:
+        yield self._why
+
+    def on_mount(self) -> None:
+        self._why.set_titles("Why this label?", "esc closes")
+        self._why.explain(self._case)

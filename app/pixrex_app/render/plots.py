@@ -1,0 +1,208 @@
+"""Line plots and bars as text. Each series has its own stroke, so colour is never needed."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+from rich.cells import cell_len
+from rich.text import Text
+
+from pixrex.arrays import Bools, Floats, Integers
+from pixrex_app.render.text import fitted
+from pixrex_app.views.curves import Series
+
+_BRAILLE_DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
+_STROKES = ("⠒⠒", "⠂⠂", "⠒⠀")  # solid, dotted, dashed
+_STROKE_STEPS = ((True,), (True, False), (True, True, False, False))
+_ASCII_STROKES = "*.o+x"
+_COLOURS = ("cyan", "magenta", "green", "yellow", "blue")
+
+
+def line_plot(
+    series: Sequence[Series],
+    width: int,
+    height: int,
+    *,
+    ascii: bool = False,
+    y_format: str = ".3g",
+    x_label: str = "",
+    x_range: tuple[float, float] | None = None,
+    y_range: tuple[float, float] | None = None,
+    marks: Sequence[float] = (),
+    cursor: float | None = None,
+) -> Text:
+    """A plot of a given size, with axes, and on its last line a legend or else `x_label`.
+
+    `marks` are flagged on the x axis, and `cursor` is an upright line.
+    """
+    points = [_finite(each) for each in series]
+    if not any(len(x) for x, _ in points):
+        return Text("nothing to plot yet", "dim")
+    xs, ys = (np.concatenate(values) for values in zip(*points, strict=True))
+    left, right = x_range or (xs.min(), xs.max())
+    low, high = y_range or (ys.min(), ys.max())
+    rows = max(2, height - 2)
+    labels = {rows // 2: (low + high) / 2} if rows % 2 and rows > 4 else {}
+    labels = {rows - 1: low} if high == low else labels | {0: high, rows - 1: low}
+    ticks = {row: format(value, y_format) for row, value in labels.items()}
+    margin = max(map(len, ticks.values()))
+    area = _PlotArea(max(2, width - margin - 1), rows, ascii, (left, right), (low, high))
+    if cursor is not None:
+        area.rule(cursor)
+    for number in reversed(range(len(series))):
+        area.line(*points[number], number, _colour(series[number], number))
+
+    upright, tick, corner, level, flag = "|++-^" if ascii else "│┤└─▲"
+    lines = [
+        Text.assemble(
+            (ticks.get(row, "").rjust(margin) + (tick if row in ticks else upright), "dim"), line
+        )
+        for row, line in enumerate(area.lines())
+    ]
+    flagged = {area.column(x) for x in marks if left <= x <= right}
+    axis = [(flag, "yellow") if n in flagged else (level, "dim") for n in range(area.width)]
+    lines.append(Text.assemble((" " * margin + corner, "dim"), _runs(axis)))
+    key = legend(series, ascii=ascii) or Text(x_label, "dim")
+    lines.append(_between(f"{left:>{margin + 2},.0f}", key, f"{right:,.0f}", width))
+    return Text("\n", no_wrap=True, overflow="crop").join(lines)
+
+
+def legend(series: Sequence[Series], *, ascii: bool = False) -> Text:
+    """The stroke and name of each series that has a name."""
+    return Text("  ").join(
+        Text.assemble((_stroke(number, ascii), _colour(each, number)), " ", each.name)
+        for number, each in enumerate(series)
+        if each.name
+    )
+
+
+def bar(share: float, width: int, *, ascii: bool = False) -> str:
+    """A level bar that fills a share of a width, padded to that width."""
+    share = min(1.0, max(0.0, share))
+    if ascii:
+        return ("#" * round(share * width)).ljust(width)
+    full, half = divmod(round(share * width * 2), 2)
+    return ("━" * full + "╸" * half).ljust(width)
+
+
+def bars(
+    rows: Sequence[tuple[str, float]],
+    width: int,
+    *,
+    ascii: bool = False,
+    value_format: str = ".3g",
+    full: float | None = None,
+    colour: str = "cyan",
+) -> Text:
+    """A named bar on each line. `full` is the value that fills the width; unset, the largest."""
+    values = [format(value, value_format) for _, value in rows]
+    name_width = min(width // 2, max((cell_len(name) for name, _ in rows), default=0))
+    names = [fitted(name, name_width, "crop") for name, _ in rows]
+    room = max(1, width - name_width - max(map(len, values), default=0) - 2)
+    full = full or max((value for _, value in rows), default=0) or 1
+    return Text("\n", no_wrap=True, overflow="crop").join(
+        Text.assemble(name, " ", (bar(value / full, room, ascii=ascii), colour), " ", written)
+        for name, (_, value), written in zip(names, rows, values, strict=True)
+    )
+
+
+def spark(values: Sequence[float], *, ascii: bool = False) -> str:
+    """An upright bar of one character for each value, scaled to the largest."""
+    levels = "_.:-=+*#" if ascii else "▁▂▃▄▅▆▇"  # full blocks would run into the line above
+    full = max(values, default=0) or 1
+    return "".join(levels[round(max(0, value) / full * (len(levels) - 1))] for value in values)
+
+
+class _PlotArea:
+    """Character cells that lines are drawn on: in Braille dots, or in ASCII a character a cell."""
+
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        ascii: bool,
+        x_range: tuple[float, float],
+        y_range: tuple[float, float],
+    ) -> None:
+        self.width, self._height, self._ascii = width, height, ascii
+        self._x_range, self._y_range = x_range, y_range
+        self._dots = (height, width) if ascii else (4 * height, 2 * width)
+        self._glyphs = np.full((height, width), ord(" "))
+        self._styles = np.full((height, width), "", object)
+
+    def column(self, x: float) -> int:
+        return int(_scale(np.array(x), self._x_range, self._dots[1])) * self.width // self._dots[1]
+
+    def rule(self, x: float) -> None:
+        self._glyphs[:, self.column(x)] = ord("|" if self._ascii else "┊")
+        self._styles[:, self.column(x)] = "bold"
+
+    def line(self, x: Floats, y: Floats, number: int, colour: str) -> None:
+        if not len(x):
+            return
+        dots = self._trace(x, y, number)
+        if self._ascii:
+            self._glyphs[dots] = ord(_stroke(number, ascii=True)[0])
+            self._styles[dots] = colour
+            return
+        bits = np.einsum("rdcs,ds->rc", dots.reshape(self._height, 4, -1, 2), _BRAILLE_DOTS)
+        earlier = np.where(self._glyphs >= 0x2800, self._glyphs, 0x2800)
+        self._glyphs = np.where(bits, earlier | bits, self._glyphs)
+        self._styles[bits > 0] = colour
+
+    def lines(self) -> list[Text]:
+        return [
+            _runs(list(zip(map(chr, glyphs), styles, strict=True)))
+            for glyphs, styles in zip(self._glyphs.tolist(), self._styles.tolist(), strict=True)
+        ]
+
+    def _trace(self, x: Floats, y: Floats, number: int) -> Bools:
+        """[dot row, dot column]. A column shows the mean of its points, joined to the last."""
+        height, width = self._dots
+        columns, slots = np.unique(_scale(x, self._x_range, width), return_inverse=True)
+        means = np.bincount(slots, y) / np.bincount(slots)
+        across = np.arange(columns[0], columns[-1] + 1)
+        rows = height - 1 - _scale(np.interp(across, columns, means), self._y_range, height)
+        steps = _STROKE_STEPS[0 if self._ascii else number % len(_STROKE_STEPS)]
+        before = np.concatenate([rows[:1], rows[:-1]])
+        reach = before + np.sign(rows - before) if len(steps) == 1 else rows
+        levels = np.arange(height)[:, None]
+        dots = np.zeros(self._dots, np.bool_)
+        dots[:, across] = (levels >= np.minimum(rows, reach)) & (levels <= np.maximum(rows, reach))
+        dots[:, across] &= np.resize(steps, len(across))
+        return dots
+
+
+def _finite(series: Series) -> tuple[Floats, Floats]:
+    x, y = np.asarray(series.x, float), np.asarray(series.y, float)
+    return x[np.isfinite(y)], y[np.isfinite(y)]
+
+
+def _scale(values: Floats, limits: tuple[float, float], steps: int) -> Integers:
+    low, high = limits
+    places: Floats = np.rint((values - low) / (high - low or 1) * (steps - 1))
+    return places.clip(0, steps - 1).astype(int)
+
+
+def _colour(series: Series, number: int) -> str:
+    return series.colour or _COLOURS[number % len(_COLOURS)]
+
+
+def _stroke(number: int, ascii: bool) -> str:
+    if ascii:
+        return _ASCII_STROKES[number % len(_ASCII_STROKES)] * 2
+    return _STROKES[number % len(_STROKES)]
+
+
+def _runs(cells: Sequence[tuple[str, str]]) -> Text:
+    """Characters with their styles, in as few spans as possible."""
+    runs = groupby(cells, key=lambda cell: cell[1])
+    return Text.assemble(*(("".join(glyph for glyph, _ in run), style) for style, run in runs))
+
+
+def _between(left: str, middle: Text, right: str, width: int) -> Text:
+    room = width - len(left) - len(right)
+    if middle.cell_len + 2 > room:
+        left, room = "", room + len(left)
+    middle.align("center", max(0, room))
+    return Text.assemble((left, "dim"), middle, (right, "dim"))

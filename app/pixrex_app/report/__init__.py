@@ -1,1 +1,0 @@
-"""A run told in full: in the terminal, as JSON, or as a web page."""

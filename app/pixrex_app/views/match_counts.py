@@ -1,0 +1,87 @@
+"""One pattern's matches over a data set, for `pixrex match`."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from pixrex.arrays import Array, Bools, Integers, Json
+from pixrex.data.dataset import Dataset
+from pixrex.data.splits import rank_in_class
+from pixrex.errors import DataError, RunError, SettingsError
+from pixrex.io.loading import load_dataset
+from pixrex.matching.automaton import compile_regexes
+from pixrex.matching.counting import count_matches
+from pixrex.matching.scans import Pattern
+from pixrex.preprocessing.binarize import middle_level, spread_thresholds
+from pixrex.runs.store.folder import source_run
+from pixrex.settings.common import DataSettings
+from pixrex.wording import listed
+
+
+@dataclass(frozen=True)
+class MatchCounts:
+    """A pattern, and how often it matches in each binarized image."""
+
+    pattern: Pattern
+    threshold: float
+    labels: Array
+    ink: Bools
+    counts: Integers
+
+    @classmethod
+    def of(cls, pattern: Pattern, settings: DataSettings, threshold: float | None) -> Self:
+        if threshold is not None and not math.isfinite(threshold):
+            raise SettingsError(f"threshold cannot be {threshold}. It must be a number.")
+        compile_regexes([pattern.regex])  # a bad regex is refused before the data is read
+        rows, images, middle = _load(settings)
+        threshold = middle if threshold is None else threshold
+        ink = images > np.float64(threshold)
+        counts = count_matches(pattern.regex, ink, scan=pattern.scan)[:, 0]
+        return cls(pattern, threshold, rows.labels, ink, counts)
+
+    @cached_property
+    def by_class(self) -> list[Json]:
+        classes, targets, sizes = np.unique(self.labels, return_inverse=True, return_counts=True)
+        matched, matches = np.bincount(targets, self.counts > 0), np.bincount(targets, self.counts)
+        return [
+            {"label": label, "images": int(size), "matched": int(some), "matches": int(total)}
+            for label, size, some, total in zip(
+                classes.tolist(), sizes, matched, matches, strict=True
+            )
+        ]
+
+    def as_json(self) -> Json:
+        totals = {"images": len(self.counts), "matches": int(self.counts.sum())}
+        return {
+            **self.pattern._asdict(),
+            "threshold": self.threshold,
+            **totals,
+            "by_class": self.by_class,
+        }
+
+    def examples(self, count: int, only: str | None) -> Integers:
+        """Rows to show: of each class in turn, and those with a match before those with none."""
+        names = self.labels.astype(str)
+        rows = np.arange(len(names)) if only is None else np.flatnonzero(names == only)
+        if not len(rows):
+            raise DataError(f"There is no class {only}. There are {listed(np.unique(names), 10)}.")
+        rows = rows[np.lexsort((self.counts[rows] == 0, self.labels[rows]))]
+        turns = rank_in_class(np.unique(self.labels[rows], return_inverse=True)[1])
+        chosen = np.lexsort((self.counts[rows] == 0, turns))[:count]
+        return np.asarray(rows[np.sort(chosen)])
+
+
+def _load(settings: DataSettings) -> tuple[Dataset, Array, float]:
+    """The rows, their images as regexes see them, and the threshold that suits them."""
+    if folder := source_run(settings):
+        if (split := folder.split()) is None:
+            raise RunError(f"{folder.path} has no data yet. First: {folder.command('resume')}")
+        rows = split.train
+        if feature_map := folder.feature_map():
+            return rows, feature_map.prepare(rows.values), feature_map.middle_threshold
+    else:
+        rows = load_dataset(settings)
+    return rows, rows.images, middle_level(spread_thresholds(rows.values))

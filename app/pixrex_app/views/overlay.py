@@ -1,0 +1,81 @@
+"""A run's images as its regexes see them. Slow to import and to build, so a worker does both."""
+
+import math
+
+import numpy as np
+
+from pixrex.arrays import Array, Bools, Floats, Integers
+from pixrex.data.splits import Split, rank_in_class
+from pixrex.matching.scans import Pattern
+from pixrex.matching.spans import Matches
+from pixrex.patterns.feature_map import FeatureMap
+from pixrex.preprocessing.binarize import spread_thresholds
+from pixrex_app.views.matches import EMPTY_MATCH, INK, mark, pixel_codes
+
+THRESHOLD_STEPS = 16  # from the lowest value to the highest
+HEAT_IMAGES, HEAT_PIXELS = 256, 2**18  # the most of each class
+
+
+class MatchOverlay:
+    """Binarizes rows and marks matches on them."""
+
+    def __init__(self, split: Split, feature_map: FeatureMap | None) -> None:
+        self.split = split
+        self.shape = split.train.shape
+        sample = split.train.values[:: 1 + len(split.train) // 2000]
+        self._low, self._high = float(sample.min()), float(sample.max())
+        # A selection of pixels has no feature map, as it binarizes nothing itself.
+        self.feature_map = feature_map or FeatureMap(
+            self.shape, spread_thresholds(sample), "image", 1, False
+        )
+        # Of the training rows: the first of every class, then the second, and so on.
+        self.order = np.lexsort((split.targets, rank_in_class(split.targets)))
+        self.marked(sample[:1], Pattern("1", "rows"), None)  # compiles the kernels
+
+    def level(self, threshold: float | None) -> float:
+        return self.feature_map.middle_threshold if threshold is None else threshold
+
+    def moved(self, threshold: float | None, steps: int) -> float:
+        """A threshold some steps higher, within the range of the values."""
+        step = (self._high - self._low) / THRESHOLD_STEPS
+        step = round(step) if step >= 1 else step
+        level = self.level(threshold) + steps * step
+        return level if self._low <= level < self._high else self.level(threshold)
+
+    def ink(self, values: Array, threshold: float | None) -> Bools:
+        return self.feature_map.prepare(values) > np.float64(self.level(threshold))
+
+    def marked(
+        self, values: Array, pattern: Pattern | None, threshold: float | None
+    ) -> tuple[Integers, Integers]:
+        """Pixel codes for `grids`, and each image's count of matches."""
+        ink = self.ink(values, threshold)
+        return mark(pattern, ink) if pattern else (pixel_codes(ink), np.zeros(len(ink), int))
+
+    def check(self, pattern: Pattern) -> None:
+        """Raise RegexError if a pattern cannot be matched on these images."""
+        Matches(pattern, np.zeros((0, *self.shape), np.bool_))
+
+    def numbered(
+        self, values: Array, pattern: Pattern | None, threshold: float | None
+    ) -> tuple[Integers, Integers, int]:
+        """Of one image: each pixel's code, which match it is in (0 if none), and the count."""
+        ink = self.ink(values[None], threshold)
+        if pattern is None:
+            return pixel_codes(ink).ravel(), np.zeros(ink.size, int), 0
+        matches = Matches(pattern, ink)
+        numbers = matches.numbers()
+        codes = pixel_codes(ink, numbers, matches.empties())
+        return codes.ravel(), numbers.ravel(), int(matches.counts[0])
+
+    def rows_of(self, target: int) -> Integers:
+        """The training rows of a class."""
+        return np.flatnonzero(self.split.targets == target)
+
+    def heat(self, target: int, pattern: Pattern, threshold: float | None) -> tuple[Floats, float]:
+        """How often each pixel is in a match in a class's training images; the mean count."""
+        rows = self.rows_of(target)
+        most = min(HEAT_IMAGES, HEAT_PIXELS // math.prod(self.shape)) or 1
+        values = self.split.train.values[rows[:: math.ceil(len(rows) / most)]]
+        codes, counts = self.marked(values, pattern, threshold)
+        return (codes % EMPTY_MATCH > INK).mean(axis=0), float(counts.mean())
