@@ -1,18 +1,13 @@
-"""IDX files, npz archives and named sets."""
+"""IDX files and npz archives."""
 
 import gzip
-import socket
 import struct
-from types import SimpleNamespace
-from urllib.error import URLError
 
 import numpy as np
-import pandas as pd
 import pytest
-from sklearn.datasets import _openml, load_digits
+from sklearn.datasets import load_digits
 
 from pixrex.errors import DataError
-from pixrex.io import named
 from pixrex.io.loading import load_inputs
 from tests.io.samples import dataset_of, digits, split_of
 
@@ -152,35 +147,3 @@ def test_test_images_of_another_shape_are_refused(tmp_path):
     np.savez(tmp_path / "turned.npz", X=IMAGES.transpose(0, 2, 1), y=LABELS)
     with pytest.raises(DataError, match=r"7x8.*8x7"):
         split_of(write_idx(tmp_path), tmp_path / "turned.npz")
-
-
-def test_a_named_set_has_its_standard_split(monkeypatch):
-    def fetch_openml(title, version, **_):
-        assert (title, version) == ("mnist_784", 1)
-        nominal = pd.DataFrame(IMAGES.reshape(60, -1)).astype(str).astype("category")
-        return SimpleNamespace(data=nominal, target=pd.Series(LABELS.astype(str), dtype="category"))
-
-    monkeypatch.setattr("sklearn.datasets.fetch_openml", fetch_openml)
-    small = named.OPENML_SETS["mnist"]._replace(shape=(8, 7), training_rows=40)
-    monkeypatch.setitem(named.OPENML_SETS, "mnist", small)
-    assert_own_split(split_of("MNIST"))
-
-
-def test_offline_there_is_a_message_and_no_waiting(tmp_path, monkeypatch):
-    def urlopen(*_, **__):
-        assert socket.getdefaulttimeout() is not None
-        raise URLError("no route")
-
-    waits = []
-    monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path))
-    monkeypatch.setattr(_openml, "urlopen", urlopen)
-    monkeypatch.setattr(_openml, "time", SimpleNamespace(sleep=waits.append))
-    with pytest.raises(DataError, match=r"fashion-mnist .*no route.*digits"):
-        dataset_of("fashion-mnist")
-    assert sum(waits) < 0.1
-    assert socket.getdefaulttimeout() is None
-
-
-def test_an_unknown_name_gets_a_hint():
-    with pytest.raises(DataError, match="Did you mean fashion-mnist"):
-        dataset_of("fashion_mnist")

@@ -1,10 +1,13 @@
 """Public data sets by name: scikit-learn's digits, and others from OpenML through its cache."""
 
-import socket
+import time
 import warnings
+from concurrent.futures import Future, wait
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from threading import Thread
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +17,8 @@ from pixrex.data.schema import Size
 from pixrex.errors import DataError
 from pixrex.io.source import Request, Source
 
-PATIENCE = 5  # seconds of silence from the network
+PATIENCE = 10.0  # seconds without a sign of progress
+LONGEST_WAIT = 3600  # seconds
 
 
 class OpenMlSet(NamedTuple):
@@ -52,6 +56,8 @@ def read_named(name: str, request: Request) -> Source:
 
     title, shape, training_rows = OPENML_SETS[name]
     values, labels = _fetch(name, title)
+    if title.startswith("mfeat"):
+        labels = labels - 1  # OpenML numbers the digits 0 to 9 from 1
     rows = from_array(name, values.reshape(-1, *shape) if shape else values, labels, request.shape)
     if training_rows is None:
         return Source(rows)
@@ -69,21 +75,47 @@ def _read_digits() -> Array:
 def _fetch(name: str, title: str) -> tuple[Array, Array]:
     from http.client import HTTPException
 
-    from sklearn.datasets import fetch_openml
-
-    # fetch_openml has no timeout of its own, and insists on one retry, which it announces.
-    # Asked for a number rather than a title, it ignores `n_retries` and `delay` at first.
-    usual_timeout = socket.getdefaulttimeout()
-    socket.setdefaulttimeout(PATIENCE)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            fetched = fetch_openml(title, version=1, as_frame=True, n_retries=1, delay=0.001)
+        with warnings.catch_warnings(action="ignore"):  # each retry is announced
+            fetched = _fetch_or_give_up(title)
     except (OSError, HTTPException, ValueError) as error:
         raise DataError(
             f"{name} is not in scikit-learn's cache and could not be downloaded from OpenML "
             f"({getattr(error, 'reason', error)}). Connect to the network once, give the path "
             "of a copy, or use digits, which is built in."
         ) from error
-    finally:
-        socket.setdefaulttimeout(usual_timeout)
-    return np.asarray(fetched.data), np.asarray(fetched.target).astype(str)
+    return np.asarray(fetched.data), np.asarray(fetched.target).astype(np.int64)
+
+
+def _fetch_or_give_up(title: str) -> Any:
+    """`fetch_openml` has no timeout, so it runs on a thread that can be left behind.
+
+    It is making progress while its cache grows, or while the processor is busy parsing.
+    """
+    from sklearn.datasets import fetch_openml, get_data_home
+
+    fetched: Future[Any] = Future()
+
+    def fetch() -> None:
+        # With its own dtypes, it fails under pandas 3.1 on classes that are numbers.
+        options = {"as_frame": True, "read_csv_kwargs": {"dtype": None}}
+        try:
+            fetched.set_result(fetch_openml(title, version=1, n_retries=1, delay=0.001, **options))
+        except Exception as error:
+            fetched.set_exception(error)
+
+    cache = Path(get_data_home(), "openml")
+    Thread(target=fetch, daemon=True).start()
+    for _ in range(int(LONGEST_WAIT / PATIENCE)):
+        size, worked = _bytes_under(cache), time.process_time()
+        if wait([fetched], PATIENCE).done:
+            return fetched.result()
+        if _bytes_under(cache) == size and time.process_time() - worked < PATIENCE / 10:
+            break
+    raise TimeoutError("no answer")
+
+
+def _bytes_under(folder: Path) -> int:
+    with suppress(OSError):  # a finished download is moved
+        return sum(path.stat().st_size for path in folder.rglob("*"))
+    return -1
