@@ -188,7 +188,7 @@ class _Parser:
         if swaps_marks := self.thousands == ".":  # NumPy knows no decimal comma
             lines = [line.translate(_SWAP_MARKS) for line in lines]
             delimiter = delimiter.translate(_SWAP_MARKS)
-        for kind in (np.uint8, np.float64):
+        for kind in (np.float64,):  # into uint8, NumPy below 2.3 wraps 381.1 to 125
             fields = [("", object if text else kind, (length,)) for text, length in runs]
             with suppress(ValueError):
                 parsed = np.loadtxt(
