@@ -12,25 +12,26 @@ _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,14})([.,]0+)?|-?[0-9](\.[0-9]+)?[eE]\+0[
 
 
 def typed_labels(labels: Array) -> Array:
-    """Labels of any type as integers or text."""
+    """Labels of any type as integers or text. Of several spellings of one label, one is kept."""
     if labels.dtype.kind in "iu":
-        return labels.astype(np.int64)
+        return labels.astype(np.int64, copy=False)
     names, rows = np.unique(as_text(labels), return_inverse=True)
     numbers = [_integer(name) for name in names]
-    if None in numbers or len(set(numbers)) < len(names):
-        return names[rows]
-    return np.array(numbers, np.int64)[rows]
+    if None not in numbers:
+        return np.array(numbers, np.int64)[rows]
+    return _spelt_as(names, names[::-1])[rows]
 
 
 def labels_like(labels: Array, training: Array) -> tuple[Array, dict[str, int]]:
-    """Test labels in the type of the training labels, which they must not change.
+    """Test labels in the type and spelling of the training labels, which they must not change.
 
     Beside integers, text can only be a class that training never saw. It gets a negative number
     that no class has; these stand-ins are returned too.
     """
+    distinct, rows = np.unique(labels, return_inverse=True)
+    names = as_text(distinct)
     if training.dtype.kind == "U":
-        return as_text(labels), {}
-    names, rows = np.unique(as_text(labels), return_inverse=True)
+        return _spelt_as(names, np.unique(training))[rows], {}
     numbers = {str(name): _integer(name) for name in names}
     lowest = min(0, int(training.min()), *(number or 0 for number in numbers.values()))
     unused = count(lowest - 1, -1)
@@ -38,9 +39,21 @@ def labels_like(labels: Array, training: Array) -> tuple[Array, dict[str, int]]:
     return np.array(list((numbers | stand_ins).values()), np.int64)[rows], stand_ins
 
 
+def spelling_key(text: str) -> str:
+    """What the spellings of one value share: 1 is 1.0, and True is TRUE."""
+    if (number := _integer(text)) is not None:
+        return str(number)
+    return text.lower() if text.lower() in ("true", "false") else text
+
+
 def as_text(labels: Array) -> Array:
     """Labels as a unicode array."""
     return np.strings.decode(labels, "utf-8") if labels.dtype.kind == "S" else labels.astype(str)
+
+
+def _spelt_as(names: Array, usual: Array) -> Array:
+    spellings = {spelling_key(name): name for name in usual.tolist()}
+    return np.array([spellings.get(spelling_key(name), name) for name in names.tolist()], str)
 
 
 def _integer(label: str) -> int | None:

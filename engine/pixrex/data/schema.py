@@ -2,11 +2,15 @@
 
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
+
+from pixrex.arrays import Integers
+from pixrex.data.encoding import Encoder
 
 Size = tuple[int, int]  # height, width
 
-Role = Literal["label", "id", "groups", "unused"]
+Role = Literal["label", "id", "groups", "split", "unused"]
 
 
 class _Stored(BaseModel):
@@ -19,6 +23,7 @@ class SideColumn(_Stored):
     position: int  # from 0, among the columns that are not empty
     name: str
     role: Role
+    reason: str = ""
 
 
 class Placement(_Stored):
@@ -52,9 +57,20 @@ class ImageNormalizer(_Stored):
 class InputSchema(_Stored):
     """How data became rows. A model keeps this, to read new inputs in the same way."""
 
-    columns: tuple[str, ...]  # a name for each feature
+    columns: tuple[str, ...]  # a name for each value in a row
     shape: Size | None = None  # how a row folds into an image, if it is one
     header: bool = False  # whether the names are the data's own, so that tables align by them
     side_columns: tuple[SideColumn, ...] = ()
     text_labels: bool = False
     normalizer: ImageNormalizer | None = None
+    encoder: Encoder | None = None  # of a table, whose features may have gaps or be categories
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """A name for each feature. A category is one feature, and may take several columns."""
+        return self.encoder.features if self.encoder else self.columns
+
+    @property
+    def owners(self) -> Integers:
+        """For each of `columns`, its index into `features`."""
+        return self.encoder.owners if self.encoder else np.arange(len(self.columns))

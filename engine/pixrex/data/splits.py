@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from math import ceil
+from operator import mul
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from pixrex.data.dataset import Dataset
 from pixrex.errors import DataError
 
 MIN_VALIDATION_ROWS = 20  # a score on fewer moves in steps of over five points
+_HASHED_VALUES = 250_000  # at a time
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,37 @@ def stratified_sample(labels: Array, size: int, seed: int) -> Integers:
     return np.sort(order[np.argsort(quantile, kind="stable")[:size]])
 
 
+def identical_rows(values: Array) -> Integers | None:
+    """A group for each row, which it shares with its exact copies; None if no row has a copy.
+
+    Features with fewer combinations than there are rows must repeat, and that makes no copies.
+    """
+    hashes = _row_hashes(values)
+    ordered = np.sort(hashes)
+    if (ordered[1:] != ordered[:-1]).all():
+        return None
+    combinations = accumulate((len(np.unique(column)) for column in values.T), mul)
+    if all(count <= len(values) for count in combinations):
+        return None
+    _, firsts, groups = np.unique(hashes, return_index=True, return_inverse=True)
+    return firsts[groups]
+
+
+def merge_groups(first: Array | None, second: Array | None) -> Array | None:
+    """The smallest groups that split no group of either kind, under names from the first."""
+    if first is None or second is None:
+        return second if first is None else first
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    names, ones = np.unique(first, return_inverse=True)
+    others = len(names) + np.unique(second, return_inverse=True)[1]
+    links = coo_array((np.ones(len(ones)), (ones, others)), shape=(others.max() + 1,) * 2)
+    components = connected_components(links.tocsr(), directed=False)[1]
+    merged: Array = names[np.unique(components, return_index=True)[1][components[ones]]]
+    return merged
+
+
 def hold_out(
     labels: Array, groups: Array | None, share: float, stratify: bool, seed: int
 ) -> tuple[Integers, Integers]:
@@ -60,7 +94,8 @@ def hold_out(
         if not held.any():
             raise DataError(
                 "No group can be held out for the test without taking a whole class with it. "
-                "Choose another --groups column, or give --test."
+                "Choose another --groups column, --drop it, or give --test. "
+                "To split identical rows, give --no-group-copies."
             )
         return np.flatnonzero(~held), np.flatnonzero(held)
 
@@ -113,23 +148,45 @@ def _shuffle_split(
 def _whole_groups(labels: Array, groups: Array, share: float, stratify: bool, seed: int) -> Bools:
     """Mark groups, in random order, while they bring the marked rows closer to the share.
 
-    No group is marked that holds the last rows of a class. If every other group overshoots,
-    the smallest is marked.
+    Groups of several rows get their share first, and rows that are alone make up the rest. No
+    group is marked that holds the last rows of a class. If every other group overshoots, the
+    smallest is marked.
     """
     _, targets, counts = np.unique(labels, return_inverse=True, return_counts=True)
     _, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    targets_by_group = np.split(targets[np.argsort(members, kind="stable")], np.cumsum(sizes)[:-1])
+    sorted_targets, ends = targets[np.argsort(members, kind="stable")], np.cumsum(sizes)
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    wanted = share * np.bincount(targets[sizes[members] > 1], minlength=len(counts))
     taken = np.zeros_like(counts)
     marked, too_large = [], []
-    for group in np.random.default_rng(seed).permutation(len(sizes)):
-        adds = np.bincount(targets_by_group[group], minlength=len(counts))
+    for group in order[sizes[order] > 1]:
+        own = sorted_targets[ends[group] - sizes[group] : ends[group]]
+        adds = np.bincount(own, minlength=len(counts))
         if (taken + adds == counts).any():
             continue
         # Taking the group helps if the marked rows are still short halfway through it.
-        short = share * counts - taken - adds / 2
+        short = wanted - taken - adds / 2
         if (short @ adds if stratify else short.sum()) > 0:
             marked.append(group)
             taken += adds
         else:
             too_large.append(group)
+
+    alone = order[sizes[order] == 1]
+    own = sorted_targets[ends[alone] - 1]
+    ranks, short = rank_in_class(own) + 0.5, share * counts - taken
+    helps = ranks < short[own] if stratify else np.arange(len(alone)) + 0.5 < short.sum()
+    can_go = ranks < (counts - taken - 1)[own]
+    marked.extend(alone[can_go & helps].tolist())
+    too_large.extend(alone[can_go][:1])
     return np.isin(members, marked or sorted(too_large, key=lambda group: sizes[group])[:1])
+
+
+def _row_hashes(values: Array) -> Array:
+    """64 bits a row: the sum of its 16-bit pieces, each times a random number."""
+    pieces = np.uint8 if values.itemsize == 1 else np.uint16
+    width = values[:1].nbytes // np.dtype(pieces).itemsize
+    factors = np.random.default_rng(0).integers(2**64, size=width, dtype=np.uint64)
+    blocks = np.array_split(values, 1 + values.size // _HASHED_VALUES)
+    # Adding zero turns -0.0 into 0.0.
+    return np.concatenate([np.add(block, 0, order="C").view(pieces) @ factors for block in blocks])

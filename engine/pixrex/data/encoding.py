@@ -1,0 +1,150 @@
+"""Gaps and categories become finite numbers, in a way that is learnt from training rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from pixrex.arrays import Array, Floats, Integers
+from pixrex.data.labels import spelling_key
+from pixrex.errors import DataError
+
+MAX_CATEGORIES = 50  # the commonest of a feature get a column each
+_MEDIAN_ROWS = 1000  # enough for a feature that has no gap in training
+
+Levels = Mapping[int, Sequence[str]]  # for each column of text, the text of each code
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A table's features before encoding: NaN is a gap, and a column of text holds codes."""
+
+    names: Sequence[str]
+    values: Array  # (rows, features)
+    levels: Levels
+
+    @classmethod
+    def of(cls, table: Any) -> Self:
+        """From a DataFrame or a 2-D array. A `category` column is text, whatever it holds."""
+        if not hasattr(table, "dtypes") and (array := np.asarray(table)).dtype.kind in "iufb":
+            return cls([f"x{number}" for number in range(array.shape[1])], array, {})
+        import pandas as pd
+
+        frame = pd.DataFrame(table).infer_objects()
+        names = [str(name) for name in frame.columns]
+        if not hasattr(table, "dtypes"):
+            names = [f"x{name}" for name in names]
+        is_number = np.array([dtype.kind in "iufb" for dtype in frame.dtypes], bool)
+        values = np.empty(frame.shape)
+        values[:, is_number] = frame.loc[:, is_number].to_numpy(np.float64, na_value=np.nan)
+        levels = {}
+        for column in np.flatnonzero(~is_number).tolist():
+            codes, distinct = pd.factorize(frame.iloc[:, column])
+            values[:, column] = np.where(codes < 0, np.nan, codes)
+            levels[column] = [str(level) for level in distinct]
+        return cls(names, values, levels)
+
+    def coded(self, column: int) -> tuple[Integers, Sequence[str]]:
+        """Any column as codes, with -1 for a gap, and the text of each code."""
+        values = self.values[:, column].astype(np.float64)
+        if column in self.levels:
+            return np.nan_to_num(values, nan=-1).astype(np.int64), self.levels[column]
+        distinct, codes = np.unique(values, return_inverse=True)
+        return np.where(np.isnan(values), -1, codes), [f"{value:.15g}" for value in distinct]
+
+
+class Encoder(BaseModel):
+    """Fills a gap with the median or the commonest category, and expands categories one-hot.
+
+    Of two categories only the rarer gets a column. A category that is new has none.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    features: tuple[str, ...]
+    fills: tuple[float, ...]  # for a category: its place among the feature's columns, or -1
+    categories: dict[int, tuple[str, ...]] = {}  # by feature: those that have a column
+    gaps: dict[int, int] = {}  # by feature: how many the training rows have
+
+    @classmethod
+    def fit(cls, cells: Cells) -> Self:
+        """Learn from training rows."""
+        values = cells.values
+        gaps = np.isnan(values).sum(axis=0) if has_gaps(values) else np.zeros(0, np.int64)
+        fills = np.median(values[:: 1 + len(values) // _MEDIAN_ROWS], axis=0).astype(np.float64)
+        for column in np.flatnonzero(gaps).tolist():
+            fills[column] = np.nanmedian(values[:, column]) if gaps[column] < len(values) else 0
+        categories = {}
+        for column in cells.levels:
+            categories[column], fills[column] = _commonest(*cells.coded(column))
+        return cls(
+            features=tuple(cells.names),
+            fills=tuple(fills.tolist()),
+            categories=categories,
+            gaps={column: int(gaps[column]) for column in np.flatnonzero(gaps).tolist()},
+        )
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """A name for each column of `transform`, such as "age" or "job=clerk"."""
+        return tuple(
+            name if category is None else f"{name}={category}"
+            for feature, name in enumerate(self.features)
+            for category in self.categories.get(feature, [None])
+        )
+
+    @property
+    def owners(self) -> Integers:
+        """For each column of `transform`, the index of its feature."""
+        widths = np.ones(len(self.features), np.int64)
+        widths[list(self.categories)] = [len(kept) for kept in self.categories.values()]
+        return np.repeat(np.arange(len(widths)), widths)
+
+    def transform(self, cells: Cells) -> Array:
+        """Rows without gaps or text. Rows that have neither already are not copied."""
+        if not (self.categories or cells.levels or has_gaps(cells.values)):
+            return cells.values
+        owners = self.owners
+        rows = cells.values.take(owners, axis=1).astype(np.float64, copy=False)
+        for feature in sorted({*self.categories, *cells.levels}):
+            codes, levels = cells.coded(feature)
+            first, end = np.searchsorted(owners, [feature, feature + 1])
+            rows[:, first:end] = self._encoded_levels(feature, levels)[codes]
+        np.copyto(rows, np.array(self.fills)[owners], where=np.isnan(rows))
+        return rows
+
+    def _encoded_levels(self, feature: int, levels: Sequence[str]) -> Floats:
+        """A row of columns for each level, and a last one for a gap."""
+        if feature not in self.categories:
+            try:
+                return np.array([*levels, np.nan], np.float64)[:, None]
+            except ValueError as error:
+                raise DataError(
+                    f"{self.features[feature]} held numbers in training, and now holds text "
+                    f"({error})."
+                ) from error
+        kept = self.categories[feature]
+        places = {spelling_key(category): place for place, category in enumerate(kept)}
+        places |= {category: place for place, category in enumerate(kept)}
+        found = [places.get(level, places.get(spelling_key(level), -1)) for level in levels]
+        return np.equal.outer([*found, self.fills[feature]], range(len(kept))).astype(np.float64)
+
+
+def has_gaps(values: Array) -> bool:
+    """Whether any value is NaN."""
+    return bool(values.dtype.kind == "f" and values.size and np.isnan(values.min()))
+
+
+def _commonest(codes: Integers, levels: Sequence[str]) -> tuple[tuple[str, ...], int]:
+    """The categories that get a column, and the place among them that fills a gap.
+
+    A gap beside a single category, as in a column of ticks, is the lack of that category.
+    """
+    counts = np.bincount(codes[codes >= 0], minlength=len(levels))
+    seen = sorted(np.flatnonzero(counts).tolist(), key=lambda code: (-counts[code], levels[code]))
+    names = [levels[code] for code in seen[:MAX_CATEGORIES]]
+    if len(names) <= 2:
+        return tuple(names[-1:] or [""]), -1
+    return tuple(sorted(names)), sorted(names).index(names[0])
