@@ -2,7 +2,8 @@
 
 A backward pass over a line finds where a match can still finish. A forward pass then takes, for
 each image, the first such way on. That is the way that backtracking would end up taking, so no
-choice is ever undone and time is linear in pixels.
+choice is ever undone and time is linear in pixels. Whether there is any match at all takes only
+the backward pass.
 """
 
 import numpy as np
@@ -21,6 +22,7 @@ FREE = 2  # no match is under way
 ALL = -1
 LOW_BIT_OF_NIBBLES = 0x1111_1111_1111_1111
 LOW_NIBBLES = 0x0F0F_0F0F_0F0F_0F0F
+LOW_BIT_OF_BYTES = 0x0101_0101_0101_0101
 
 
 @kernel
@@ -52,6 +54,54 @@ def mark_matches(
         first, end = route.lines[line], route.lines[line + 1] - 1
         _look_back(states, successors, ink, route.pixels, first, end, viable)
         _walk_forward(states, successors, viable, active, first, end, marks, kinds, route.pixels)
+
+
+@kernel
+def search_boxes(automata: Automata, ink: Array, width: int, boxes: Array, found: Array) -> None:
+    """Add 1 to found[box, image] where an automaton matches in any line of a box.
+
+    A row of `boxes` holds the automaton, the plane of the box's top left pixel, the box's height
+    and width, and the step down and across from one pixel of a line to the next.
+    """
+    for box in range(len(boxes)):
+        automaton, corner, rows, columns, down, across = boxes[box]
+        states = automata.states[automata.bounds[automaton] : automata.bounds[automaton + 1]]
+        pixels, lines = _trace_lines(corner, width, rows, columns, down, across)
+        size = len(states) - 2
+        viable = np.empty((max(rows, columns) * size, WORDS), np.uint64)
+        for block in range(len(ink)):
+            planes = ink[block]
+            matched = repeated(ALL if _can_match_empty(states) else 0)
+            for line in range(len(lines) - 1):
+                first, end = lines[line], lines[line + 1]
+                _look_back(states, automata.successors, planes, pixels, first, end, viable)
+                for place in range(end - first):
+                    start = size + (place == 0)
+                    for index in range(states[start, FIRST], states[start, STOP]):
+                        successor = automata.successors[np.uint64(index)]
+                        matched |= load(viable, place * size + successor)
+            for bit in range(8):
+                add_bytes(found[box], 8 * block + bit, matched >> bit & LOW_BIT_OF_BYTES)
+
+
+@subroutine
+def _trace_lines(
+    corner: int, width: int, rows: int, columns: int, down: int, across: int
+) -> tuple[Array, Array]:
+    """A box's pixels, line after line, and the bounds of the lines among them."""
+    pixels, lines = np.empty(rows * columns, np.int64), np.empty(rows + columns + 1, np.int64)
+    lines[0] = traced = count = 0
+    for first_row in range(rows):
+        for first_column in range(columns):
+            if first_row >= down and 0 <= first_column - across < columns:
+                continue  # a line that began earlier passes through here
+            row, column = first_row, first_column
+            while row < rows and 0 <= column < columns:
+                pixels[traced] = corner + row * width + column
+                row, column, traced = row + down, column + across, traced + 1
+            count += 1
+            lines[count] = traced
+    return pixels, lines[: count + 1]
 
 
 @subroutine

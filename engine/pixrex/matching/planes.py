@@ -31,11 +31,16 @@ class Planes:
         return replace(self, ink=self.ink[:blocks], count=min(count, self.count))
 
 
-def pack(images: Array, thresholds: Sequence[float], jobs: int | None = 1) -> Planes:
-    """Binarize flat or stacked images at each threshold. Ink is a value above the threshold."""
+def pack(
+    images: Array, thresholds: Sequence[float], jobs: int | None = 1, *, apart: bool = False
+) -> Planes:
+    """Binarize flat or stacked images at each threshold. Ink is a value above the threshold.
+
+    With `apart`, each binarization has a turn of its own, however few the images are.
+    """
     count, area, levels = len(images), math.prod(images.shape[1:]), len(thresholds)
     # Beyond this, the work that is done for each block outweighs the turns that are saved.
-    abreast = levels if count <= (levels + 1) // 2 * (BLOCK // levels) else 1
+    abreast = levels if not apart and count <= (levels + 1) // 2 * (BLOCK // levels) else 1
     turns, width = levels // abreast, BLOCK // abreast
     ink = np.zeros((math.ceil(count / width), turns, area, BYTES), np.uint8)
     # Whole numbers are compared as they are, which is several times faster than as floats.

@@ -20,6 +20,8 @@ MODEL_FILE = "model.json"
 _PARTS = {
     "patterns": "pixrex.models.patterns:PatternFeatures",
     "columns": "pixrex.models.columns:ColumnFeatures",
+    "rules": "pixrex.models.scorecard:RuleFeatures",
+    "scorecard": "pixrex.models.scorecard:Scorecard",
     "svm": "pixrex.models.svm:Svm",
     "kernel-ridge": "pixrex.models.kernel_ridge:KernelRidge",
     "linear": "pixrex.models.linear:Linear",

@@ -1,0 +1,102 @@
+"""A rule, and its answers: does this regex match in any line of this box?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from pixrex.arrays import Array, Floats, Json
+from pixrex.matching.automaton import compile_regexes
+from pixrex.matching.kernels import search_boxes
+from pixrex.matching.lanes import BLOCK
+from pixrex.matching.planes import Planes, pack
+
+# For each scan, the step down and across from one pixel of a line to the next.
+STEPS = {"rows": (0, 1), "columns": (1, 0), "diagonals": (1, 1), "antidiagonals": (1, -1)}
+
+
+class Box(NamedTuple):
+    """A part of an image: its first and last row, and its first and last column, counted from 0."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+    def __str__(self) -> str:
+        return f"{self.top}-{self.bottom},{self.left}-{self.right}"
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top + 1
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left + 1
+
+    def longest_line(self, scan: str) -> int:
+        """In pixels."""
+        down, across = STEPS[scan]
+        return min(self.height, self.width) if down and across else down * self.height or self.width
+
+    def lies_in(self, shape: tuple[int, int]) -> bool:
+        return 0 <= self.top <= self.bottom < shape[0] and 0 <= self.left <= self.right < shape[1]
+
+
+class Rule(NamedTuple):
+    """A yes/no question about a prepared image.
+
+    Cut out the box, write 1 for each pixel above the threshold and 0 for the others, and read that
+    into lines by the scan. The answer is `any(re.search(regex, line) for line in lines)`.
+    """
+
+    regex: str
+    scan: str
+    box: Box
+    threshold: int
+
+    def __str__(self) -> str:
+        return f"{self.regex}@{self.scan}:{self.box}>{self.threshold}"
+
+    def as_json(self) -> Json:
+        return self._asdict() | {"box": self.box._asdict()}
+
+    @classmethod
+    def from_json(cls, stored: Json) -> Self:
+        return cls(stored["regex"], stored["scan"], Box(**stored["box"]), stored["threshold"])
+
+
+@dataclass(frozen=True)
+class BinaryImages:
+    """Prepared images, binarized at some thresholds, which rules can be put to."""
+
+    planes: Planes
+    shape: tuple[int, int]
+    thresholds: tuple[int, ...]
+
+    @classmethod
+    def of(cls, images: Array, thresholds: Sequence[int], jobs: int | None = 1) -> Self:
+        _, height, width = images.shape
+        return cls(pack(images, thresholds, jobs, apart=True), (height, width), tuple(thresholds))
+
+    def answer(self, rules: Sequence[Rule]) -> Floats:
+        """[rule, image]: 1 for yes, 0 for no. Uses one thread."""
+        height, width = self.shape
+        automata: dict[str, int] = {}
+        boxes = np.empty((len(rules), 6), np.int64)
+        for row, (regex, scan, box, threshold) in enumerate(rules):
+            if not box.lies_in(self.shape):  # the kernel does not check
+                raise ValueError(f"The box {box} does not lie in an image of {height}x{width}.")
+            corner = (self.thresholds.index(threshold) * height + box.top) * width + box.left
+            automaton = automata.setdefault(regex, len(automata))
+            boxes[row] = automaton, corner, box.height, box.width, *STEPS[scan]
+        answers = np.zeros((len(rules), len(self.planes.ink) * BLOCK), np.float32)
+        search_boxes(compile_regexes(list(automata)), self.planes.ink, width, boxes, answers)
+        return answers[:, : self.planes.count]
+
+
+def answer(rules: Sequence[Rule], images: Array, jobs: int | None = 1) -> Floats:
+    """[rule, image]: each rule's answer on a stack of prepared images, as 1 or 0."""
+    thresholds = sorted({rule.threshold for rule in rules})
+    return BinaryImages.of(images, thresholds, jobs).answer(rules)
