@@ -47,6 +47,19 @@ def tiny_runs(strokes_csv, tmp_path_factory):
     return folders
 
 
+@pytest.fixture(scope="session")
+def control_run(tmp_path_factory):
+    """A finished run with control characters in its labels, its name and its data's name."""
+    from pixrex.runs.process.runner import start_run
+    from pixrex.runs.store.folder import RunFolder
+    from tests.runs.samples import CONTROL_LABELS, strokes, tiny, write_table
+
+    place, (images, targets) = tmp_path_factory.mktemp("controls"), strokes(45)
+    data = write_table(place / "\x1b[2J.csv", images, [CONTROL_LABELS[each] for each in targets])
+    start_run(tiny("evolve", data), place / "run\x1b[2J")
+    return RunFolder.open(place / "run\x1b[2J")
+
+
 @pytest.fixture
 def workers_here(monkeypatch):
     """Sweeps and studies start no processes."""

@@ -10,9 +10,9 @@ from click.testing import CliRunner
 from pixrex_app.cli import pixrex
 
 
-def call(*words, **options):
+def call(*words, colour=None, **options):
     """An exception, which users would see as a traceback, fails the test."""
-    runner = CliRunner(env={"COLUMNS": "80", "FORCE_COLOR": None}, **options)
+    runner = CliRunner(env={"COLUMNS": "80", "FORCE_COLOR": colour}, **options)
     return runner.invoke(pixrex, list(map(str, words)), catch_exceptions=False)
 
 

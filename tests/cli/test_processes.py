@@ -107,6 +107,22 @@ def test_a_closed_pipe_is_no_fault(tiny_runs, strokes_csv):
         assert all(line.startswith("note: ") for line in process.stderr)
 
 
+@pytest.mark.parametrize(
+    ("words", "closed", "status"),
+    [("predict RUN DATA", 1, 1), ("runs RUN", 1, 1), ("--help", 1, 1), ("runs RUN", 2, 0)],
+)
+def test_a_closed_stream_gives_no_traceback(
+    words, closed, status, tiny_runs, strokes_csv, monkeypatch
+):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    known = {"RUN": tiny_runs["select"], "DATA": strokes_csv}
+    words = [known.get(word, word) for word in words.split()]
+    with killed_afterwards(spawn(*words, preexec_fn=lambda: os.close(closed))) as process:
+        said = [line for line in process.stderr if not line.startswith("note: ")]
+        assert process.wait() == status
+    assert said == ["error: Standard output is closed.\n"] * status
+
+
 def test_a_read_only_run_can_be_used_but_not_changed(tiny_runs, strokes_csv):
     def use(place):
         readings = [["report", "done"], ["predict", "done", "strokes.csv"], ["resume", "done"]]

@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import resource
 import shutil
 from html.parser import HTMLParser
 
@@ -14,8 +15,8 @@ from pixrex.runs.process.runner import start_run
 from pixrex.runs.store.folder import RunFolder
 from tests.cli.calling import output, refusal
 from tests.cli.test_running import KEYS
-from tests.runs.breaks import broken_off
-from tests.runs.samples import LABELS, TINY, strokes, tiny, write_table
+from tests.runs.breaks import broken_off, in_fork
+from tests.runs.samples import LABELS, TINY, contents, strokes, tiny, write_table
 
 
 class Page(HTMLParser):
@@ -115,3 +116,21 @@ def test_a_page_replaces_only_a_page(tiny_runs, tmp_path):
     assert "not a web page" in refusal("report", run, "--html", tmp_path / "data.csv")
     assert (tmp_path / "data.csv").read_text() == "mine"
     assert "cannot be written" in refusal("report", run, "--html", tmp_path / "no" / "page.html")
+
+
+def test_a_page_that_cannot_be_written_leaves_the_old_one(tiny_runs, tmp_path):
+    def write_to_a_full_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+        assert "cannot be written" in refusal("report", tiny_runs["select"], "--html", page)
+
+    (page := tmp_path / "page.html").write_text("the old page")
+    assert in_fork(write_to_a_full_disk) == 0
+    assert contents(tmp_path) == {page: b"the old page"}
+
+
+def test_a_new_page_keeps_the_links_and_the_privacy_of_the_old(tiny_runs, tmp_path):
+    (page := tmp_path / "page.html").touch(0o600)
+    (link := tmp_path / "link.html").symlink_to(page)
+    output("report", tiny_runs["select"], "--html", link)
+    assert link.is_symlink() and "</html>" in page.read_text(encoding="utf-8")
+    assert page.stat().st_mode & 0o777 == 0o600

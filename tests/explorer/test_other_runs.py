@@ -11,6 +11,7 @@ from pixrex.runs.process.runner import start_run
 from pixrex.runs.store.folder import BATCH_LOCK
 from pixrex.settings.evolve import EvolveSettings
 from tests.explorer.driving import SMALL, TINY, exploring, opened, synchronous
+from tests.runs.samples import CONTROL_LABELS, ESCAPED_LABELS
 
 
 @synchronous
@@ -101,3 +102,23 @@ async def test_extending_says_that_a_run_would_leave_its_sweep(wine, tmp_path):
         await user.sees("Generation 5 of 5")
         await user.press("E")
         await user.sees("Leave its sweep or study, and go on")
+
+
+@synchronous
+async def test_control_characters_are_shown_as_text(control_run, monkeypatch):
+    monkeypatch.chdir(control_run.path.parent)
+    async with opened(control_run.path) as user:
+        await user.until(lambda: user.session.model)
+        for key, text in [
+            ("1", r"run\x1b[2J"),
+            ("2", r"\x1b[2J.csv"),
+            ("3", ESCAPED_LABELS[1]),
+            ("6", ESCAPED_LABELS[0]),
+            ("7", "Your runs"),
+            ("o", r"▸ run\x1b[2J"),
+        ]:
+            await user.press(key)
+            await user.sees(re.escape(text), patience=20)
+            assert "".join(user.lines).isprintable()
+        user.app.notify(f"[b]{CONTROL_LABELS[0]}")
+        await user.sees(re.escape(f"[b]{ESCAPED_LABELS[0]}"), patience=20)

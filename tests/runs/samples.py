@@ -10,6 +10,9 @@ from pixrex.settings.kinds import KINDS, with_preset
 
 # Each needs care somewhere: in CSV, in pandas, in terminal markup, in HTML.
 LABELS = ['a,"b"', "NA", "[red]<i>é"]
+# They would retitle a terminal, clear it, and write backwards.
+CONTROL_LABELS = ["a\x1b]0;x\x07", "b\x9b2J\x08", "c\x7f\u202ed"]
+ESCAPED_LABELS = [r"a\x1b]0;x\x07", r"b\x9b2J\x08", r"c\x7f\u202ed"]
 SIDE = 6
 
 TINY = {

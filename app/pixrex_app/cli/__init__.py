@@ -1,13 +1,19 @@
 """The `pixrex` command. Each subcommand has a file, which is imported only when it is called."""
 
 import atexit
+import errno
 import gc
+import os
 import signal
+import sys
+from contextlib import suppress
 from pkgutil import resolve_name
+from typing import Any
 
 import click
 
 from pixrex.errors import PixrexError
+from pixrex_app.cli.output import say
 
 COMMANDS = {
     "explore": "Watch and steer evolution in the terminal.",
@@ -39,18 +45,22 @@ class _LazyCommands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().main(*args, **options)
+        except OSError as error:  # but for a broken pipe, at which click ends quietly
+            place = f"{error.filename}: " if error.filename else ""
+            is_closed = error.errno == errno.EBADF and not place
+            cause = "Standard output is closed" if is_closed else error.strerror or error
+            say(f"error: {place}{cause}.", err=True)
+            sys.exit(1)
+
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
         except PixrexError as error:
-            click.echo(f"error: {error}", err=True)
+            say(f"error: {error}", err=True)
             ctx.exit(2)
-        except BrokenPipeError:
-            raise  # click ends quietly
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            click.echo(f"error: {place}{error.strerror or error}.", err=True)
-            ctx.exit(1)
         except KeyboardInterrupt:
             ctx.exit(128 + signal.SIGINT)
 
@@ -75,8 +85,39 @@ def pixrex(context: click.Context) -> None:
 
 def main() -> None:
     """The entry point of the `pixrex` script."""
+    _replace_closed_streams()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Collecting among the libraries' many objects would only delay their import, and the exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    pixrex()
+    try:
+        pixrex()
+    finally:
+        _drop_unwritten_output()
+
+
+def _replace_closed_streams() -> None:
+    """Python has None for a stream that was closed, as by `>&-`. Give each a real file.
+
+    Input is then empty, messages are dropped, and a result fails to be written as on a full disk.
+    In this order each takes its own descriptor, which a run's file might otherwise get.
+    """
+    streams = (
+        ("stdin", "r", os.O_RDONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    )
+    for name, mode, access in streams:
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, access)
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, mode, encoding="utf-8", errors="replace"))
+
+
+def _drop_unwritten_output() -> None:
+    """Its failure has been reported. Python would try again at exit, and report it once more."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()

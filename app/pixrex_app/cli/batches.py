@@ -1,6 +1,5 @@
 """What `study` and `sweep` share: their flags, their progress and their output."""
 
-import json
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +13,8 @@ from pixrex.data.splits import Split
 from pixrex.runs.sweeps.batch import BatchObserver, Progress
 from pixrex.runs.sweeps.comparison import Comparison
 from pixrex_app.cli.options import Function, json_option
-from pixrex_app.cli.output import show
+from pixrex_app.cli.output import print_data, print_json, say, show
+from pixrex_app.views.escapes import escaped_lines
 
 
 def batch_options(function: Function) -> Function:
@@ -48,22 +48,20 @@ def run_batch(
         comparison = run(observer)
     _note(Console(stderr=True, highlight=False), comparison.notes, said)
     if as_json:
-        click.echo(json.dumps(comparison.as_json(), indent=2))
+        print_json(comparison.as_json())
     elif as_csv:
-        click.echo(comparison.as_csv(), nl=False)
+        print_data([comparison.as_csv()])
     else:
         show(*describe(comparison))
-        click.echo(f"\nTo open the runs: pixrex explore {shlex.quote(str(comparison.folder))}")
+        say(f"\nTo open the runs: pixrex explore {shlex.quote(str(comparison.folder))}")
     if failed := len(comparison.failures):
-        click.echo(
-            f"{failed} of the runs failed. Put that right, then repeat the command.", err=True
-        )
+        say(f"{failed} of the runs failed. Put that right, then repeat the command.", err=True)
         raise SystemExit(1)
 
 
 def _note(console: Console, notes: Sequence[str], said: set[str]) -> None:
     for note in (note for note in notes if note not in said):
-        console.out(f"note: {note}")
+        console.out(escaped_lines(f"note: {note}"))
     said.update(notes)
 
 
@@ -82,14 +80,14 @@ def _progress(said: set[str]) -> Iterator[BatchObserver]:
         bar.update(task, completed=event.done, total=event.total)
         if event.latest is None:
             earlier = f", {event.done:,} done earlier" if event.done else ""
-            console.out(f"{event.total:,} runs in {event.folder}{earlier}")
+            console.out(escaped_lines(f"{event.total:,} runs in {event.folder}{earlier}"))
             return
         line, cause = f"{event.done}/{event.total} {event.latest.trial.name}", event.latest.error
         if cause and cause not in said:
             said.add(cause)
-            console.out(f"{line} failed: {cause}")
+            console.out(escaped_lines(f"{line} failed: {cause}"))
         elif bar.disable:
-            console.out(f"{line} failed likewise" if cause else line)
+            console.out(escaped_lines(f"{line} failed likewise" if cause else line))
 
     try:
         with bar:

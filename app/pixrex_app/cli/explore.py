@@ -13,6 +13,7 @@ import click
 from pixrex.errors import PixrexError, SettingsError
 from pixrex.settings.evolve import EvolveSettings
 from pixrex_app.cli.options import SettingsCommand, given, out_option, run_options, settings_from
+from pixrex_app.cli.output import say
 
 if TYPE_CHECKING:
     from pixrex_app.explorer.state.session import Session
@@ -94,4 +95,4 @@ def _say_where(session: "Session", *, is_running: bool) -> None:
     run = session.run
     if run.folder.path.exists():
         lead = "Still running. To watch" if is_running else "To open it again"
-        click.echo(f"{lead}: pixrex explore {shlex.quote(str(run.folder.path))}", err=True)
+        say(f"{lead}: pixrex explore {shlex.quote(str(run.folder.path))}", err=True)

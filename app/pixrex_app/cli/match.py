@@ -1,12 +1,12 @@
 """pixrex match"""
 
-import json
 from typing import Any
 
 import click
 
 from pixrex.settings.common import DataSettings
 from pixrex_app.cli.options import given, json_option, setting_options
+from pixrex_app.cli.output import print_json, show
 
 _DATA_FLAGS = [DataSettings.declarations()[name] for name in ("label", "shape")]
 
@@ -57,13 +57,12 @@ def command(
     from rich.console import Console
 
     from pixrex.matching.scans import Pattern
-    from pixrex_app.cli.output import show
     from pixrex_app.render.matches import matches_report
     from pixrex_app.views.match_counts import MatchCounts
 
     found = MatchCounts.of(Pattern.read(regex, scan or "flat"), settings, threshold)
     if as_json:
-        click.echo(json.dumps(found.as_json(), indent=2))
+        print_json(found.as_json())
     else:
         examples = found.examples(images, only)
         show(*matches_report(found, examples, "digits" if digits else "blocks", Console()))

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pixrex_app.cli.output import say, show
+
 if TYPE_CHECKING:
     from pixrex.data.dataset import Dataset
     from pixrex.models.model import Model
@@ -31,7 +33,6 @@ def command(run: str, data: tuple[str, ...], explain: bool, only: tuple[str, ...
     if explain:
         from rich.console import Console
 
-        from pixrex_app.cli.output import show
         from pixrex_app.render.explanation import explanations
 
         for explanation in explanations(model, rows, Console()):
@@ -58,4 +59,4 @@ def _write_predictions(model: "Model", rows: "Dataset") -> None:
         line = f"accuracy {right / len(rows):.2%} ({right:,} of {len(rows):,})"
         if unseen := sorted(set(known) - set(model.classes.astype(str))):
             line += f"; labels that training never saw count as errors: {listed(unseen)}"
-        click.echo(line, err=True)
+        say(line, err=True)

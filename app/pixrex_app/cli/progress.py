@@ -12,6 +12,7 @@ from pixrex.runs.process.status import Status
 from pixrex.runs.process.watchdog import Watchdog
 from pixrex.runs.store.folder import RunFolder
 from pixrex.runs.store.history import Record
+from pixrex_app.views.escapes import escaped, escaped_lines
 
 _LINE_SECONDS = 1.0
 _STATES = {"loading": "loading the data", "compiling": "compiling (slow only the first time)"}
@@ -32,7 +33,7 @@ class RunProgress:
             self.watchdog.folder = event
         elif isinstance(event, Split):
             for note in event.notes:
-                self._console.out(f"note: {note}", highlight=False)
+                self._say(f"note: {note}")
         elif isinstance(event, Record):
             self._show_generation(event)
         elif event.message or event.state != "running":
@@ -41,7 +42,10 @@ class RunProgress:
     def say_how_to_resume(self) -> None:
         self._bar.live.stop()
         if folder := self.watchdog.folder:
-            self._console.out(f"Stopped. To go on: {folder.command('resume')}", highlight=False)
+            self._say(f"Stopped. To go on: {folder.command('resume')}")
+
+    def _say(self, line: str) -> None:
+        self._console.out(escaped_lines(line), highlight=False)
 
     def _show_generation(self, record: Record) -> None:
         if record.validation is not None:
@@ -55,9 +59,9 @@ class RunProgress:
         )
 
     def _show(self, line: str, *, in_pipe: bool) -> None:
-        self._bar.update(self._task, description=line)
+        self._bar.update(self._task, description=escaped(line))
         if in_pipe and self._bar.disable:
-            self._console.out(line, highlight=False)
+            self._say(line)
             self._last_line = time.monotonic()
 
 

@@ -1,12 +1,13 @@
 """pixrex report"""
 
-import json
+import shutil
 from pathlib import Path
 
 import click
 
 from pixrex.errors import RunError
 from pixrex_app.cli.options import json_option
+from pixrex_app.cli.output import print_json, say, show
 
 
 @click.command("report")
@@ -30,19 +31,30 @@ def command(run: str, html: Path | None, patterns: int | None, as_json: bool) ->
 
         if html.is_file() and html.suffix.lower() not in (".html", ".htm"):
             raise RunError(f"{html} exists and is not a web page. Choose another file.")
-        page = render_page(report, patterns)
-        try:
-            html.write_text(page, encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise RunError(f"{html} cannot be written: {error.strerror}.") from error
-        click.echo(f"Wrote {html}", err=True)
+        _write_page(html, render_page(report, patterns).encode())
+        say(f"Wrote {html}", err=True)
     if as_json:
-        click.echo(json.dumps(report.as_json(), indent=2))
+        print_json(report.as_json())
     elif html is None:
         from rich.console import Console
 
-        from pixrex_app.cli.output import show
         from pixrex_app.render.report import report_text
 
         show(*report_text(report, 3 if patterns is None else patterns, Console()))
-        click.echo(f"Run: {report.folder.path}\nTo replay it: {report.command}")
+        say(f"Run: {report.folder.path}\nTo replay it: {report.command}")
+
+
+def _write_page(path: Path, page: bytes) -> None:
+    """An older page stays as it is until the new one is whole."""
+    from pixrex.storage import replacing
+
+    try:
+        if path.exists() and not path.is_file():  # such as /dev/stdout
+            path.write_bytes(page)
+            return
+        with replacing(path.resolve()) as file:
+            if path.exists():
+                shutil.copymode(path, file.name)
+            file.write(page)
+    except OSError as error:
+        raise RunError(f"{path} cannot be written: {error.strerror}.") from error

@@ -1,10 +1,8 @@
 """What `predict` and `transform` share: rows in, and CSV out."""
 
-import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-import click
 import numpy as np
 
 from pixrex.csv_text import csv_cells, csv_line
@@ -15,6 +13,7 @@ from pixrex.errors import DataError
 from pixrex.io.loading import load_inputs
 from pixrex.io.source import is_image_name
 from pixrex.parallel import blocks
+from pixrex_app.cli.output import print_data, say
 
 ROWS_AT_ONCE = 4096  # a whole number of the model's blocks, so that its sums are the run's own
 
@@ -26,7 +25,7 @@ def read_rows(sources: Sequence[str], schema: InputSchema, only: Sequence[str] =
     """
     parts = [load_inputs(source, schema) for source in sources]
     for note in dict.fromkeys(note for part in parts for note in part.notes):
-        click.echo(f"note: {note}", err=True)
+        say(f"note: {note}", err=True)
     rows = parts[0] if len(parts) == 1 else _joined(sources, parts)
     if unknown := [name for name in only if name not in rows.ids]:
         raise DataError(f"No input has the ID {unknown[0]}. The first is {rows.ids[0]}.")
@@ -37,13 +36,15 @@ def write_csv(
     rows: Dataset, columns: Iterable[str], middles_of: Callable[[Dataset], Iterable[str]]
 ) -> None:
     """For each row: its ID, CSV text that is worked out a batch at a time, and any label."""
-    out = sys.stdout.buffer
-    out.write(csv_line(csv_cells("id", *columns, *["label"] * bool(len(rows.labels)))))
-    for batch in map(rows.take, blocks(len(rows), ROWS_AT_ONCE)):
-        for index, middle in enumerate(middles_of(batch)):
-            label = f",{csv_cells(batch.labels[index])}" if len(batch.labels) else ""
-            out.write(csv_line(f"{csv_cells(batch.ids[index])},{middle}{label}"))
-    out.flush()
+
+    def lines() -> Iterator[str]:
+        yield csv_cells("id", *columns, *["label"] * bool(len(rows.labels)))
+        for batch in map(rows.take, blocks(len(rows), ROWS_AT_ONCE)):
+            for index, middle in enumerate(middles_of(batch)):
+                label = f",{csv_cells(batch.labels[index])}" if len(batch.labels) else ""
+                yield f"{csv_cells(batch.ids[index])},{middle}{label}"
+
+    print_data(map(csv_line, lines()))
 
 
 def _joined(sources: Sequence[str], parts: Sequence[Dataset]) -> Dataset:

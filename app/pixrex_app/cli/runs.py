@@ -1,12 +1,12 @@
 """pixrex runs"""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from pixrex_app.cli.options import json_option
+from pixrex_app.cli.output import print_json, say, show
 
 if TYPE_CHECKING:
     from pixrex.runs.catalog import Listing
@@ -32,12 +32,12 @@ def command(paths: tuple[str, ...], delete: bool, as_json: bool) -> None:
         return
     listings = [run for path in paths for run in list_runs(path)] if paths else list_runs()
     if as_json:
-        click.echo(json.dumps([_as_json(run) for run in listings], indent=2))
+        print_json([_as_json(run) for run in listings])
     elif listings:
         _print(listings, Path.cwd() if paths else runs_home().absolute())
     else:
         place = ", ".join(paths) or runs_home()
-        click.echo(f"There are no runs in {place}. Start one with: pixrex evolve", err=True)
+        say(f"There are no runs in {place}. Start one with: pixrex evolve", err=True)
 
 
 def _delete(runs: tuple[str, ...]) -> None:
@@ -49,7 +49,7 @@ def _delete(runs: tuple[str, ...]) -> None:
     for run in runs:
         others = [path.name for path in delete_run(run)]
         kept = f" Its folder stays, with what pixrex did not write: {listed(others)}."
-        click.echo(f"Deleted {run}.{kept if others else ''}")
+        say(f"Deleted {run}.{kept if others else ''}")
 
 
 def _as_json(run: "Listing") -> dict[str, object]:
@@ -62,7 +62,6 @@ def _print(listings: list["Listing"], base: Path) -> None:
     """Each run is named as other commands take it: by its name at home, or by its path."""
     from rich.text import Text
 
-    from pixrex_app.cli.output import show
     from pixrex_app.render.tables import plain_table
 
     table = plain_table("run", "kind", "data", "state", "gen.", "valid.", "test", right=(4, 5, 6))

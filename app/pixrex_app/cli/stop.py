@@ -3,6 +3,7 @@
 import click
 
 from pixrex.errors import RunError
+from pixrex_app.cli.output import say
 
 PATIENCE_SECONDS = 30
 
@@ -17,13 +18,13 @@ def command(run: str) -> None:
 
     folder = RunFolder.open(run)
     if not is_being_written(folder):
-        click.echo(f"{run} is not live. Its state is: {read_status(folder).state}.")
+        say(f"{run} is not live. Its state is: {read_status(folder).state}.")
     elif not stop_run(folder, PATIENCE_SECONDS):
         raise RunError(
             f"{run} has not stopped in {PATIENCE_SECONDS} s. Its process may be suspended; it will "
             "stop when it goes on, and it is safe to kill."
         )
     elif read_status(folder).state == "finished":
-        click.echo(f"{run} finished before it could be stopped.")
+        say(f"{run} finished before it could be stopped.")
     else:
-        click.echo(f"Stopped. To go on: {folder.command('resume')}")
+        say(f"Stopped. To go on: {folder.command('resume')}")

@@ -26,11 +26,12 @@ from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.tabs import TABS
 from pixrex_app.explorer.tabs.base import Tab, tab_class
 from pixrex_app.explorer.widgets.dialogs import Question
+from pixrex_app.views.escapes import escaped_lines
 
 POLL_SECONDS = 0.05
 ANSWER_SECONDS = 0.04  # within which a key has been answered
 STOP, LEAVE = "Stop it", "Leave it running"
-_ASCII_ONLY = looks.AsciiOnly()
+_NO_CONTROLS, _ASCII_ONLY = looks.NoControls(), looks.AsciiOnly()
 
 
 class Explorer(App[None]):
@@ -117,8 +118,13 @@ class Explorer(App[None]):
         else:
             self.call_later(switch, True)
 
+    def notify(self, message: str, **options: Any) -> None:
+        """A message is plain text, as it may quote the user's own."""
+        options["markup"] = False
+        super().notify(escaped_lines(message), **options)
+
     def complain(self, error: PixrexError) -> None:
-        self.notify(str(error), severity="error", markup=False, timeout=8)
+        self.notify(str(error), severity="error", timeout=8)
 
     async def on_event(self, event: events.Event) -> None:
         # The answer to a pause or a step comes as a live update, so those must not put one off.
@@ -150,7 +156,7 @@ class Explorer(App[None]):
         return AwaitComplete() if isinstance(self.screen, Tab) else super().pop_screen()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *([_ASCII_ONLY] if self.appearance.ascii else [])]
+        return [*super().get_line_filters(), _NO_CONTROLS, *[_ASCII_ONLY] * self.appearance.ascii]
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         yield from commands(self)

@@ -43,7 +43,7 @@ class Monitor:
         if self._wants_overlay and run.split and run.setup:
             self._wants_overlay = False
             for note in run.split.notes if run.status.is_live else ():
-                self._app.notify(note, markup=False, timeout=10)
+                self._app.notify(note, timeout=10)
             if run.split.train.schema.shape:
                 self._loader.submit(self._load_overlay)
         elif run.result and run.result is not self._loaded_for:
@@ -69,7 +69,7 @@ class Monitor:
         if status.state in ("failed", "interrupted"):
             self._offer_resume(status)
         elif status.state == "running" and status.message:
-            self._app.notify(status.message, severity="warning", markup=False)
+            self._app.notify(status.message, severity="warning")
 
     def _offer_resume(self, status: Status) -> None:
         session = self._session

@@ -13,6 +13,7 @@ from pixrex.models.model import Model
 from pixrex.models.patterns import PatternFeatures
 from pixrex_app.render.grids import Look, shade_lines, side_by_side
 from pixrex_app.render.tables import plain_table
+from pixrex_app.views.escapes import escaped
 
 SHOWN_EVIDENCE = 5  # on each side
 
@@ -22,7 +23,7 @@ def explanations(model: Model, rows: Dataset, console: Console) -> Iterator[Rend
         why = model.explain(rows.take(slice(index, index + 1)))
         known = f" Its label is {rows.labels[index]}." if len(rows.labels) else ""
         verdict = f"{name}: {why.label}, ahead of {why.rival} by {why.margin:.3g}.{known}"
-        parts: list[RenderableType] = [Text(verdict, "bold"), "", _evidence(why)]
+        parts: list[RenderableType] = [Text(escaped(verdict), "bold"), "", _evidence(why)]
         if why.pixels is not None:
             parts += ["", _maps(_as_seen(model, row), why.pixels, console), *_strongest(why.pixels)]
         yield Group(*[""] * bool(index), *parts)

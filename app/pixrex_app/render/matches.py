@@ -8,6 +8,7 @@ from pixrex.arrays import Integers, Json
 from pixrex_app.render.grids import Look, Pixels, gallery, legend
 from pixrex_app.render.plots import bar
 from pixrex_app.render.tables import plain_table
+from pixrex_app.views.escapes import escaped
 from pixrex_app.views.match_counts import MatchCounts
 from pixrex_app.views.matches import EMPTY_MATCH, mark
 
@@ -43,7 +44,7 @@ def _class_table(classes: list[Json], look: Look) -> list[RenderableType]:
     table = plain_table("class", "images", "matched", "matches", "mean", "", right=(1, 2, 3, 4))
     for row in shown:
         table.add_row(
-            Text(str(row["label"])),
+            escaped(row["label"]),
             *(f"{row[key]:,}" for key in ("images", "matched", "matches")),
             f"{mean(row):.2f}",
             Text(bar(mean(row) / highest, 24, ascii=look.ascii), "cyan"),

@@ -10,6 +10,7 @@ from rich.text import Text
 from pixrex.arrays import Bools, Floats, Integers
 from pixrex_app.render.text import fitted
 from pixrex_app.views.curves import Series
+from pixrex_app.views.escapes import escaped
 
 _BRAILLE_DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 _STROKES = ("⠒⠒", "⠂⠂", "⠒⠀")  # solid, dotted, dashed
@@ -96,7 +97,7 @@ def bars(
 ) -> Text:
     """A named bar on each line. `full` is the value that fills the width; unset, the largest."""
     values = [format(value, value_format) for _, value in rows]
-    name_width = min(width // 2, max((cell_len(name) for name, _ in rows), default=0))
+    name_width = min(width // 2, max((cell_len(escaped(name)) for name, _ in rows), default=0))
     names = [fitted(name, name_width, "crop") for name, _ in rows]
     room = max(1, width - name_width - max(map(len, values), default=0) - 2)
     full = full or max((value for _, value in rows), default=0) or 1

@@ -11,6 +11,7 @@ from pixrex_app.render.grids import GAP, Look, as_text, gallery, legend, shade_l
 from pixrex_app.render.plots import bar, line_plot
 from pixrex_app.render.summary import summary
 from pixrex_app.render.tables import plain_table
+from pixrex_app.views.escapes import escaped
 from pixrex_app.views.report import Report
 
 SHOWN_CLASSES = 40
@@ -66,7 +67,7 @@ def _confusion(report: Report, width: int) -> Iterator[Section]:
         return
     labels = report.confused_labels
     digits = len(str(max(report.confusion.values())))
-    widths = [max(digits, cell_len(str(label))) + 2 for label in labels]
+    widths = [max(digits, cell_len(escaped(label))) + 2 for label in labels]
     if sum(widths) + max(widths) <= width:
         table = plain_table("", *map(str, labels), right=tuple(range(1, len(labels) + 1)))
         for label in labels:
@@ -75,12 +76,12 @@ def _confusion(report: Report, width: int) -> Iterator[Section]:
                 Text(str(count), "" if is_right else "bold red") if count else Text(".", "dim")
                 for count, is_right in counts
             ]
-            table.add_row(Text(str(label), "bold"), *cells)
+            table.add_row(Text(escaped(label), "bold"), *cells)
         yield "Confusion matrix: labels down, predictions across", table
     elif mistakes := report.mistakes:
         table = plain_table("label", "prediction", "test rows", right=(2,))
         for label, prediction, count in mistakes[:SHOWN_MISTAKES]:
-            table.add_row(Text(str(label)), Text(str(prediction)), f"{count:,}")
+            table.add_row(Text(escaped(label)), escaped(prediction), f"{count:,}")
         yield "Commonest confusions", Group(table, *_rest(len(mistakes) - SHOWN_MISTAKES))
 
 
@@ -90,9 +91,7 @@ def _classes(report: Report, look: Look) -> Iterator[Section]:
     table = plain_table("class", "test rows", "accuracy", "", right=(1, 2))
     for row in shown:
         share = Text(bar(row["accuracy"], 24, ascii=look.ascii), "cyan")
-        table.add_row(
-            Text(str(row["label"])), f"{row['n_test']:,}", f"{row['accuracy']:.1%}", share
-        )
+        table.add_row(escaped(row["label"]), f"{row['n_test']:,}", f"{row['accuracy']:.1%}", share)
     more = len(report.found["per_class"]) - len(shown)
     yield "Weakest classes" if more else "By class", Group(table, *_rest(more))
 

@@ -10,6 +10,7 @@ from pixrex.wording import counted
 from pixrex_app.render.selection import selection_found
 from pixrex_app.render.tables import plain_table
 from pixrex_app.views.accuracy import accuracy_rows
+from pixrex_app.views.escapes import escaped
 
 SHOWN_PATTERNS = 10
 
@@ -48,7 +49,7 @@ def _by_class(result: Json) -> list[RenderableType]:
     """Balanced accuracy and the weakest classes, which plain accuracy can hide."""
     weakest = sorted(result["per_class"], key=lambda row: row["accuracy"])[:3]
     named = [
-        f"{row['label']} ({row['accuracy']:.0%} of {row['n_test']})"
+        f"{escaped(row['label'])} ({row['accuracy']:.0%} of {row['n_test']})"
         for row in weakest
         if row["accuracy"] < 1
     ]

@@ -15,6 +15,7 @@ from textual.filter import LineFilter
 from textual.theme import BUILTIN_THEMES, Theme
 
 from pixrex_app.render.grids import ANSI, Look, Palette
+from pixrex_app.views.escapes import escaped
 
 LARGE_SIDE = 16  # images with a longer side are drawn compact, unless zoomed
 MOST_DRAWN = (32, 64)  # rows and columns of pixels; larger images are thinned, unless zoomed
@@ -97,6 +98,16 @@ class Appearance:
         stride = max(math.ceil(side / most) for side, most in zip(shape, MOST_DRAWN, strict=True))
         compact = max(shape) > LARGE_SIDE and not self.ascii
         return Look("compact" if compact else "blocks", self.ascii, self.palette, stride)
+
+
+class NoControls(LineFilter):
+    """Escapes the control characters that Textual's own widgets let through, as in file names."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        if all(segment.text.isprintable() for segment in segments):
+            return segments
+        line = [segment._replace(text=escaped(segment.text)) for segment in segments]
+        return Segment.adjust_line_length(line, Segment.get_line_length(segments))
 
 
 class AsciiOnly(LineFilter):

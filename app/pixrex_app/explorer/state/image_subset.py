@@ -7,6 +7,7 @@ from rich.text import Text
 
 from pixrex.arrays import Array, Integers
 from pixrex.data.dataset import Dataset
+from pixrex_app.views.escapes import escaped
 
 
 class Case(NamedTuple):
@@ -26,10 +27,10 @@ class ImageSubset:
     title: str = "Images"
 
     def case(self, row: int) -> Case:
-        return Case(self.source.values[row], str(self.source.labels[row]))
+        return Case(self.source.values[row], escaped(self.source.labels[row]))
 
     def label(self, row: int) -> Text:
-        label = Text(str(self.source.labels[row]), "bold")
+        label = Text(escaped(self.source.labels[row]), "bold")
         if self.predicted is None or self.predicted[row] == self.source.labels[row]:
             return label
-        return Text.assemble(label, (f" read as {self.predicted[row]}", "red"))
+        return Text.assemble(label, (f" read as {escaped(self.predicted[row])}", "red"))

@@ -9,6 +9,7 @@ from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.tabs import TABS
 from pixrex_app.explorer.widgets.bars import stepper
 from pixrex_app.explorer.widgets.panel import Lines, Panel, link, spaced
+from pixrex_app.views.escapes import escaped
 
 _STATES = {
     "starting": "starting",
@@ -56,8 +57,8 @@ class StatusBar(Panel):
         if session is None:
             return [Text(" No run is open.", "dim")]
         line = Text(" ") + spaced([self._generation(session), *self._state(session)])
-        data = Path(session.run.settings.data).name
-        for about in (f"{data} · {session.run.folder.name} ", f"{data} "):
+        data = escaped(Path(session.run.settings.data).name)
+        for about in (f"{data} · {escaped(session.run.folder.name)} ", f"{data} "):
             if (gap := self.room - line.cell_len - Text(about).cell_len) > 1:
                 return [line + Text(" " * gap + about, "dim")]
         return [line]

@@ -13,6 +13,7 @@ from textual.widgets import Button, Input, Static
 
 from pixrex.errors import PixrexError
 from pixrex_app.explorer.widgets.text_box import TextBox
+from pixrex_app.views.escapes import escaped_lines
 
 
 class Question(ModalScreen[str | None]):
@@ -31,7 +32,7 @@ class Question(ModalScreen[str | None]):
     def compose(self) -> ComposeResult:
         with Vertical() as box:
             box.border_title = Content(self._title)
-            yield Static(Content(self._text))
+            yield Static(Content(escaped_lines(self._text)))
             with Horizontal():
                 for answer in self._answers:
                     label = Content(answer).stylize("underline", 0, 1)
@@ -73,6 +74,6 @@ class Prompt(ModalScreen[None]):
         try:
             self._accept(event.value.strip())
         except PixrexError as error:
-            self.query_one(".error", Static).update(Content(str(error)))
+            self.query_one(".error", Static).update(Content(escaped_lines(str(error))))
         else:
             self.dismiss()

@@ -17,13 +17,13 @@ from textual.widget import Widget
 from pixrex_app.explorer.host import Host, host_of
 from pixrex_app.explorer.state.appearance import Appearance
 from pixrex_app.render.grids import Line
+from pixrex_app.render.text import one_line
 
 Lines = Sequence[Text | Line]
 
 _STYLE_BYTES = 42  # of the escape sequences around a segment, in 24-bit colour
 _BLANK: Line = []
 _THUMB_STYLE = Style(color="bright_black")
-_WITHOUT_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
 
 class Panel(Widget):
@@ -89,7 +89,7 @@ class Panel(Widget):
 
     def set_titles(self, title: str | Text, subtitle: str | Text = "") -> None:
         """Setting a title repaints the whole panel, so that is done only when it differs."""
-        titles = Text.assemble(title), Text.assemble(subtitle)
+        titles = one_line(title), one_line(subtitle)
         if titles != self._titles:
             self._titles = titles
             self.border_title, self.border_subtitle = titles
@@ -98,7 +98,7 @@ class Panel(Widget):
         console, room = self.app.console, self.room
         lines: list[Text] = []
         for paragraph in paragraphs:
-            text = Text(paragraph) if isinstance(paragraph, str) else paragraph
+            text = one_line(paragraph)
             lines += [text] if text.cell_len <= room else text.wrap(console, room)
         return lines
 
@@ -196,9 +196,7 @@ class Panel(Widget):
         return [rendered(line) if isinstance(line, Text) else line for line in lines]
 
     def _render_text(self, line: Text) -> Line:
-        # Text.render leaves out the style of a text that has no spans.
-        segments = Segment.simplify(Text.assemble(line).render(self.app.console))
-        return [Segment(text.translate(_WITHOUT_CONTROLS), style) for text, style, _ in segments]
+        return list(Segment.simplify(one_line(line).render(self.app.console)))
 
 
 class Note(Panel):

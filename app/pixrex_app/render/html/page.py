@@ -8,6 +8,7 @@ import numpy as np
 from pixrex.models.evaluation import wilson_interval
 from pixrex_app.render.html import drawings
 from pixrex_app.views.accuracy import accuracy_rows
+from pixrex_app.views.escapes import escaped
 from pixrex_app.views.report import Report
 
 MATRIX_CLASSES = 36  # up to which the confusion matrix is a table of counts
@@ -32,6 +33,7 @@ def render_page(report: Report, patterns: int | None = None) -> str:
         loader=jinja2.PackageLoader(__name__.rpartition(".")[0], "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        finalize=_printable,
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -57,6 +59,11 @@ def render_page(report: Report, patterns: int | None = None) -> str:
         marked_image=drawings.marked_image,
         colours=drawings.CODE_COLOURS,
     )
+
+
+def _printable(value: object) -> object:
+    is_markup = hasattr(value, "__html__")
+    return value if is_markup else escaped(value)
 
 
 def _confusion_map(report: Report) -> str:

@@ -19,6 +19,7 @@ from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.widgets.wording import matches_text, paraphrase, pattern_title
 from pixrex_app.render.grids import GAP, grid_lines, shade_legend, shade_lines
 from pixrex_app.render.text import fitted
+from pixrex_app.views.escapes import escaped
 from pixrex_app.views.matches import EMPTY_MATCH, EVEN_MATCH, INK
 
 
@@ -61,7 +62,7 @@ class HeatMaps(ImageGrid, can_focus=True):
         return [
             (
                 Text.assemble(
-                    (str(overlay.split.classes[target]), "bold"),
+                    (escaped(overlay.split.classes[target]), "bold"),
                     ("  …" if target in stale else f"  {heat.mean:.1f} each", "dim"),
                 ),
                 shade_lines(heat.shares, self.look),

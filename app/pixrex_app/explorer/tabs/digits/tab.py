@@ -18,6 +18,7 @@ from pixrex_app.explorer.widgets.bars import Toolbar, choices, stepper
 from pixrex_app.explorer.widgets.gallery import Browser
 from pixrex_app.explorer.widgets.panel import link
 from pixrex_app.explorer.widgets.why import WhySheet
+from pixrex_app.views.escapes import escaped
 
 _VIEWS = ("gallery", "heat", "figure")
 
@@ -141,7 +142,7 @@ class DigitsTab(RunTab):
     def _filter_controls(self) -> list[Text]:
         if (overlay := self.session.overlay) is None:
             return []
-        label = "all" if self._target is None else str(overlay.split.classes[self._target])
+        label = "all" if self._target is None else escaped(overlay.split.classes[self._target])
         count, rows = self._browser.card_count(), "test" if self._only_mistakes else "training"
         return [
             stepper("class", label, "screen.filter"),

@@ -11,6 +11,7 @@ from pixrex_app.explorer.widgets.panel import Lines
 from pixrex_app.explorer.widgets.wording import fitness_text, short_scan
 from pixrex_app.render.plots import spark
 from pixrex_app.render.text import fitted
+from pixrex_app.views.escapes import escaped
 
 _BY_CLASS = "by class"  # heads the bars where the classes' initials do not tell them apart
 
@@ -46,7 +47,7 @@ class BankList(ListPanel[Json]):
 
     def heading(self, width: int) -> Text:
         split = self._session.run.split
-        initials = "".join(str(label)[:1] or " " for label in (split.classes if split else ()))
+        initials = "".join(escaped(label)[:1] or " " for label in (split.classes if split else ()))
         if len(initials) >= len(_BY_CLASS) and len(set(initials)) < len(initials):
             initials = _BY_CLASS.ljust(len(initials))
         return self._cells(f"{len(self.items())} kept", "scan", "fitness", initials, width)

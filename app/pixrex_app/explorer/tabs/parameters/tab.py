@@ -98,4 +98,4 @@ class ParametersTab(RunTab):
         except OSError as error:
             raise SettingsError(f"{path}: {error.strerror}. Choose another name.") from error
         command = shlex.join(["pixrex", self._repeatable.kind, "--config", str(path)])
-        self.notify(f"Saved. To use it: {command}", markup=False)
+        self.notify(f"Saved. To use it: {command}")

@@ -102,7 +102,7 @@ class PlaygroundTab(RunTab):
             raise self._error or RunError("Type a regex first.")
         self.session.send(action, str(self._valid))
         place = "population" if action == INJECT else "bank"
-        self.notify(f"{self._typed.regex} joins the {place} in the next generation.", markup=False)
+        self.notify(f"{self._typed.regex} joins the {place} in the next generation.")
 
     def action_toggle_box(self) -> None:
         self.set_focus(self._gallery if self._box.has_focus else self._box)

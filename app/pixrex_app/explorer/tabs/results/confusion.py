@@ -15,6 +15,7 @@ from pixrex_app.explorer.state.cycling import cycled
 from pixrex_app.explorer.widgets.cursor import ARROWS, ENTER, Highlighted, Opened
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.render.text import fitted
+from pixrex_app.views.escapes import escaped
 
 LONGEST_LABEL = 10
 
@@ -40,7 +41,7 @@ class ConfusionMatrix(Panel, can_focus=True):
     def show(self, confusion: Confusion) -> None:
         """Start on the commonest mistake."""
         self.confusion, self.cell = confusion, (0, 0)
-        longest = max(cell_len(str(label)) for label in confusion.labels)
+        longest = max(cell_len(escaped(label)) for label in confusion.labels)
         self._margin = min(LONGEST_LABEL, longest)
         self._cell_width = 1 + max(len(str(confusion.counts.max())), min(longest, 4))
         rows, columns = np.nonzero(confusion.counts * ~np.eye(len(confusion.labels), dtype=bool))
@@ -59,7 +60,7 @@ class ConfusionMatrix(Panel, can_focus=True):
         if self.cell != self._revealed:
             self._revealed = self.cell
             self.reveal(self.cell[0], 2)
-        labels = [str(label) for label in self.confusion.labels]
+        labels = [escaped(label) for label in self.confusion.labels]
         across = max(1, (self.room - self._margin - 1) // self._cell_width)
         self._left = min(self.cell[1], max(self._left, self.cell[1] - across + 1))
         columns = range(self._left, min(len(labels), self._left + across))

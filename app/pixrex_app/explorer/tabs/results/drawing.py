@@ -20,6 +20,7 @@ from pixrex_app.explorer.widgets.panel import Note
 from pixrex_app.explorer.widgets.why import WhySheet
 from pixrex_app.render.grids import grid
 from pixrex_app.render.plots import bar
+from pixrex_app.views.escapes import escaped
 
 if TYPE_CHECKING:
     from pixrex.models.model import Model
@@ -93,11 +94,11 @@ class DrawingSheet(ModalScreen[None]):
             ]
         (values, target, scores), classes = self._guess, self._model.classes
         appearance = self._verdict.appearance
-        lines = [Text.assemble("Read as ", (f" {classes[target]} ", "bold reverse green"))]
+        lines = [Text.assemble("Read as ", (f" {escaped(classes[target])} ", "bold reverse green"))]
         shares = (scores - scores.min()) / (np.ptp(scores) or 1)
         for each in np.argsort(-scores, kind="stable")[:SHOWN_CLASSES]:
             drawn = bar(shares[each], 16, ascii=appearance.ascii)
-            lines.append(Text.assemble((drawn, "cyan"), f" {classes[each]}"))
+            lines.append(Text.assemble((drawn, "cyan"), f" {escaped(classes[each])}"))
         (codes,), _ = self._overlay.marked(values[None], None, None)
         image = grid(codes, appearance.look(self._overlay.shape))
         return [*lines, Text("What it sees:", "dim"), *image.split()]

@@ -20,6 +20,7 @@ from pixrex_app.explorer.host import host_of
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.bars import KeyBar
 from pixrex_app.explorer.widgets.text_box import TextBox
+from pixrex_app.views.escapes import escaped_lines
 
 _HINT = "A folder of images, a table, an MNIST folder, an .npz file, a data set's name, or runs."
 
@@ -65,7 +66,7 @@ class OpenSheet(ModalScreen[None]):
         try:
             self._open(self.query_one(Input).value.strip(), kind)
         except PixrexError as error:
-            self.query_one(Static).update(Content.styled(str(error), "$error"))
+            self.query_one(Static).update(Content.styled(escaped_lines(str(error)), "$error"))
 
     def _open(self, typed: str, kind: str) -> None:
         explorer = host_of(self)

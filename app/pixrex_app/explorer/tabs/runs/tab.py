@@ -24,6 +24,7 @@ from pixrex_app.explorer.widgets.bars import Toolbar
 from pixrex_app.explorer.widgets.list_panel import ListPanel
 from pixrex_app.explorer.widgets.panel import link
 from pixrex_app.render.text import fitted
+from pixrex_app.views.escapes import escaped
 
 RELIST_SECONDS = 2
 RESTS = 10  # times as long as a listing took, before the next; listing slows the keys
@@ -177,8 +178,8 @@ class _RunList(ListPanel[Listing]):
 def _cells(run: Listing) -> tuple[str, ...]:
     shares = run.validation_accuracy, run.test_accuracy
     return (
-        run.name,
-        Path(run.data).name,
+        escaped(run.name),
+        escaped(Path(run.data).name),
         run.status.state,
         "" if run.generation is None else f"{run.generation:,}/{run.planned:,}",
         *("" if share is None else f"{share:.2%}" for share in shares),
