@@ -5,6 +5,7 @@ and no file is rewritten just to be read. A step turns a document of one format 
 """
 
 from collections.abc import Callable
+from itertools import chain
 
 from pixrex.arrays import Json
 
@@ -41,6 +42,15 @@ def _model_from_1(model: Json) -> None:
 def _checkpoint_from_1(checkpoint: Json) -> None:
     search = checkpoint["search"]
     _rename(search.get("problem", search).get("archive"), contenders="best_by_size")
+    _lineage_from_1(search)
+
+
+def _lineage_from_1(holder: Json) -> None:
+    """A mutation was a phrase in the origin. It becomes an edit that names no place."""
+    for member in chain.from_iterable(holder.get("islands", ())):
+        origin, is_mutant, phrase = member[2].partition("mutation: ")
+        member[2] = origin.removesuffix(", then ") or "mutation"
+        member += [[], [[phrase, [], "", ""]] if is_mutant else []]
 
 
 _STEPS: dict[int, dict[str, Callable[[Json], None]]] = {
@@ -50,5 +60,6 @@ _STEPS: dict[int, dict[str, Callable[[Json], None]]] = {
         "setup": _feature_map_from_1,
         "result": _feature_map_from_1,
         "checkpoint": _checkpoint_from_1,
+        "snapshot": _lineage_from_1,
     },
 }

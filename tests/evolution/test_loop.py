@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from deap import algorithms, base, tools
 
-from pixrex.evolution import randomness
 from pixrex.evolution.breeding import choose_parents, share_fitness
 from pixrex.evolution.generation import generations
+from pixrex.evolution.lineage import Edit, splice
 from pixrex.evolution.loop import Evolution
 from pixrex.evolution.problem import Individual, Landscape
+from pixrex.evolution.randomness import RandomStream
 from pixrex.settings.common import RunSettings
 
 BITS = 24
@@ -26,14 +27,17 @@ class OneMax:
     def objective(self, genomes, context):
         return [sum(genome) for genome in genomes]
 
-    def initialize(self):
-        return tuple(randomness.random.randint(0, 1) for _ in range(BITS))
+    def initialize(self, random):
+        return tuple(random.randint(0, 1) for _ in range(BITS))
 
-    def cross(self, mother, father):
-        return tuple(map(tuple, tools.cxTwoPoint(list(mother), list(father))))
+    def cross(self, mother, father, random):
+        spliced = splice(random.bound(tools.cxTwoPoint), mother, father)
+        return [(tuple(genes), segments) for genes, segments in spliced]
 
-    def mutate(self, genome):
-        return tuple(tools.mutFlipBit(list(genome), 0.05)[0]), "flipped"
+    def mutate(self, genome, random):
+        (mutant,) = random.bound(tools.mutFlipBit)(list(genome), 0.05)
+        places = np.flatnonzero(np.not_equal(genome, mutant)).tolist()
+        return tuple(mutant), (Edit("flipped", tuple(places)),)
 
     def behaviours(self, genomes):
         return np.array(genomes, float)
@@ -77,7 +81,7 @@ def test_without_elite_it_is_deaps_simple_algorithm():
     toolbox.register("mutate", tools.mutFlipBit, indpb=0.05)
     toolbox.register("select", tools.selTournament, tournsize=3)
     random.seed(7)
-    start = [Bits(OneMax().initialize()) for _ in range(30)]
+    start = [Bits(OneMax().initialize(random)) for _ in range(30)]
     expected, _ = algorithms.eaSimple(start, toolbox, 0.5, 0.8, 12, verbose=False)
 
     search = evolution(seed=7, elite=0)
@@ -97,9 +101,9 @@ def test_searches_share_no_randomness_with_the_caller_or_each_other():
 
 def test_another_threads_draws_in_mid_generation_change_nothing():
     class Disturbed(OneMax):
-        def mutate(self, genome):
+        def mutate(self, genome, stream):
             pool.submit(random.random).result()
-            return super().mutate(genome)
+            return super().mutate(genome, stream)
 
     with ThreadPoolExecutor(1) as pool:
         disturbed = list(generations(Evolution(Disturbed(), RunSettings(population=30))))
@@ -132,12 +136,24 @@ def test_islands_mix_only_by_migration(migrants, mixed):
     assert bool(first & second) == mixed
 
 
-def test_offspring_name_their_parents():
+def test_a_child_can_be_rebuilt_from_its_lineage():
     first, second = generations(evolution(generations=1))
     earlier = [member.genome for member in first.islands[0]]
     for member in second.islands[0]:
         assert len(member.parents) == (2 if "crossover" in member.origin else 1)
         assert all(parent in earlier for parent in member.parents)
+        genes = [bit for side, a, b in member.segments for bit in member.parents[side][a:b]]
+        genes = np.array(genes or member.parents[0])
+        for edit in member.edits:
+            genes[list(edit.places)] ^= 1
+        assert genes.tolist() == member.genome
+    assert {"crossover", "mutation"} <= {member.origin for member in second.islands[0]}
+
+
+def test_deap_itself_is_left_as_it_was():
+    list(generations(evolution()))
+    for operator in tools.cxTwoPoint, tools.mutFlipBit, tools.selTournament:
+        assert operator.__globals__["random"] is random
 
 
 def test_stop_rules():
@@ -152,9 +168,9 @@ def test_stop_rules():
     "shared_fitness", [[0.0, 0.0, 0.0], [-3.0, -1.0, -np.inf], [1.0, 3.0, 0.0]]
 )
 def test_roulette_takes_any_fitness(shared_fitness):
-    random.seed(0)
     drawn = np.bincount(
-        choose_parents(shared_fitness, 300, RunSettings(parents="roulette")), minlength=3
+        choose_parents(shared_fitness, 300, RunSettings(parents="roulette"), RandomStream(0)),
+        minlength=3,
     )
     assert drawn.sum() == 300
     assert drawn.min() > 70 if not any(shared_fitness) else drawn[1] > 2 * drawn[0] >= drawn[2] == 0

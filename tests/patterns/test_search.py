@@ -1,5 +1,4 @@
 import json
-import random
 import re
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from sklearn.linear_model import Ridge
 from pixrex.errors import DataError
 from pixrex.evolution.generation import generations
 from pixrex.evolution.loop import Evolution
+from pixrex.evolution.randomness import RandomStream
 from pixrex.matching.scans import Pattern
 from pixrex.matching.simplifying import simplify
 from pixrex.patterns.genomes import PieceGenomes
@@ -98,13 +98,14 @@ def test_blank_images_are_refused():
 
 
 def test_offspring_always_compile_and_never_match_nothing():
-    random.seed(0)
     genomes, scans = PieceGenomes(8), ("rows", "columns")
-    pool = [genomes.initialize(scans) for _ in range(20)]
+    stream = RandomStream(0)
+    pool = [genomes.initialize(scans, stream) for _ in range(20)]
     for _ in range(1500):
-        child = genomes.mutate(genomes.cross(*random.sample(pool, 2))[0], scans)[0]
+        (child, _), _ = genomes.cross(*stream.sample(pool, 2), stream)
+        child, _ = genomes.mutate(child, scans, stream)
         assert all(match.group() for match in re.finditer(child.pattern.regex, "0011010001111"))
-        pool[random.randrange(20)] = child
+        pool[stream.randrange(20)] = child
     assert len({len(genome.genes) for genome in pool}) > 2
 
 

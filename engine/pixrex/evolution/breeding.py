@@ -8,7 +8,7 @@ import numpy as np
 from deap import tools
 
 from pixrex.evolution.problem import Genome, Individual, Problem
-from pixrex.evolution.randomness import random
+from pixrex.evolution.randomness import RandomStream
 from pixrex.settings.common import RunSettings
 
 
@@ -31,34 +31,35 @@ def breed(
     size: int,
     problem: Problem[Genome],
     settings: RunSettings,
+    random: RandomStream,
 ) -> list[Individual[Genome]]:
     """The island's next generation, unscored. Random draws follow DEAP's `eaSimple` exactly."""
     elite = tools.selBest(island, min(settings.elite, size - 1))
-    chosen = choose_parents(shared_fitness, size - len(elite), settings)
+    chosen = choose_parents(shared_fitness, size - len(elite), settings, random)
     offspring = [_descendant(island[index], "copy") for index in chosen]
     for second in range(1, len(offspring), 2):
         if random.random() < settings.crossover_rate:
             parents = offspring[second - 1].genome, offspring[second].genome
             offspring[second - 1 : second + 1] = [
-                Individual(child, origin="crossover", parents=parents)
-                for child in problem.cross(*parents)
+                Individual(child, origin="crossover", parents=parents, segments=segments)
+                for child, segments in problem.cross(*parents, random)
             ]
-    for index, child in enumerate(offspring):
+    for child in offspring:
         if random.random() < settings.mutation_rate:
-            mutant, how = problem.mutate(child.genome)
-            crossed = "crossover, then " if child.origin == "crossover" else ""
-            origin = f"{crossed}mutation: {how}"
-            offspring[index] = Individual(mutant, origin=origin, parents=child.parents)
+            child.genome, child.edits = problem.mutate(child.genome, random)
+            child.origin = "mutation" if child.origin == "copy" else child.origin
     return offspring + [_descendant(member, "elite") for member in elite]
 
 
-def choose_parents(shared_fitness: Sequence[float], count: int, settings: RunSettings) -> list[int]:
+def choose_parents(
+    shared_fitness: Sequence[float], count: int, settings: RunSettings, random: RandomStream
+) -> list[int]:
     """Draw indexes, favouring those of high shared fitness."""
     if settings.parents == "tournament":
         entrants = [_Entrant(place, value) for place, value in enumerate(shared_fitness)]
-        chosen = tools.selTournament(entrants, count, settings.tournament)
+        chosen = random.bound(tools.selTournament)(entrants, count, settings.tournament)
     else:
-        chosen = tools.selRoulette(_roulette_slots(shared_fitness), count)
+        chosen = random.bound(tools.selRoulette)(_roulette_slots(shared_fitness), count)
     return [winner.place for winner in chosen]
 
 

@@ -2,11 +2,12 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from pixrex.arrays import Json
+from pixrex.evolution.lineage import Edit, Edits, Segment, Segments
 from pixrex.settings.schedule import Change
 
 
@@ -17,6 +18,20 @@ class Member(NamedTuple):
     fitness: float | None  # None where the genome is unusable
     origin: str
     parents: list[Any]
+    segments: Segments = ()
+    edits: Edits = ()
+
+    @classmethod
+    def read(cls, stored: Sequence[Any]) -> "Member":
+        genome, fitness, origin, parents, segments, edits = stored
+        return cls(
+            genome,
+            fitness,
+            origin,
+            parents,
+            tuple(Segment(*each) for each in segments),
+            tuple(Edit(action, tuple(places), old, new) for action, places, old, new in edits),
+        )
 
 
 class Statistics(NamedTuple):
@@ -37,7 +52,7 @@ class Generation:
     statistics: Statistics
     island_statistics: tuple[Statistics, ...]
     islands: tuple[tuple[Member, ...], ...]  # the fittest of each, best first
-    details: Json  # the result so far, which depends on the kind of search
+    details: Json  # the result so far, packed; `Setup.findings` unpacks it
 
 
 class Search(Protocol):

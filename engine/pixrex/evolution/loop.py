@@ -89,7 +89,7 @@ class Evolution(Generic[Genome]):
         self.upcoming = state["upcoming"]
         self.evaluations = state["evaluations"]
         self.settings = self._stop_rules.plan.at(self.upcoming - 1)
-        self.islands = [[self._decode(*member) for member in island] for island in state["islands"]]
+        self.islands = [list(map(self._decode, island)) for island in state["islands"]]
         self._landscape = Landscape[state["landscape"]]
         self._random.restore(state["random"])
         self._stop_rules.restore(state["stopping"])
@@ -114,11 +114,10 @@ class Evolution(Generic[Genome]):
         return [size + (island < extra) for island in range(self.settings.islands)]
 
     def _initialize(self) -> list[list[Individual[Genome]]]:
-        with self._random.installed():
-            return [
-                [Individual(self.problem.initialize()) for _ in range(size)]
-                for size in self._island_sizes()
-            ]
+        return [
+            [Individual(self.problem.initialize(self._random)) for _ in range(size)]
+            for size in self._island_sizes()
+        ]
 
     def _breed(self) -> list[list[Individual[Genome]]]:
         settings = self.settings
@@ -128,13 +127,12 @@ class Evolution(Generic[Genome]):
         shared = [
             share_fitness(island, self.problem, settings.similarity_penalty) for island in islands
         ]
-        with self._random.installed():
-            return [
-                breed(island, shared_fitness, size, self.problem, settings)
-                for island, shared_fitness, size in zip(
-                    islands, shared, self._island_sizes(), strict=True
-                )
-            ]
+        return [
+            breed(island, shared_fitness, size, self.problem, settings, self._random)
+            for island, shared_fitness, size in zip(
+                islands, shared, self._island_sizes(), strict=True
+            )
+        ]
 
     def _score(self, islands: list[list[Individual[Genome]]]) -> None:
         """Give every member its fitness, scoring each genome that is new just once."""
@@ -172,17 +170,15 @@ class Evolution(Generic[Genome]):
 
     def _encode(self, member: Individual[Genome]) -> Member:
         fitness = member.fitness if math.isfinite(member.fitness) else None
-        parents = [self.problem.encode(parent) for parent in member.parents]
-        return Member(self.problem.encode(member.genome), fitness, member.origin, parents)
+        genome, *parents = map(self.problem.encode, (member.genome, *member.parents))
+        return Member(genome, fitness, member.origin, parents, member.segments, member.edits)
 
-    def _decode(
-        self, genome: Any, fitness: float | None, origin: str, parents: list[Any]
-    ) -> Individual[Genome]:
+    def _decode(self, stored: Sequence[Any]) -> Individual[Genome]:
+        member = Member.read(stored)
+        fitness = -math.inf if member.fitness is None else member.fitness
+        genome, *parents = map(self.problem.decode, (member.genome, *member.parents))
         return Individual(
-            self.problem.decode(genome),
-            -math.inf if fitness is None else fitness,
-            origin,
-            tuple(map(self.problem.decode, parents)),
+            genome, fitness, member.origin, tuple(parents), member.segments, member.edits
         )
 
 

@@ -6,6 +6,8 @@ from enum import Enum, auto
 from typing import Any, Generic, Protocol, TypeVar
 
 from pixrex.arrays import Floats, Json
+from pixrex.evolution.lineage import Edits, Segments
+from pixrex.evolution.randomness import RandomStream
 from pixrex.settings.common import RunSettings
 from pixrex.settings.schedule import Change
 
@@ -23,8 +25,10 @@ class Individual(Generic[Genome]):
 
     genome: Genome
     fitness: float = float("nan")
-    origin: str = "random"
+    origin: str = "random"  # or injected, elite, migrant, copy, mutation or crossover
     parents: tuple[Genome, ...] = ()
+    segments: Segments = ()  # of a crossover that cuts
+    edits: Edits = ()  # of a mutation, which may have followed a crossover
 
 
 class Landscape(Enum):
@@ -36,7 +40,7 @@ class Landscape(Enum):
 
 
 class Problem(Protocol[Genome]):
-    """Genomes, their operators and their fitness. Operators draw from `randomness.random`."""
+    """Genomes, their operators and their fitness. Operators draw from the given stream alone."""
 
     @property
     def objective(self) -> FitnessFunction[Genome]:
@@ -57,14 +61,16 @@ class Problem(Protocol[Genome]):
         The search stagnates while this does not rise.
         """
 
-    def initialize(self) -> Genome:
+    def initialize(self, random: RandomStream) -> Genome:
         """A random genome."""
 
-    def cross(self, mother: Genome, father: Genome) -> tuple[Genome, Genome]:
-        """Two offspring."""
+    def cross(
+        self, mother: Genome, father: Genome, random: RandomStream
+    ) -> Sequence[tuple[Genome, Segments]]:
+        """Two children, and what each took from which parent."""
 
-    def mutate(self, genome: Genome) -> tuple[Genome, str]:
-        """A mutant, and a few words on what changed."""
+    def mutate(self, genome: Genome, random: RandomStream) -> tuple[Genome, Edits]:
+        """A mutant, and what changed."""
 
     def behaviours(self, genomes: Sequence[Genome]) -> Floats:
         """A vector for each genome, such that those that behave alike point the same way."""
@@ -76,7 +82,7 @@ class Problem(Protocol[Genome]):
         """Take a change and the settings that it leads to; return genomes to inject, if any."""
 
     def details(self) -> Json:
-        """The result so far, for the history."""
+        """The result so far, in few bytes, for the history. The recipe's `Setup` reads it."""
 
     def encode(self, genome: Genome) -> Any:
         """A genome as JSON."""

@@ -1,49 +1,38 @@
-"""A private random stream for each search.
+"""A private random stream for each search, which its operators take as an argument."""
 
-DEAP's operators draw from the `random` module, whose state any other thread may draw from too, as
-a Dask worker's do. So they, and ours, are given a stand-in for that module.
-"""
+import random
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
 
-import random as shared
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, cast
-
-from deap.tools import crossover, mutation, selection
+Operator = Callable[..., Any]
 
 
-class _StandIn(threading.local):
-    """Draws from the stream that this thread has installed, or else from the `random` module."""
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(shared, name)
-
-
-random = cast(shared.Random, _StandIn())
-crossover.random = mutation.random = selection.random = random
-
-
-class RandomStream:
+class RandomStream(random.Random):
     """Random numbers that nothing outside one search can disturb."""
 
-    def __init__(self, seed: int) -> None:
-        self._generator = shared.Random(seed)
-        names = [name for name in dir(self._generator) if not name.startswith("_")]
-        self._methods = {name: getattr(self._generator, name) for name in names}
+    def __init__(self, seed: int | None = None) -> None:
+        super().__init__(seed)
+        self._bound: dict[Operator, Operator] = {}
 
-    @contextmanager
-    def installed(self) -> Iterator[None]:
-        """Let the stand-in draw from this stream, in this thread."""
-        vars(random).update(self._methods)
-        try:
-            yield
-        finally:
-            vars(random).clear()
+    def bound(self, operator: Operator) -> Operator:
+        """A private copy of one of DEAP's operators, which draws from this stream.
+
+        DEAP's own draw from the `random` module, which any other thread may draw from too.
+        """
+        if operator not in self._bound:
+            names = operator.__globals__ | {"random": self}
+            for name in operator.__code__.co_names:
+                if isinstance(called := names.get(name), FunctionType):  # such as selRandom
+                    names[name] = self.bound(called)
+            self._bound[operator] = FunctionType(
+                operator.__code__, names, argdefs=operator.__defaults__
+            )
+        return self._bound[operator]
 
     def state(self) -> list[Any]:
-        return list(self._generator.getstate())
+        return list(self.getstate())
 
     def restore(self, state: list[Any]) -> None:
         version, words, gaussian = state
-        self._generator.setstate((version, tuple(words), gaussian))
+        self.setstate((version, tuple(words), gaussian))

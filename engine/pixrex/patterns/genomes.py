@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from deap import tools
 
-from pixrex.evolution.randomness import random
+from pixrex.evolution.lineage import Edit, Edits, Segment, Segments, splice
+from pixrex.evolution.randomness import RandomStream
 from pixrex.matching.scans import Pattern
 from pixrex.matching.simplifying import simplify
 from pixrex.matching.syntax import ANCHORS, Group, Node, Repeat, parse, render_node
@@ -29,6 +30,9 @@ class RegexGenome(NamedTuple):
         return Pattern("".join(self.genes), self.scan)
 
 
+Children = list[tuple[RegexGenome, Segments]]
+
+
 class TokenGenomes:
     """A fixed number of tokens, which mostly do not make a valid regex."""
 
@@ -36,22 +40,28 @@ class TokenGenomes:
         self.length = length
         self.gene_rate = gene_rate
 
-    def initialize(self, scans: Sequence[str]) -> RegexGenome:
+    def initialize(self, scans: Sequence[str], random: RandomStream) -> RegexGenome:
         genes = tuple(random.choice(STARTING_TOKENS) for _ in range(self.length))
-        return RegexGenome(genes, _draw_scan(scans))
+        return RegexGenome(genes, _draw_scan(scans, random))
 
-    def cross(self, mother: RegexGenome, father: RegexGenome) -> tuple[RegexGenome, RegexGenome]:
-        first, second = tools.cxTwoPoint(list(mother.genes), list(father.genes))
-        return RegexGenome(tuple(first), mother.scan), RegexGenome(tuple(second), father.scan)
+    def cross(self, mother: RegexGenome, father: RegexGenome, random: RandomStream) -> Children:
+        spliced = splice(random.bound(tools.cxTwoPoint), mother.genes, father.genes)
+        return [
+            (parent._replace(genes=tuple(genes)), segments)
+            for parent, (genes, segments) in zip((mother, father), spliced, strict=True)
+        ]
 
-    def mutate(self, genome: RegexGenome, scans: Sequence[str]) -> tuple[RegexGenome, str]:
-        (drawn,) = tools.mutUniformInt([None] * self.length, 0, len(TOKENS) - 1, self.gene_rate)
-        genes = tuple(
-            old if new is None else TOKENS[new]
-            for old, new in zip(genome.genes, drawn, strict=True)
-        )
-        redrawn = self.length - drawn.count(None)
-        return RegexGenome(genes, genome.scan), f"redrew {redrawn} of {self.length} tokens"
+    def mutate(
+        self, genome: RegexGenome, scans: Sequence[str], random: RandomStream
+    ) -> tuple[RegexGenome, Edits]:
+        redraw = random.bound(tools.mutUniformInt)
+        (drawn,) = redraw([None] * self.length, 0, len(TOKENS) - 1, self.gene_rate)
+        genes, edits = list(genome.genes), []
+        for place, token in enumerate(drawn):
+            if token is not None:
+                edits.append(Edit("redrew", (place,), genes[place], TOKENS[token]))
+                genes[place] = TOKENS[token]
+        return genome._replace(genes=tuple(genes)), tuple(edits)
 
     def from_pattern(self, pattern: Pattern) -> RegexGenome:
         return RegexGenome((pattern.regex, *[""] * (self.length - 1)), pattern.scan)
@@ -67,26 +77,32 @@ class PieceGenomes:
     def __init__(self, longest_run: int) -> None:
         self._longest_run = max(2, longest_run)
 
-    def initialize(self, scans: Sequence[str]) -> RegexGenome:
+    def initialize(self, scans: Sequence[str], random: RandomStream) -> RegexGenome:
         while True:
-            genes = _tidy("".join(self._piece() for _ in range(random.randint(1, 4))))
+            genes = _tidy("".join(self._piece(random) for _ in range(random.randint(1, 4))))
             if genes:
-                return RegexGenome(genes, _draw_scan(scans))
+                return RegexGenome(genes, _draw_scan(scans, random))
 
-    def cross(self, mother: RegexGenome, father: RegexGenome) -> tuple[RegexGenome, RegexGenome]:
-        spliced = tools.cxMessyOnePoint(list(mother.genes), list(father.genes))
-        first, second = (
-            RegexGenome(_tidy("".join(genes)) or parent.genes, parent.scan)
-            for genes, parent in zip(spliced, (mother, father), strict=True)
-        )
-        return first, second
+    def cross(self, mother: RegexGenome, father: RegexGenome, random: RandomStream) -> Children:
+        """A child that would be of no use is a copy of its parent."""
+        spliced = splice(random.bound(tools.cxMessyOnePoint), mother.genes, father.genes)
+        children: Children = []
+        for side, (pieces, segments) in enumerate(spliced):
+            parent = (mother, father)[side]
+            if genes := _tidy("".join(pieces)):
+                children.append((parent._replace(genes=genes), segments))
+            else:
+                children.append((parent, (Segment(side, 0, len(parent.genes)),)))
+        return children
 
-    def mutate(self, genome: RegexGenome, scans: Sequence[str]) -> tuple[RegexGenome, str]:
+    def mutate(
+        self, genome: RegexGenome, scans: Sequence[str], random: RandomStream
+    ) -> tuple[RegexGenome, Edits]:
         other_scans = [scan for scan in scans if scan != genome.scan]
         if other_scans and random.random() < 0.2:
             scan = random.choice(other_scans)
-            return RegexGenome(genome.genes, scan), f"turned from {genome.scan} to {scan}"
-        edits: list[Callable[[list[str], int], str]] = [
+            return genome._replace(scan=scan), (Edit("turned", (), genome.scan, scan),)
+        editors: list[Callable[[list[str], int, RandomStream], Edit]] = [
             self._insert,
             self._replace,
             self._requantify,
@@ -97,52 +113,53 @@ class PieceGenomes:
         ]
         for _ in range(_ATTEMPTS):
             pieces = list(genome.genes)
-            how = random.choice(edits)(pieces, random.randrange(len(pieces)))
+            edit = random.choice(editors)(pieces, random.randrange(len(pieces)), random)
             genes = _tidy("".join(pieces))
             if genes and genes != genome.genes:
-                return RegexGenome(genes, genome.scan), how
-        return self.initialize(scans), "started afresh"
+                return genome._replace(genes=genes), (edit,)
+        return self.initialize(scans, random), (Edit("started afresh"),)
 
     def from_pattern(self, pattern: Pattern) -> RegexGenome:
         return RegexGenome(tuple(map(render_node, _pieces(pattern.regex))) or ("",), pattern.scan)
 
-    def _insert(self, pieces: list[str], place: int) -> str:
-        piece = self._piece()
-        pieces.insert(place + random.randint(0, 1), piece)
-        return f"inserted {piece}"
+    def _insert(self, pieces: list[str], place: int, random: RandomStream) -> Edit:
+        piece = self._piece(random)
+        place += random.randint(0, 1)
+        pieces.insert(place, piece)
+        return Edit("inserted", (place,), new=piece)
 
-    def _replace(self, pieces: list[str], place: int) -> str:
-        old, pieces[place] = pieces[place], self._piece()
-        return f"replaced {old} with {pieces[place]}"
+    def _replace(self, pieces: list[str], place: int, random: RandomStream) -> Edit:
+        old, pieces[place] = pieces[place], self._piece(random)
+        return Edit("replaced", (place,), old, pieces[place])
 
-    def _requantify(self, pieces: list[str], place: int) -> str:
+    def _requantify(self, pieces: list[str], place: int, random: RandomStream) -> Edit:
         old = pieces[place]
         for node in _pieces(old):
             if node not in ANCHORS:
                 body = node.body if isinstance(node, Repeat) else node
-                pieces[place] = render_node(body) + self._quantifier()
-        return f"changed {old} to {pieces[place]}"
+                pieces[place] = render_node(body) + self._quantifier(random)
+        return Edit("changed", (place,), old, pieces[place])
 
-    def _piece(self) -> str:
+    def _piece(self, random: RandomStream) -> str:
         kind = random.random()
         if kind < 0.06:
             return random.choice(ANCHORS)
         if kind < 0.12:
             words = ("".join(random.choices("01", k=random.randint(1, 3))) for _ in range(2))
             return f"({random.choice(['', '|']).join(words)}){random.choice(['', '?', '+'])}"
-        return random.choice("00011.") + (self._quantifier() if random.random() < 0.6 else "")
+        return random.choice("00011.") + (self._quantifier(random) if random.random() < 0.6 else "")
 
-    def _quantifier(self) -> str:
+    def _quantifier(self, random: RandomStream) -> str:
         low, high = sorted(random.sample(range(1, self._longest_run + 1), 2))
         counted = [f"{{{low}}}", f"{{{low},}}", f"{{{low},{high}}}", f"{{1,{high}}}"]
         return random.choice(["", "?", "*", "+", "+", *counted])
 
 
-def _delete(pieces: list[str], place: int) -> str:
-    return f"deleted {pieces.pop(place)}"
+def _delete(pieces: list[str], place: int, random: RandomStream) -> Edit:
+    return Edit("deleted", (place,), old=pieces.pop(place))
 
 
-def _invert(pieces: list[str], place: int) -> str:
+def _invert(pieces: list[str], place: int, random: RandomStream) -> Edit:
     def inverse(node: Node) -> Any:
         if isinstance(node, Repeat):
             return node._replace(body=inverse(node.body))
@@ -151,15 +168,15 @@ def _invert(pieces: list[str], place: int) -> str:
         return {"0": "1", "1": "0"}.get(node, node)
 
     pieces[:] = [render_node(inverse(node)) for node in _pieces("".join(pieces))]
-    return "swapped 0 and 1"
+    return Edit("swapped 0 and 1")
 
 
-def _mirror(pieces: list[str], place: int) -> str:
+def _mirror(pieces: list[str], place: int, random: RandomStream) -> Edit:
     pieces[:] = [{"^": "$", "$": "^"}.get(piece, piece) for piece in reversed(pieces)]
-    return "reversed the pieces"
+    return Edit("reversed the pieces")
 
 
-def _draw_scan(scans: Sequence[str]) -> str:
+def _draw_scan(scans: Sequence[str], random: RandomStream) -> str:
     # Choosing among one would still move the random stream, and with it the post's results.
     return random.choice(scans) if len(scans) > 1 else scans[0]
 

@@ -5,13 +5,14 @@ from typing import Any, cast
 
 from pixrex.arrays import Floats, Json
 from pixrex.errors import DataError
+from pixrex.evolution.lineage import Edits
 from pixrex.evolution.problem import Individual, Landscape
 from pixrex.evolution.randomness import RandomStream
 from pixrex.matching.scans import Pattern, row_scan
 from pixrex.parallel import serial_blas
 from pixrex.patterns.banks import Bank, BankEntry, DiverseBank, HallOfFame
 from pixrex.patterns.fitness import FitnessContext, PatternFitness, is_balanced
-from pixrex.patterns.genomes import PieceGenomes, RegexGenome, TokenGenomes
+from pixrex.patterns.genomes import Children, PieceGenomes, RegexGenome, TokenGenomes
 from pixrex.patterns.sample import FitnessSample
 from pixrex.settings.common import RunSettings
 from pixrex.settings.evolve import EvolveSettings
@@ -41,14 +42,14 @@ class RegexProblem:
     def progress(self) -> float | None:
         return self.bank.progress
 
-    def initialize(self) -> RegexGenome:
-        return self._genomes.initialize(self._scans)
+    def initialize(self, random: RandomStream) -> RegexGenome:
+        return self._genomes.initialize(self._scans, random)
 
-    def cross(self, mother: RegexGenome, father: RegexGenome) -> tuple[RegexGenome, RegexGenome]:
-        return self._genomes.cross(mother, father)
+    def cross(self, mother: RegexGenome, father: RegexGenome, random: RandomStream) -> Children:
+        return self._genomes.cross(mother, father, random)
 
-    def mutate(self, genome: RegexGenome) -> tuple[RegexGenome, str]:
-        return self._genomes.mutate(genome, self._scans)
+    def mutate(self, genome: RegexGenome, random: RandomStream) -> tuple[RegexGenome, Edits]:
+        return self._genomes.mutate(genome, self._scans, random)
 
     def behaviours(self, genomes: Sequence[RegexGenome]) -> Floats:
         return self.sample.behaviours([genome.pattern for genome in genomes])
@@ -91,8 +92,8 @@ class RegexProblem:
         rows = range(self.sample.feature_map.shape[0])
         scans = self._scans if self.settings.row_generations is None else [*map(row_scan, rows)]
         attempts = 100 if self.settings.genome == "tokens" else 3  # most rows of tokens are invalid
-        with RandomStream(self.settings.seed + 2**32).installed():
-            drawn = [self._genomes.initialize(scans).pattern for _ in range(attempts * count)]
+        random = RandomStream(self.settings.seed + 2**32)
+        drawn = [self._genomes.initialize(scans, random).pattern for _ in range(attempts * count)]
         return [pattern for pattern in dict.fromkeys(drawn) if is_balanced(pattern.regex)][:count]
 
     def details(self) -> Json:

@@ -44,7 +44,7 @@ class Genes:
         # After the genes come two numbers more: for kept columns, and for those never used.
         numbers = np.where(free, np.cumsum(free) - 1, len(self) + ~kept)
         self.of_column: Integers = numbers[leaders]
-        self._first_columns = np.unique(self.of_column, return_index=True)[1][: len(self)]
+        self.first_columns = np.unique(self.of_column, return_index=True)[1][: len(self)]
 
     def __len__(self) -> int:
         return len(self.widths)
@@ -109,7 +109,7 @@ class Genes:
 
     def decode(self, encoded: str) -> Genome:
         """The inverse of `encode`."""
-        weights = unpack_weights(encoded)[self._first_columns]
+        weights = unpack_weights(encoded)[self.first_columns]
         return self.genome(np.rint(weights * (self.levels - 1)))
 
     def _stack(self, genomes: Sequence[Genome]) -> Array:

@@ -132,6 +132,6 @@ def _decode(stored: Json) -> Generation:
     fields: dict[str, Any] = {
         "statistics": Statistics(*stored["statistics"]),
         "island_statistics": tuple(Statistics(*each) for each in stored["island_statistics"]),
-        "islands": tuple(tuple(Member(*each) for each in island) for island in stored["islands"]),
+        "islands": tuple(tuple(map(Member.read, island)) for island in stored["islands"]),
     }
     return Generation(**stored | fields)

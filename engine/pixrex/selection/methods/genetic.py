@@ -6,10 +6,12 @@ from functools import lru_cache
 import numpy as np
 
 from pixrex.arrays import Floats, Json
+from pixrex.evolution.lineage import Edits
 from pixrex.evolution.problem import Individual, Landscape
+from pixrex.evolution.randomness import RandomStream
 from pixrex.selection.archive import Archive
 from pixrex.selection.genes import Genome
-from pixrex.selection.methods.operators import GuidedOperators, SimpleOperators
+from pixrex.selection.methods.operators import Children, GuidedOperators, SimpleOperators
 from pixrex.selection.scoring.neighbour_cache import CachedScorer, NeighbourCache
 from pixrex.selection.scoring.objective import Objective
 from pixrex.settings.common import RunSettings
@@ -58,15 +60,15 @@ class SelectionProblem:
     def progress(self) -> float:
         return self.archive.best.fitness
 
-    def initialize(self) -> Genome:
-        return self._operators.initialize()
+    def initialize(self, random: RandomStream) -> Genome:
+        return self._operators.initialize(random)
 
-    def cross(self, mother: Genome, father: Genome) -> tuple[Genome, Genome]:
-        return self._operators.cross(mother, father)
+    def cross(self, mother: Genome, father: Genome, random: RandomStream) -> Children:
+        return self._operators.cross(mother, father, random)
 
-    def mutate(self, genome: Genome) -> tuple[Genome, str]:
-        mutant = self._operators.mutate(genome)
-        return mutant, self._operators.describe(genome, mutant)
+    def mutate(self, genome: Genome, random: RandomStream) -> tuple[Genome, Edits]:
+        mutant = self._operators.mutate(genome, random)
+        return mutant, self._operators.edits(genome, mutant)
 
     def behaviours(self, genomes: Sequence[Genome]) -> Floats:
         return self._genes.gene_weights(genomes)[:, :-1]

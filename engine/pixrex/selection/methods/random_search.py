@@ -20,10 +20,11 @@ class RandomDraws:
         self._random = RandomStream(settings.seed)
 
     def advance(self, settings: RunSettings) -> dict[Genome, float]:
-        with self._random.installed():
-            drawn = list(
-                dict.fromkeys(self._operators.initialize() for _ in range(settings.population))
+        drawn = list(
+            dict.fromkeys(
+                self._operators.initialize(self._random) for _ in range(settings.population)
             )
+        )
         return dict(zip(drawn, self._objective(drawn, None), strict=True))
 
     def state(self) -> Json:
