@@ -6,16 +6,25 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pixrex.errors import PixrexError
     from pixrex.estimators.featurizer import RegexFeaturizer
+    from pixrex.estimators.regex_classifier import RegexClassifier
     from pixrex.estimators.selector import GeneticSelector
     from pixrex.matching.counting import count_matches
     from pixrex.runs.store.folder import load_model
 
-__all__ = ["GeneticSelector", "PixrexError", "RegexFeaturizer", "count_matches", "load_model"]
+__all__ = [
+    "GeneticSelector",
+    "PixrexError",
+    "RegexClassifier",
+    "RegexFeaturizer",
+    "count_matches",
+    "load_model",
+]
 
 # Importing scikit-learn and numba takes over a second, so each name is imported on first use.
 _HOMES = {
     "GeneticSelector": "pixrex.estimators.selector",
     "PixrexError": "pixrex.errors",
+    "RegexClassifier": "pixrex.estimators.regex_classifier",
     "RegexFeaturizer": "pixrex.estimators.featurizer",
     "count_matches": "pixrex.matching.counting",
     "load_model": "pixrex.runs.store.folder",

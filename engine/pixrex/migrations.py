@@ -37,6 +37,20 @@ def _feature_map_from_1(holder: Json) -> None:
 def _model_from_1(model: Json) -> None:
     _schema_from_1(model)
     _feature_map_from_1(model["features"])
+    model["calibration"] = None
+
+
+def _setup_from_1(setup: Json) -> None:
+    _feature_map_from_1(setup)
+    setup["recipe"] = _recipe_of_1(setup, is_selection="names" in setup)
+
+
+def _result_from_1(result: Json) -> None:
+    result["recipe"] = _recipe_of_1(result, is_selection=result["kind"] == "select")
+
+
+def _recipe_of_1(document: Json, is_selection: bool) -> str:
+    return ("pruning" if "patterns" in document else "selection") if is_selection else "patterns"
 
 
 def _checkpoint_from_1(checkpoint: Json) -> None:
@@ -57,8 +71,8 @@ _STEPS: dict[int, dict[str, Callable[[Json], None]]] = {
     1: {
         "model": _model_from_1,
         "split": _schema_from_1,
-        "setup": _feature_map_from_1,
-        "result": _feature_map_from_1,
+        "setup": _setup_from_1,
+        "result": _result_from_1,
         "checkpoint": _checkpoint_from_1,
         "snapshot": _lineage_from_1,
     },

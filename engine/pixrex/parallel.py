@@ -5,11 +5,12 @@ the same for any number of jobs.
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -25,12 +26,13 @@ _blas_users = 0
 
 
 def count_jobs(jobs: int | None) -> int:
-    """Resolve a number of jobs: None is $PIXREX_JOBS or else all cores, -1 all, -2 all but one."""
-    if jobs is None:
-        default = os.environ.get("PIXREX_JOBS") or "-1"
+    """Resolve a number of jobs: -1 is all cores, -2 all but one, and None all that are allowed."""
+    if jobs is None and (default := os.environ.get("PIXREX_JOBS")):
         if not default.removeprefix("-").isdecimal():
             raise SettingsError(f"PIXREX_JOBS is {default!r}. It must be a whole number.")
         jobs = int(default)
+    if jobs is None:
+        return _allowed_threads()
     return jobs if jobs > 0 else max(1, _cores() + 1 + min(jobs, -1))
 
 
@@ -44,9 +46,8 @@ def thread_map(
 ) -> list[Result]:
     """Apply a function that releases the GIL to each item, keeping their order."""
     items = list(items)
-    threads = count_jobs(jobs)
     nested = threading.current_thread().name.startswith("pixrex-worker")
-    if threads == 1 or len(items) < 2 or nested:
+    if len(items) < 2 or nested or (threads := count_jobs(jobs)) == 1:
         return [function(item) for item in items]
     return list(_pool(threads, os.getpid()).map(function, items))
 
@@ -57,7 +58,7 @@ def serial_blas() -> Iterator[None]:
     global _blas_users
     with _blas_lock:
         if not _blas_users:
-            _blas_limit.enter_context(_libraries().limit(limits=1))
+            _blas_limit.enter_context(_blas().limit(limits=1))
         _blas_users += 1
     try:
         yield
@@ -66,6 +67,35 @@ def serial_blas() -> Iterator[None]:
             _blas_users -= 1
             if not _blas_users:
                 _blas_limit.close()
+
+
+def _allowed_threads() -> int:
+    """All cores, unless the caller has shared them out already through joblib or OpenMP.
+
+    joblib limits its worker processes by OMP_NUM_THREADS. Its worker threads have no such limit,
+    but their backend knows that it is nested.
+    """
+    from joblib.parallel import get_active_backend
+
+    backend, configured = get_active_backend()
+    limits = [_cores(), *(library.num_threads for library in _openmp().lib_controllers)]
+    if (variable := os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()).isdecimal():
+        limits.append(int(variable))
+    elif backend.nesting_level:
+        limits.append(1)
+    if configured is not None:
+        limits.append(count_jobs(configured))
+    return max(1, int(min(limits)))
+
+
+def _openmp() -> ThreadpoolController:
+    """The OpenMP runtimes that are loaded. Looking for them is slow, and only imports add any."""
+    return _openmp_among(len(sys.modules))
+
+
+@lru_cache(maxsize=1)
+def _openmp_among(modules: int) -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")
 
 
 @cache
@@ -83,7 +113,7 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
 
 
 @cache
-def _libraries() -> ThreadpoolController:
+def _blas() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  The controller sees only libraries that are loaded by now.
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
+from pydantic import ValidationError
+
 from pixrex.arrays import Json
 from pixrex.errors import PixrexError, RunError
 from pixrex.migrations import FORMAT, migrated
@@ -83,6 +85,10 @@ def blaming(path: Path) -> Iterator[None]:
         raise RunError(f"{path} cannot be read: {error.strerror or error}.") from error
     except PixrexError as error:
         raise RunError(f"{path} is damaged: {error}") from error
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise RunError(f"{path} is damaged ({place}: {fault['msg']}). {_WAY_OUT}") from error
     except (ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile) as error:
         raise RunError(
             f"{path} is damaged ({type(error).__name__}: {error}). {_WAY_OUT}"

@@ -25,7 +25,7 @@ def compare(name, seeds, **values):
     for seed in range(seeds):
         settings = EvolveSettings.checked(values | {"seed": seed})
         with tempfile.TemporaryDirectory() as scratch:
-            result = start_run(settings, scratch)
+            result = start_run(settings, scratch).as_json()
         keys = "test_accuracy", "random_accuracy", "baseline_accuracy", "seconds"
         figures.append([raw_svm(settings), *(result[key] for key in keys)])
     svm, evolved, chance, raw, seconds = np.mean(figures, axis=0)

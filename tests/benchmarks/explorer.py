@@ -144,7 +144,7 @@ def finished(scratch):
         settings = SelectSettings(data=data, generations=4, population=10)
         opened(f"selection of {name}", settings, "Kept: ", [SIZES, RESULTS, WHY])
 
-    run = start_run(EvolveSettings.checked(BRIEF), scratch / "listed")["run"]
+    run = start_run(EvolveSettings.checked(BRIEF), scratch / "listed").as_json()["run"]
     for count in (5, 500):
         home = scratch / f"home-{count}"
         for number in range(count):
@@ -171,7 +171,10 @@ def synthetic_inputs(scratch):
 
 
 def opened(title, settings, content, screens):
-    with TemporaryDirectory() as place, explorer(start_run(settings, place)["run"]) as terminal:
+    with (
+        TemporaryDirectory() as place,
+        explorer(start_run(settings, place).as_json()["run"]) as terminal,
+    ):
         frame, filled = terminal.expect("Generation"), terminal.expect(content)
         tour(f"{title}: first frame {frame:.2f} s, filled {filled:.2f} s", terminal, screens)
 

@@ -145,8 +145,12 @@ def pruning(data):
     losses = []
     with tempfile.TemporaryDirectory() as home:
         for seed in range(5):
-            whole = start_run(EvolveSettings(seed=seed, baselines=False), f"{home}/bank{seed}")
-            pruned = start_run(SelectSettings(data=whole["run"], seed=seed), f"{home}/{seed}")
+            whole = start_run(
+                EvolveSettings(seed=seed, baselines=False), f"{home}/bank{seed}"
+            ).as_json()
+            pruned = start_run(
+                SelectSettings(data=whole["run"], seed=seed), f"{home}/{seed}"
+            ).as_json()
             losses.append(whole["test_accuracy"] - pruned["test_accuracy"])
             print(
                 f"  seed {seed}: {len(whole['patterns'])} patterns {whole['test_accuracy']:.2%}, "

@@ -48,8 +48,6 @@ def refusals_due(name, damage, finished):
             return {}
         case "cut short", "history.jsonl":
             return {}
-        case "other JSON", "setup.json":
-            due.pop("report", None)
     return due
 
 

@@ -19,7 +19,7 @@ def test_a_stored_run_opens_predicts_reports_and_resumes(run, tmp_path):
     stored, kind = run.parent, run.name
     assert all(str(FIXTURES).encode() not in each for each in contents(stored).values())
     folder = RunFolder.open(shutil.copytree(stored / kind, tmp_path / kind))
-    result, scored = folder.result(), folder.predictions().tolist()
+    result, scored = folder.result().as_json(), folder.predictions().tolist()
 
     rows = {row["id"]: row for row in table("predict", folder.path, stored / "strokes.csv")}
     assert [rows[name]["prediction"] for name in folder.split().test.ids] == scored

@@ -45,7 +45,7 @@ def test_matches_are_marked_without_colour():
 def test_a_run_is_matched_on_its_training_rows(tiny_runs):
     for run in tiny_runs.values():
         counted = json.loads(output("match", "11", run, "--json"))
-        assert counted["images"] == RunFolder.open(run).result()["n_train"]
+        assert counted["images"] == RunFolder.open(run).result().as_json()["n_train"]
         assert all(label in output("match", "11", run) for label in LABELS)
 
 

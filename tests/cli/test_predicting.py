@@ -54,7 +54,7 @@ def test_unlabelled_rows_and_one_row(run, tmp_path):
     expected = load_model(run).predict(images).tolist()
     for count in 5, 1:
         rows = table("predict", run, write_table(tmp_path / "new.csv", images[:count]))
-        assert list(rows[0]) == ["id", "prediction", "score"]
+        assert list(rows[0]) == ["id", "prediction", "score", "probability"]
         assert [row["prediction"] for row in rows] == expected[:count]
 
 

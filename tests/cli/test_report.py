@@ -45,7 +45,7 @@ def test_a_finished_run(kind, tiny_runs, tmp_path):
     labels = sorted(LABELS)
 
     report = json.loads(output("report", folder.path, "--json"))
-    assert folder.result().items() <= report.items()
+    assert folder.result().as_json().items() <= report.items()
     assert len(report["history"]) == 5
     counts = np.zeros((3, 3))
     for cell in report["confusion"]:

@@ -100,4 +100,6 @@ def test_runs_lists_and_deletes_by_name(tiny_runs, pixrex_home):
     output("runs", "--delete", "[bold]select")
     (listed,) = json.loads(output("runs", "--json"))
     assert (listed["kind"], listed["state"]) == ("evolve", "finished")
-    assert listed["test_accuracy"] == RunFolder.open(listed["run"]).result()["test_accuracy"]
+    assert (
+        listed["test_accuracy"] == RunFolder.open(listed["run"]).result().as_json()["test_accuracy"]
+    )

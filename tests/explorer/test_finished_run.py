@@ -29,7 +29,7 @@ def first_of_class(folder, label):
 
 @synchronous
 async def test_evolve_shows_the_bank_the_population_and_the_islands(finished):
-    result, last = finished.result(), finished.history.snapshot(12)
+    result, last = finished.result().as_json(), finished.history.snapshot(12)
     async with opened(finished.path) as user:
         await user.sees(r"\d matches")
         for text in ("Generation 12 of 12", "raw pixels", f"best {last.statistics.best:.3f}"):
@@ -91,7 +91,7 @@ async def test_digits_shows_the_training_images_as_strings(finished):
         await user.press("v")
         await user.sees(f"3  {mean:.1f} each")
         await user.press("v")
-        await user.sees(f"2. {re.escape(finished.result()['patterns'][1]['regex'])} ")
+        await user.sees(f"2. {re.escape(finished.result().as_json()['patterns'][1]['regex'])} ")
 
 
 @synchronous
@@ -149,7 +149,7 @@ async def test_playground_counts_on_training_rows_and_points_at_errors(finished)
 @synchronous
 async def test_results_open_a_cell_and_classify_a_drawing(finished):
     result, truth, predicted = (
-        finished.result(),
+        finished.result().as_json(),
         finished.split().test.labels,
         finished.predictions(),
     )

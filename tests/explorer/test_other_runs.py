@@ -16,8 +16,8 @@ from tests.runs.samples import CONTROL_LABELS, ESCAPED_LABELS
 
 @synchronous
 async def test_a_size_of_the_front_is_chosen_and_saved(wine, tmp_path):
-    point = wine.result()["front"][1]
-    names = [wine.setup()["names"][index] for index in point["selected_indices"]]
+    point = wine.result().as_json()["front"][1]
+    names = [wine.setup().names[index] for index in point["selected_indices"]]
     async with opened(wine.path) as user:
         await user.sees(r"\[/bold\] ")
         await user.press("down", "down")
@@ -48,7 +48,9 @@ async def test_large_images_are_thinned_until_zoomed_and_then_panned(tmp_path):
     images[::2, :, -4:] = 255  # the first class has ink at its right edge
     np.savez(tmp_path / "wide.npz", x=images, y=np.arange(12) % 2)
     values = TINY | {"data": str(tmp_path / "wide.npz"), "generations": 1, "straighten": False}
-    result = start_run(EvolveSettings.checked(values | {"baselines": False}), tmp_path / "run")
+    result = start_run(
+        EvolveSettings.checked(values | {"baselines": False}), tmp_path / "run"
+    ).as_json()
     async with opened(result["run"], SMALL) as user:
         user.session.chosen = Pattern("1+", "rows")
         await user.press("3")
@@ -63,7 +65,9 @@ async def test_large_images_are_thinned_until_zoomed_and_then_panned(tmp_path):
 @synchronous
 async def test_runs_are_listed_compared_and_opened(shelf, finished, wine):
     async with exploring(None, SMALL, runs_folder=str(shelf)) as user:
-        shares = "{validation_accuracy:.2%} +{test_accuracy:.2%}".format(**finished.result())
+        shares = "{validation_accuracy:.2%} +{test_accuracy:.2%}".format(
+            **finished.result().as_json()
+        )
         await user.sees(f"regexes +digits +finished +12/12 +{shares}")
         await user.press("1")
         await user.sees("Open a run or some data first")
@@ -71,7 +75,7 @@ async def test_runs_are_listed_compared_and_opened(shelf, finished, wine):
         await user.sees("A: .* B: ")
         accuracies = re.search(r"test accuracy +(\S+) +(\S+)", user.text).groups()
         assert set(accuracies) == {
-            f"{run.result()['test_accuracy']:.2%}" for run in (finished, wine)
+            f"{run.result().as_json()['test_accuracy']:.2%}" for run in (finished, wine)
         }
         await user.press("escape", "enter")
         await user.sees("Generation (12 of 12|5 of 5)")

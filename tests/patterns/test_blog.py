@@ -31,7 +31,7 @@ def percent(share):
 
 
 def test_the_post():
-    result = start_run(with_preset(EvolveSettings, {"preset": "blog"}))
+    result = start_run(with_preset(EvolveSettings, {"preset": "blog"})).as_json()
     assert [pattern["regex"] for pattern in result["patterns"][:10]] == THE_POSTS_TEN
     assert percent(result["test_accuracy"]) == 63.5
     assert percent(result["baseline_accuracy"]) == 94.8
@@ -47,6 +47,8 @@ def test_the_post():
 
 
 def test_the_follow_up_by_rows():
-    result = start_run(with_preset(EvolveSettings, {"preset": "blog-rows", "baselines": False}))
+    result = start_run(
+        with_preset(EvolveSettings, {"preset": "blog-rows", "baselines": False})
+    ).as_json()
     assert percent(result["test_accuracy"]) == 88.7
     assert sorted(p["scan"] for p in result["patterns"]) == [f"row{n // 8}" for n in range(64)]

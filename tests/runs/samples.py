@@ -56,7 +56,7 @@ def tiny(kind, data, **values):
 def outcome(path):
     """All of a finished run but its place, its times, and how long it once expected to go on."""
     folder = RunFolder.open(path)
-    result = folder.result()
+    result = folder.result().as_json()
     snapshots = map(folder.history.snapshot, folder.history.snapshot_numbers())
     for key in "run", "seconds", "search_seconds":
         del result[key]

@@ -73,7 +73,9 @@ def test_a_kill_before_each_write_of_a_steered_run(kind, stride, data, tmp_path)
 
 
 def test_a_kill_before_each_write_of_an_extension(data, tmp_path):
-    finished = start_run(tiny("evolve", data, baselines=False), tmp_path / "finished")["run"]
+    finished = start_run(tiny("evolve", data, baselines=False), tmp_path / "finished").as_json()[
+        "run"
+    ]
 
     def extend(name, number=sys.maxsize):
         die_before_write(number, tmp_path / name)
@@ -127,4 +129,4 @@ def test_a_disk_that_is_full_from_the_start_leaves_the_place_free(data, tmp_path
             start_run(tiny("select", data), tmp_path / "run")
 
     assert in_fork(start) == 0
-    assert start_run(tiny("select", data), tmp_path / "run")["generations"] == 4
+    assert start_run(tiny("select", data), tmp_path / "run").as_json()["generations"] == 4

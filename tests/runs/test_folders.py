@@ -117,7 +117,7 @@ def test_the_listing_has_every_run_newest_first(settings, run, tmp_path):
         ("run", "finished", 4),
         ("damaged", "damaged", None),
     ]
-    assert listed[2].test_accuracy == RunFolder(run).result()["test_accuracy"]
+    assert listed[2].test_accuracy == RunFolder(run).result().as_json()["test_accuracy"]
     assert "run.json is damaged" in listed[3].status.message
     assert list_runs() == []
 

@@ -42,7 +42,7 @@ def checkpoint_always(monkeypatch):
 
 
 def assert_survives_breaks(settings, tmp_path):
-    last = start_run(settings, tmp_path / "unbroken")["generations"]
+    last = start_run(settings, tmp_path / "unbroken").as_json()["generations"]
     folder = broken_off(settings, tmp_path / "broken", 0)
     for generation in range(1, last + 1, 1 + last // 6):
         with pytest.raises(KeyboardInterrupt):
@@ -82,14 +82,14 @@ def test_a_time_limit_is_recorded_where_it_fell(kind, strokes_csv, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         start_run(settings, tmp_path / "run", interrupt_at_the_end)
     folder = RunFolder.open(tmp_path / "run")
-    result = resume_run(folder)
+    result = resume_run(folder).as_json()
     assert (result["generations"], result["stop_reason"]) == (2, "time limit")
 
     # On a machine so slow that the limit would fall at once, the replay is still the same.
     start_run(folder.settings().changed(time_limit=1e-9), tmp_path / "replay")
     assert outcome(tmp_path / "replay") == outcome(folder.path)
 
-    assert resume_run(folder, 5)["generations"] == 5
+    assert resume_run(folder, 5).as_json()["generations"] == 5
     assert "time_limit" not in str(folder.settings().non_defaults())
 
 
@@ -97,7 +97,7 @@ def test_time_spent_before_a_break_counts_toward_the_limit(strokes_csv, tmp_path
     folder = broken_off(tiny("select", strokes_csv, time_limit=1000), tmp_path / "run")
     checkpoint = folder.checkpoint()
     write_document(folder.path / "checkpoint.json", checkpoint | {"seconds": 1000})
-    assert resume_run(folder)["stop_reason"] == "time limit"
+    assert resume_run(folder).as_json()["stop_reason"] == "time limit"
 
 
 @pytest.mark.parametrize("kind", TINY)
@@ -116,20 +116,20 @@ def test_an_extended_run_is_a_longer_run(kind, tiny_runs, strokes_csv, tmp_path)
 
 def test_extending_lifts_the_rule_that_ended_the_run(strokes_csv, tmp_path):
     settings = tiny("select", strokes_csv, generations=100, stagnation=1)
-    result = start_run(settings, tmp_path / "run")
+    result = start_run(settings, tmp_path / "run").as_json()
     assert result["stop_reason"] == "stagnation"
     total = result["generations"] + 4
-    assert resume_run(RunFolder.open(tmp_path / "run"), total)["generations"] == total
+    assert resume_run(RunFolder.open(tmp_path / "run"), total).as_json()["generations"] == total
 
 
 def test_a_finished_run_is_left_alone_unless_there_is_more_to_do(tiny_runs, tmp_path):
     folder = RunFolder.open(shutil.copytree(tiny_runs["select"], tmp_path / "run"))
-    before, result = contents(folder.path), folder.result()
-    assert resume_run(folder) == resume_run(folder, 4) == result
+    before, result = contents(folder.path), folder.result().as_json()
+    assert resume_run(folder).as_json() == resume_run(folder, 4).as_json() == result
     assert contents(folder.path) == before
     with pytest.raises(SettingsError, match="bred 4 generations already"):
         resume_run(folder, 3)
-    assert (folder.result(), read_status(folder).state) == (result, "finished")
+    assert (folder.result().as_json(), read_status(folder).state) == (result, "finished")
 
 
 @pytest.mark.parametrize("moment", ["loading", "running", "finishing"])
@@ -180,7 +180,7 @@ def test_a_finish_waits_for_the_change_before_it(ending, strokes_csv, tmp_path):
     folder = broken_off(tiny("evolve", strokes_csv, baselines=False), tmp_path / "run", 1)
     send(folder, "adopt", "0{2}1@columns")
     send(folder, *ending)
-    result = resume_run(folder)
+    result = resume_run(folder).as_json()
     assert "0{2}1" in [pattern["regex"] for pattern in result["patterns"]]
     assert "adopt=0{2}1@columns" in folder.history.latest().changes
 
@@ -216,13 +216,15 @@ def test_a_run_resumes_from_another_place_and_working_folder(tiny_runs, tmp_path
     write_strokes(tmp_path / "strokes.csv")
     moved = broken_off(tiny("select", "strokes.csv"), "run").path.rename(tmp_path / "moved")
     monkeypatch.chdir(moved)
-    assert resume_run(RunFolder.open("."))["data"] == str(tmp_path / "strokes.csv")
+    assert resume_run(RunFolder.open(".")).as_json()["data"] == str(tmp_path / "strokes.csv")
     assert outcome(moved)["scores"] == outcome(tiny_runs["select"])["scores"]
 
 
 @pytest.mark.parametrize("classifier", ["svm", "linear", "knn"])
 def test_a_loaded_model_predicts_what_the_run_scored(classifier, strokes_csv, tmp_path):
-    result = start_run(tiny("evolve", strokes_csv, classifier=classifier), tmp_path / "run")
+    result = start_run(
+        tiny("evolve", strokes_csv, classifier=classifier), tmp_path / "run"
+    ).as_json()
     folder, model = RunFolder.open(tmp_path / "run"), load_model(tmp_path / "run")
     test = folder.split().test
     assert model.predict(test.images).tolist() == folder.predictions().tolist()

@@ -8,8 +8,8 @@ from click.testing import CliRunner
 from sklearn.neighbors import KNeighborsClassifier
 
 from pixrex import GeneticSelector, PixrexError, load_model
+from pixrex.runs.process.resizing import resize_run
 from pixrex.runs.process.runner import resume_run, start_run
-from pixrex.runs.selecting import resize_run
 from pixrex.runs.store.folder import RunFolder, source_run
 from pixrex.runs.store.history import Record
 from pixrex.selection.packing import unpack_weights
@@ -30,7 +30,9 @@ def write_table(path, seed, rows=120):
 
 
 def select(data, out, observer=lambda event: None, **settings):
-    return start_run(SelectSettings.checked({"data": str(data)} | SMALL | settings), out, observer)
+    return start_run(
+        SelectSettings.checked({"data": str(data)} | SMALL | settings), out, observer
+    ).as_json()
 
 
 def lasting(result):
@@ -106,17 +108,17 @@ def test_validation_rows_are_kept_from_the_search_and_scored(tmp_path):
 def test_a_stopped_run_resumes_to_the_same_result(table, tmp_path, method):
     with pytest.raises(KeyboardInterrupt):
         select(table, tmp_path / "stopped", stop_at(2), method=method)
-    resumed = resume_run(RunFolder.open(tmp_path / "stopped"))
+    resumed = resume_run(RunFolder.open(tmp_path / "stopped")).as_json()
     assert lasting(resumed) == lasting(select(table, tmp_path / "whole", method=method))
 
 
 def test_a_size_from_the_front_becomes_a_run_of_its_own(table, tmp_path):
     result = select(table, tmp_path / "run")
-    resized = resize_run(RunFolder.open(result["run"]), 2, tmp_path / "two")
+    resized = resize_run(RunFolder.open(result["run"]), 2, tmp_path / "two").as_json()
     assert resized["selected_indices"] == result["front"][1]["selected_indices"]
     assert load_model(tmp_path / "two").transform(table).shape == (120, 2)
     assert lasting(resized) == lasting(select(table, tmp_path / "replayed", size=2))
-    assert RunFolder.open(result["run"]).result() == result
+    assert RunFolder.open(result["run"]).result().as_json() == result
 
 
 def test_features_are_kept_and_joined_by_name_or_number(table, tmp_path):
@@ -137,8 +139,11 @@ def test_pruning_keeps_a_third_of_the_patterns_and_takes_images(regex_run, tmp_p
     assert 1 <= len(kept) <= 3
     test = regex_run.split().test
     assert np.mean(pruned.predict(test.images) == test.labels) == result["test_accuracy"] > 0.9
-    assert result["baseline_accuracy"] == regex_run.result()["test_accuracy"]
-    assert len(resize_run(RunFolder.open(result["run"]), 1, tmp_path / "one")["patterns"]) == 1
+    assert result["baseline_accuracy"] == regex_run.result().as_json()["test_accuracy"]
+    assert (
+        len(resize_run(RunFolder.open(result["run"]), 1, tmp_path / "one").as_json()["patterns"])
+        == 1
+    )
 
 
 def test_pruning_does_not_resume_without_its_bank(regex_run, tmp_path):

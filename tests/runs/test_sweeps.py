@@ -136,8 +136,8 @@ def test_prunings_of_two_banks_are_never_mixed(sweep, tiny_runs, tmp_path):
     parent = RunFolder(shutil.copytree(tiny_runs["evolve"], tmp_path / "parent"))
     sweep(data=parent.path, seeds=1)
     assert sweep(data=parent.path, seeds=2).failures == []
-    before, bank = contents(tmp_path / "out"), parent.result()["patterns"]
-    assert resume_run(parent, 30)["patterns"] != bank
+    before, bank = contents(tmp_path / "out"), parent.result().as_json()["patterns"]
+    assert resume_run(parent, 30).as_json()["patterns"] != bank
     with pytest.raises(RunError, match=r"bank of .*parent has changed .* --out"):
         sweep(data=parent.path, seeds=3)
     assert contents(tmp_path / "out") == before

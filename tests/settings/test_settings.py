@@ -111,3 +111,29 @@ def test_an_empty_value_in_a_file_unsets_a_setting(tmp_path):
     (tmp_path / "run.toml").write_text('preset = "blog"\nlabel = ""\nthreshold = ""')
     settings = typed("evolve", "--config", str(tmp_path / "run.toml"))
     assert (settings.label, settings.thresholds) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("words", "need"),
+    [
+        ("evolve --tokens 12", "genome = tokens"),
+        ("evolve --gene-rate 0.3", "genome = tokens"),
+        ("evolve --at 3:gene_rate=0.3", "genome = tokens"),
+        ("evolve --gamma auto", "classifier = svm"),
+        ("select --migrants 3", "more than one island"),
+        ("select --method sffs --elite 3", "method = ga"),
+    ],
+)
+def test_a_setting_that_the_run_cannot_use_is_refused(words, need):
+    with pytest.raises(SettingsError, match=f"has no effect without {need}"):
+        typed(*words.split())
+
+
+def test_a_setting_that_a_later_change_puts_to_use_is_taken():
+    words = "evolve --parents roulette --tournament 5 --at 3:parents=tournament"
+    assert typed(*words.split()).at(3).tournament == 5
+
+
+def test_a_replay_leaves_out_what_a_preset_set_in_vain():
+    settings = typed("evolve", "--preset", "blog", "--classifier", "knn")
+    assert typed(*shlex.split(as_command(settings))[1:]) == settings.changed(gamma="scale")

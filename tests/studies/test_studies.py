@@ -38,7 +38,7 @@ def test_levels_counts_removed_features_and_repeats_no_run(blobs):
     cells = [(run["levels"], run["threshold"]) for run in runs(found)]
     assert cells == [(2, 0), (11, 0), (11, 0.3), ("continuous", 0), ("continuous", 0.3)]
     for run in runs(found):
-        weights = np.array(RunFolder.open(run["run"]).result()["weights"])
+        weights = np.array(RunFolder.open(run["run"]).result().as_json()["weights"])
         assert run["removed"] == np.sum(weights == 0)
         assert weights[weights > 0].min() >= run["threshold"]
 
@@ -59,19 +59,19 @@ def test_added_columns_leave_the_real_ones_and_the_split_alone(blobs, name):
     peer = KNeighborsClassifier(1).fit(train.values, train.labels)
     assert plain["test_accuracy"] == peer.score(test.values, test.labels)
     assert weighting["versus_selection"] == weighting["test_accuracy"] - selection["test_accuracy"]
-    weights = RunFolder.open(selection["run"]).result()["weights"]
+    weights = RunFolder.open(selection["run"]).result().as_json()["weights"]
     assert (plain["added_kept"], selection["added_kept"]) == (7, sum(weights[REAL:]))
 
 
 def test_a_studys_run_is_an_ordinary_run(blobs):
     found = STUDIES["irrelevant"].run(QUICK | {"data": blobs}, seeds=1, points=[2])
-    assert resume_run(RunFolder.open(runs(found)[1]["run"]), 5)["generations"] == 5
+    assert resume_run(RunFolder.open(runs(found)[1]["run"]), 5).as_json()["generations"] == 5
 
 
 def test_generalization_varies_the_training_rows(blobs):
     found = STUDIES["generalization"].run(QUICK | {"data": blobs}, seeds=1)
     searched = [run for run in runs(found) if run["method"] != "plain"]
-    results = [RunFolder.open(run["run"]).result() for run in searched]
+    results = [RunFolder.open(run["run"]).result().as_json() for run in searched]
     assert [result["n_train"] for result in results] == [50, 50, 100, 100]
     gaps = [result["train_score"] - result["test_accuracy"] for result in results]
     assert [run["gap"] for run in searched] == gaps
@@ -90,9 +90,11 @@ def test_optimality_is_measured_against_brute_force(blobs):
         subsets = [
             list(each) for size in range(REAL) for each in combinations(range(REAL), size + 1)
         ]
-        shortfall = max(map(accuracy, subsets)) - accuracy(folder.result()["selected_indices"])
+        shortfall = max(map(accuracy, subsets)) - accuracy(
+            folder.result().as_json()["selected_indices"]
+        )
         assert (run["shortfall"], run["found"]) == (pytest.approx(shortfall), shortfall == 0)
-        assert run["cost"] == folder.result()["evaluations"] / len(subsets)
+        assert run["cost"] == folder.result().as_json()["evaluations"] / len(subsets)
     assert {run["found"] for run in runs(found)} == {True, False}
 
 
@@ -100,7 +102,7 @@ def test_scaling_gives_the_generation_of_the_last_gain(blobs):
     found = STUDIES["scaling"].run({"data": blobs, "population": 4, "stagnation": 3}, seeds=1)
     assert [run["features"] for run in runs(found)] == [2, REAL]
     for run in runs(found):
-        result = RunFolder.open(run["run"]).result()
+        result = RunFolder.open(run["run"]).result().as_json()
         assert result["n_features"] == run["features"]
         assert run["generations_to_best"] == result["generations"] - 3
         assert run["cpu_seconds"] is not None

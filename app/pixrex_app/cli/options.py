@@ -9,7 +9,7 @@ import click
 
 from pixrex.settings.common import RunSettings
 from pixrex.settings.declaration import Setting
-from pixrex.settings.kinds import Settings, read_toml, with_preset
+from pixrex.settings.kinds import Settings, read_toml, refuse_unused, with_preset
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -97,4 +97,7 @@ def settings_from(kind: type[Settings], flags: dict[str, Any]) -> Settings:
     """Flags override the file, which overrides the preset."""
     values = given(flags)
     config = values.pop("config", None)
-    return with_preset(kind, (read_toml(config) if config else {}) | values)
+    values = (read_toml(config) if config else {}) | values
+    settings = with_preset(kind, values)
+    refuse_unused([name for name in values if values[name] not in (None, "")], [settings])
+    return settings

@@ -1,6 +1,7 @@
 """pixrex predict"""
 
 from collections.abc import Iterable
+from math import isnan
 from typing import TYPE_CHECKING
 
 import click
@@ -20,10 +21,10 @@ if TYPE_CHECKING:
 )
 @click.option("--only", metavar="ID", multiple=True, help="Only this input. [repeatable]")
 def command(run: str, data: tuple[str, ...], explain: bool, only: tuple[str, ...]) -> None:
-    """Classify DATA with the model of RUN, as CSV: id, prediction, score.
+    """Classify DATA with the model of RUN, as CSV: id, prediction, score, probability.
 
     DATA is any number of images, folders of images or tables, with or without labels. If it has
-    labels, they make a last column, and the accuracy goes to standard error.
+    labels, they make a column too, and the accuracy goes to standard error.
     """
     from pixrex.runs.store.folder import load_model
     from pixrex_app.cli.rows import read_rows
@@ -48,12 +49,16 @@ def _write_predictions(model: "Model", rows: "Dataset") -> None:
 
     predicted: list[str] = []
 
-    def classify(batch: "Dataset") -> Iterable[str]:
-        labels, scores = model.predict_with_scores(batch)
+    def classify(batch: "Dataset") -> Iterable[tuple[str, str]]:
+        labels, scores, probabilities = model.answer(batch)
         predicted.extend(labels.astype(str))
-        return map(csv_cells, labels, map("{:.6g}".format, scores))
+        for label, score, probability in zip(labels, scores, probabilities, strict=True):
+            yield (
+                csv_cells(label, f"{score:.6g}"),
+                "" if isnan(probability) else f"{probability:.6g}",
+            )
 
-    write_csv(rows, ["prediction", "score"], classify)
+    write_csv(rows, (["prediction", "score"], ["probability"]), classify)
     if len(known := rows.labels.astype(str)):
         right = int((known == predicted).sum())
         line = f"accuracy {right / len(rows):.2%} ({right:,} of {len(rows):,})"

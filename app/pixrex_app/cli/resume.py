@@ -2,25 +2,28 @@
 
 import click
 
-from pixrex_app.cli.options import json_option
+from pixrex_app.cli.options import given, json_option
 
 
 @click.command("resume")
 @click.argument("run")
 @click.option("--generations", type=click.IntRange(1), help="Go on to this total of generations.")
+@click.option("--jobs", metavar="N", help='Go on with this many threads; "" for all cores.')
 @click.option("--scheduler", metavar="ADDRESS", help='Go on with this Dask cluster; "" for none.')
 @json_option
-def command(run: str, generations: int | None, scheduler: str | None, as_json: bool) -> None:
+def command(run: str, generations: int | None, as_json: bool, **flags: str | None) -> None:
     """Finish RUN with the result that it would have had without the break, or extend it."""
-    from pixrex.runs.process.launching import set_scheduler
+    from pixrex.runs.process.launching import set_resources
     from pixrex.runs.process.runner import resume_run
     from pixrex.runs.store.folder import RunFolder
     from pixrex_app.cli.progress import run_progress
     from pixrex_app.cli.result import print_result
 
     folder = RunFolder.open(run)
-    if scheduler is not None:
-        set_scheduler(folder, scheduler or None)
+    resources = given(flags)
+    folder.settings().changed(**resources)  # refuses a bad value
+    if resources and (generations or not folder.is_finished()):
+        set_resources(folder, **resources)
     with run_progress() as progress:
         result = resume_run(folder, generations, progress)
     print_result(result, as_json=as_json)

@@ -33,16 +33,21 @@ def read_rows(sources: Sequence[str], schema: InputSchema, only: Sequence[str] =
 
 
 def write_csv(
-    rows: Dataset, columns: Iterable[str], middles_of: Callable[[Dataset], Iterable[str]]
+    rows: Dataset,
+    columns: tuple[Sequence[str], Sequence[str]],
+    cells_of: Callable[[Dataset], Iterable[Sequence[str]]],
 ) -> None:
-    """For each row: its ID, CSV text that is worked out a batch at a time, and any label."""
+    """For each row: its ID, some columns, any label, and any further columns.
+
+    `cells_of` gives a batch's columns as CSV text: those before the label, then any after it.
+    """
 
     def lines() -> Iterator[str]:
-        yield csv_cells("id", *columns, *["label"] * bool(len(rows.labels)))
+        yield csv_cells("id", *columns[0], *["label"] * bool(len(rows.labels)), *columns[1])
         for batch in map(rows.take, blocks(len(rows), ROWS_AT_ONCE)):
-            for index, middle in enumerate(middles_of(batch)):
-                label = f",{csv_cells(batch.labels[index])}" if len(batch.labels) else ""
-                yield f"{csv_cells(batch.ids[index])},{middle}{label}"
+            for index, (before, *after) in enumerate(cells_of(batch)):
+                label = map(csv_cells, batch.labels[index : index + 1])
+                yield ",".join([csv_cells(batch.ids[index]), before, *label, *after])
 
     print_data(map(csv_line, lines()))
 

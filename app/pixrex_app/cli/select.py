@@ -31,8 +31,8 @@ def command(out: str | None, as_json: bool, **flags: Any) -> None:
     """
     settings = settings_from(SelectSettings, flags)
 
+    from pixrex.runs.process.resizing import resize_run
     from pixrex.runs.process.runner import start_run
-    from pixrex.runs.selecting import resize_run
     from pixrex.runs.store.folder import source_run
     from pixrex_app.cli.progress import run_progress
     from pixrex_app.cli.result import print_result

@@ -23,7 +23,8 @@ def command(run: str, data: tuple[str, ...]) -> None:
 
     model = load_model(run)
     rows = read_rows(data, model.schema)
-    write_csv(rows, model.get_feature_names_out(), lambda batch: _exactly(model.transform(batch)))
+    names = model.get_feature_names_out()
+    write_csv(rows, (names, ()), lambda batch: zip(_exactly(model.transform(batch))))
 
 
 def _exactly(features: "Floats") -> Iterator[str]:

@@ -32,7 +32,8 @@ class Report:
         self.folder = folder
         self.status = read_status(folder)
         self.settings = folder.settings()
-        self.result = folder.result()
+        result = folder.result()
+        self.result = None if result is None else result.as_json()
         self.records = folder.history.records()
         self.split = folder.split()
 
@@ -72,7 +73,7 @@ class Report:
             keys = ["selected", "selected_indices", "weights"]
             return {key: [] for key in (["patterns"] if self.settings.kind == "evolve" else keys)}
         with blaming(self.folder.path / SETUP):
-            return _found_so_far(latest.details, setup)
+            return _found_so_far(latest.details, setup.model_dump())
 
     @cached_property
     def curves(self) -> list[Curve]:

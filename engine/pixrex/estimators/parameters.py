@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 from sklearn.utils import check_random_state
 
 from pixrex.errors import SettingsError
 from pixrex.parallel import count_jobs
 from pixrex.settings.common import DataSettings
-from pixrex.settings.kinds import Settings, by_declared_name, with_preset
+from pixrex.settings.kinds import Settings, by_declared_name, refuse_unused, with_preset
 
 FOR_RUNS = "is for runs on the command line"
 
@@ -29,8 +30,9 @@ def estimator_settings(
         "jobs": count_jobs(estimator.n_jobs),
         "seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
     }
+    for_runs = {*DataSettings.model_fields, "scheduler"} - {"validation_share"}
     refusals = {
-        **dict.fromkeys([*DataSettings.model_fields, "scheduler"], FOR_RUNS),
+        **dict.fromkeys(for_runs, FOR_RUNS),
         **unused,
         **dict.fromkeys(own, "has a parameter of its own"),
     }
@@ -39,4 +41,13 @@ def estimator_settings(
         if name in refusals:
             raise SettingsError(f"{name} {refusals[name]}. Take it out of settings.")
     given = {name: value for name, value in own.items() if value is not None}
-    return with_preset(kind, others | given)
+    settings = with_preset(kind, others | given)
+    refuse_unused([*others, *given.keys() & settings.non_defaults().keys()], [settings])
+    return settings
+
+
+def image_parameters(estimator: Any) -> dict[str, Any]:
+    """The settings behind the parameters `shape` and `thresholds`."""
+    thresholds = estimator.thresholds
+    listed = None if thresholds is None else np.ravel(thresholds).tolist()
+    return {"shape": estimator.shape, "thresholds": listed}

@@ -185,7 +185,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             "keep": None,  # these two go to the search as columns, not as text
             "together": None,
         }
-        unused = {"size": FOR_RUNS}
+        unused = dict.fromkeys(("size", "validation_share"), FOR_RUNS)
         if self._cross_validates:
             reason = "does not apply with estimator, scoring or cv"
             unused |= dict.fromkeys(("classifier", "fitness", "subsample"), reason)

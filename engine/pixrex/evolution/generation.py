@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -85,3 +86,8 @@ def generations(search: Search, time_limit: float | None = None) -> Iterator[Gen
     while search.stop_reason is None and time.monotonic() < deadline:
         yield search.step()
         deadline = min(deadline, time.monotonic() + (time_limit or math.inf))
+
+
+def run_to_end(search: Search, time_limit: float | None = None) -> None:
+    """As `generations`, for a caller that wants only what the search ends with."""
+    deque(generations(search, time_limit), maxlen=0)

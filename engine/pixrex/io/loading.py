@@ -23,7 +23,7 @@ from pixrex.wording import counted, listed, sized
 
 def load_dataset(settings: DataSettings) -> Dataset:
     """All labelled rows of the data; of a source with its own split, the training part."""
-    return _fit_schema(_read_labelled(settings).rows, settings.shape)
+    return fit_schema(_read_labelled(settings).rows, settings.shape)
 
 
 def load_split(settings: DataSettings) -> Split:
@@ -52,7 +52,7 @@ def load_split(settings: DataSettings) -> Split:
         train_rows, test_rows = train_rows.take(kept), train_rows.take(held)
         _check_classes(train_rows)
 
-    train = _fit_schema(_limited(train_rows, settings), settings.shape)
+    train = fit_schema(_limited(train_rows, settings), settings.shape)
     if isinstance(train_rows, ImageFiles):
         notes.append(_describe_normalizer(train))
     if settings.test is not None:
@@ -133,7 +133,7 @@ def _limited(rows: SourceRows, settings: DataSettings) -> SourceRows:
     return rows.take(stratified_sample(rows.labels, settings.limit, settings.seed))
 
 
-def _fit_schema(rows: SourceRows, shape: Size | None) -> Dataset:
+def fit_schema(rows: SourceRows, shape: Size | None) -> Dataset:
     """Training rows as a dataset, with all that a model must remember about them."""
     text_labels = rows.labels.dtype.kind == "U"
     if isinstance(rows, ImageFiles):

@@ -23,7 +23,7 @@ _REGEXES_AT_ONCE = 64
 
 
 def count_matches(
-    regexes: str | Sequence[str],
+    regexes: str | Pattern | Sequence[str | Pattern],
     images: ArrayLike,
     *,
     scan: str = "flat",
@@ -33,15 +33,12 @@ def count_matches(
 
     `images` holds 0 and 1, shaped (n, height, width) or (n, length). An image is read as one
     string, row after row, unless `scan` is "rows", "columns", "diagonals" or "antidiagonals"; then
-    each line is a string of its own. Returns an (n, len(regexes)) array.
+    each line is a string of its own. A regex may name its own scan, as in "10+1@columns". Returns
+    an (n, len(regexes)) array.
     """
     stack = _binary_stack(images)
-    patterns = [
-        Pattern(regex, scan) for regex in ([regexes] if isinstance(regexes, str) else regexes)
-    ]
-    for regex, _ in patterns:
-        if not isinstance(regex, str):
-            raise SettingsError(f"A regex must be a string, such as '10+1', and {regex!r} is not.")
+    written = [regexes] if isinstance(regexes, str | Pattern) else regexes
+    patterns = [_read_pattern(regex, scan) for regex in written]
     planes, whole = pack(stack, [0], n_jobs), Regions(stack.shape[1:])
     counts = np.empty((len(patterns), len(stack)), np.int32)
 
@@ -80,6 +77,14 @@ def compile_for(regexes: Sequence[str], route: Route) -> Automata:
             0,
         )
     return automata
+
+
+def _read_pattern(regex: object, scan: str) -> Pattern:
+    if isinstance(regex, Pattern):
+        return regex
+    if not isinstance(regex, str):
+        raise SettingsError(f"A regex must be a string, such as '10+1', and {regex!r} is not.")
+    return Pattern.read(regex, scan)
 
 
 def _binary_stack(images: ArrayLike) -> Array:

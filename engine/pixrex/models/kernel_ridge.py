@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from pixrex.arrays import Floats, Integers
 from pixrex.data.splits import stratified_sample
@@ -26,6 +27,7 @@ FEWEST_LANDMARKS, MOST_LANDMARKS = 1500, 8000
 FEWEST_AUGMENTED_KEPT = 4000
 _AXES_ROWS = 4096
 _BLOCK = 1024
+_SMALL_MODEL = 2**18  # landmarks times axes
 
 # (rows, copy) -> their features. Copy 0 is the rows as they are, and any other a distortion.
 Featurize = Callable[[Integers, int], Floats]
@@ -81,12 +83,20 @@ class KernelRidge:
         return cls(gamma, centre, axes, landmarks, solution.weights, solution.intercepts)
 
     def decide(self, features: Floats) -> Decision:
-        scores = self._solution.scores((features - self.centre) @ self.axes)
+        centred = (features - self.centre).astype(self._precision, copy=False)
+        scores = self._solution.scores(centred @ self.axes)
         return Decision(scores.argmax(axis=1), scores)
+
+    @property
+    def _precision(self) -> DTypeLike:
+        """BLAS rounds a row by its place in the block. A small model can afford to hide that."""
+        return np.float64 if self.landmarks.size <= _SMALL_MODEL else np.float32
 
     @cached_property
     def _solution(self) -> Solution:
-        return Solution(Rbf(self.landmarks, self.gamma), self.weights, self.intercepts)
+        return Solution(
+            Rbf(self.landmarks, self.gamma, self._precision), self.weights, self.intercepts
+        )
 
 
 def _principal_axes(sample: Floats) -> tuple[Floats, Floats]:

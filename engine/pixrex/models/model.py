@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.data.schema import InputSchema
+from pixrex.errors import RunError
 from pixrex.io.inputs import rows_from
-from pixrex.models.parts import Classifier, Features
+from pixrex.models.explanation import Explanation, explain
+from pixrex.models.parts import Classifier, Decision, Features
+from pixrex.models.probabilities import Calibration
 from pixrex.parallel import blocks, serial_blas, thread_map
-
-if TYPE_CHECKING:
-    from pixrex.models.explanation import Explanation
 
 _ROWS_AT_ONCE = 1024
 
@@ -23,6 +23,14 @@ class Predictions(NamedTuple):
 
     labels: Array
     scores: Floats
+
+
+class Answers(NamedTuple):
+    """A label for each input, with its score, and the probability that it is right."""
+
+    labels: Array
+    scores: Floats
+    probabilities: Floats  # NaN from a model that has none
 
 
 @dataclass(frozen=True)
@@ -37,15 +45,36 @@ class Model:
     classes: Array  # the labels, sorted
     features: Features
     classifier: Classifier
-    feature_means: Floats  # [feature]: the mean over training rows, which explanations compare with
+    feature_means: Floats  # [feature]: over training rows; explanations compare with these
+    calibration: Calibration | None = None  # None in a model of format 1
+
+    # Each public method calls `rows_from` itself, so that a warning names its caller.
 
     def predict(self, inputs: Any, *, n_jobs: int | None = None) -> Array:
         """A label for each input."""
-        return self._predict(rows_from(inputs, self.schema), n_jobs).labels
+        return self._answer(rows_from(inputs, self.schema), n_jobs).labels
 
     def predict_with_scores(self, inputs: Any, *, n_jobs: int | None = None) -> Predictions:
-        """Labels and scores. Inputs pass through in blocks, so memory does not grow with them."""
-        return self._predict(rows_from(inputs, self.schema), n_jobs)
+        """Labels, and the classifier's scores for them."""
+        labels, scores, _ = self._answer(rows_from(inputs, self.schema), n_jobs)
+        return Predictions(labels, scores)
+
+    def answer(self, inputs: Any, *, n_jobs: int | None = None) -> Answers:
+        """Labels, with their scores and probabilities."""
+        return self._answer(rows_from(inputs, self.schema), n_jobs)
+
+    def decision_function(self, inputs: Any, *, n_jobs: int | None = None) -> Floats:
+        """[input, class]: the classifier's scores, in the order of `classes`."""
+        return self._scores(rows_from(inputs, self.schema), n_jobs)
+
+    def predict_proba(self, inputs: Any, *, n_jobs: int | None = None) -> Floats:
+        """[input, class]: probabilities, in the order of `classes`."""
+        if self.calibration is None:
+            raise RunError(
+                "This model is from pixrex 0.1, and has no probabilities. To get them, delete its "
+                "run's result.json, then use pixrex resume."
+            )
+        return self.calibration.probabilities(self._scores(rows_from(inputs, self.schema), n_jobs))
 
     def transform(self, inputs: Any, *, n_jobs: int | None = None) -> Floats:
         """The features that the classifier sees, a row for each input."""
@@ -55,16 +84,28 @@ class Model:
         """A name for each column of `transform`."""
         return self.features.names(self.schema.columns)
 
-    def explain(self, single_input: Any) -> "Explanation":
+    def explain(self, single_input: Any) -> Explanation:
         """Which patterns or columns, and which pixels, counted for and against a prediction."""
-        from pixrex.models.explanation import explain
+        rows = rows_from(single_input, self.schema)
+        return explain(
+            self.features, self.classifier, self.feature_means, self.classes, self.schema, rows
+        )
 
-        return explain(self, rows_from(single_input, self.schema))
+    def _scores(self, rows: Array, jobs: int | None) -> Floats:
+        transform, keep = self.features.transform, Decision.consistent_scores
+        return _decide(transform, self.classifier, rows, jobs, keep)
 
-    def _predict(self, rows: Array, jobs: int | None) -> Predictions:
-        """Each public method calls `rows_from` itself, so that a warning names its caller."""
-        targets, scores = classify(self.features.transform, self.classifier, rows, jobs)
-        return Predictions(self.classes[targets], scores)
+    def _answer(self, rows: Array, jobs: int | None) -> Answers:
+        def of_the_winner(decision: Decision) -> Floats:
+            won = np.arange(len(decision.targets)), decision.targets
+            chances = np.full(len(decision.targets), np.nan)
+            if self.calibration is not None:
+                chances = self.calibration.probabilities(decision.consistent_scores())[won]
+            return np.column_stack([decision.targets, decision.scores[won], chances])
+
+        figures = _decide(self.features.transform, self.classifier, rows, jobs, of_the_winner)
+        targets, scores, probabilities = figures.T
+        return Answers(self.classes[targets.astype(np.int64)], scores, probabilities)
 
 
 def classify(
@@ -72,18 +113,25 @@ def classify(
     classifier: Classifier,
     rows: Array,
     jobs: int | None,
-) -> tuple[Integers, Floats]:
-    """Each row's class index, and its score."""
-    targets, scores = np.empty(len(rows), np.int64), np.empty(len(rows))
+) -> Integers:
+    """Each row's class index."""
+    return _decide(transform, classifier, rows, jobs, lambda decision: decision.targets)
 
-    def fill(some: slice) -> None:
-        decision = classifier.decide(transform(rows[some], 1))
-        targets[some] = decision.targets
-        scores[some] = np.take_along_axis(decision.scores, decision.targets[:, None], axis=1)[:, 0]
+
+def _decide(
+    transform: Callable[[Array, int | None], Floats],
+    classifier: Classifier,
+    rows: Array,
+    jobs: int | None,
+    keep: Callable[[Decision], Array],
+) -> Array:
+    """Rows pass through in blocks, so only what is kept of the decisions grows with them."""
+
+    def decide(some: slice) -> Array:
+        return keep(classifier.decide(transform(rows[some], 1)))
 
     with serial_blas():
-        thread_map(fill, blocks(len(rows), _ROWS_AT_ONCE), jobs)
-    return targets, scores
+        return np.concatenate(thread_map(decide, blocks(len(rows), _ROWS_AT_ONCE), jobs))
 
 
 def mean_features(features: Features, rows: Array, jobs: int | None) -> Floats:

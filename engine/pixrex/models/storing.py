@@ -11,7 +11,9 @@ from pydantic import TypeAdapter
 
 from pixrex.arrays import Array, Json
 from pixrex.data.schema import InputSchema
+from pixrex.errors import RunError
 from pixrex.models.model import Model
+from pixrex.models.probabilities import Calibration
 from pixrex.storage import blaming, read_document, replacing, write_document
 
 MODEL_FILE = "model.json"
@@ -36,6 +38,7 @@ def save_model(model: Model, folder: Path) -> None:
         "classes": model.classes.tolist(),
         "features": _describe(model.features, "features", arrays),
         "classifier": _describe(model.classifier, "classifier", arrays),
+        "calibration": model.calibration and dataclasses.asdict(model.calibration),
         "reading": model.schema.model_dump(mode="json"),
     }
     digest = hashlib.sha256()
@@ -45,9 +48,20 @@ def save_model(model: Model, folder: Path) -> None:
     with replacing(folder / name) as file:
         np.savez(file, allow_pickle=False, **arrays)
     write_document(folder / MODEL_FILE, description | {"arrays": name}, indent=1)
-    for earlier in folder.glob("model-*.npz"):
+    for earlier in folder.glob(f"model-{'[0-9a-f]' * 12}.npz"):
         if earlier.name != name:
             earlier.unlink()
+
+
+def save_alone(model: Model, folder: Path) -> None:
+    """Write a model that belongs to no run. It may take the place of another such model."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if (folder / "run.json").exists():
+            raise RunError(f"{folder} holds a run, with a model of its own. Choose another place.")
+        save_model(model, folder)
+    except OSError as error:
+        raise RunError(f"No model can be saved in {folder}: {error.strerror}.") from error
 
 
 def read_model(folder: Path) -> Model:
@@ -64,6 +78,7 @@ def read_model(folder: Path) -> Model:
             features=_rebuild(description["features"], "features", arrays),
             classifier=_rebuild(description["classifier"], "classifier", arrays),
             feature_means=arrays["typical"],
+            calibration=TypeAdapter(Calibration | None).validate_python(description["calibration"]),
         )
 
 

@@ -97,7 +97,19 @@ class RegexProblem:
         return [pattern for pattern in dict.fromkeys(drawn) if is_balanced(pattern.regex)][:count]
 
     def details(self) -> Json:
-        return {"bank": list(map(describe, self.bank.entries, self._bank_class_means()))}
+        return {"bank": self.describe(self.bank.entries)}
+
+    def describe(self, entries: Sequence[BankEntry]) -> list[Json]:
+        """Bank entries, each with its matches in the average image of each class."""
+        known, patterns = self._class_means, [entry.pattern for entry in entries]
+        new = [pattern for pattern in patterns if pattern not in known]
+        known.update(zip(new, self.sample.class_means(new).round(3).tolist(), strict=True))
+        self._class_means = {pattern: known[pattern] for pattern in patterns}
+        return [
+            entry.pattern._asdict()
+            | {"fitness": entry.fitness, "pinned": entry.pinned, "by_class": known[entry.pattern]}
+            for entry in entries
+        ]
 
     def encode(self, genome: RegexGenome) -> Any:
         return genome
@@ -114,14 +126,6 @@ class RegexProblem:
         self._stage = state["stage"]
         self.bank.restore(state["bank"])
 
-    def _bank_class_means(self) -> list[list[float]]:
-        """For each entry, its matches in the average image of each class."""
-        known, patterns = self._class_means, [entry.pattern for entry in self.bank.entries]
-        new = [pattern for pattern in patterns if pattern not in known]
-        known.update(zip(new, self.sample.class_means(new).round(3).tolist(), strict=True))
-        self._class_means = {pattern: known[pattern] for pattern in patterns}
-        return [known[pattern] for pattern in patterns]
-
     @property
     def _genomes(self) -> TokenGenomes | PieceGenomes:
         if self.settings.genome == "tokens":
@@ -133,12 +137,6 @@ class RegexProblem:
         if self.settings.row_generations is None:
             return self.settings.scans
         return [row_scan(self._stage)]
-
-
-def describe(entry: BankEntry, class_means: Sequence[float]) -> Json:
-    """A bank entry as results and snapshots give it."""
-    judged = {"fitness": entry.fitness, "pinned": entry.pinned, "by_class": class_means}
-    return entry.pattern._asdict() | judged
 
 
 def _entries(population: Sequence[Individual[RegexGenome]]) -> list[BankEntry]:

@@ -55,8 +55,8 @@ def describe_run(path: Path) -> Listing:
             settings.data,
             latest.generation if latest else None,
             latest.planned if latest else None,
-            result.get("validation_accuracy") if result else None,
-            result["test_accuracy"] if result else None,
+            result.findings.validation_accuracy if result else None,
+            result.test_accuracy if result else None,
         )
     except RunError as error:
         changed = path.stat().st_mtime if path.exists() else 0

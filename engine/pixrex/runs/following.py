@@ -70,10 +70,14 @@ class Follower:
         # The status comes first, so that all that led up to it is read along with it.
         status = read_status(self.folder)
         self._read_settings()
-        self.setup = self.setup or self.folder.setup()
+        if self.setup is None and (setup := self.folder.setup()):
+            self.setup = setup.model_dump()
         self.split = self.split or self.folder.split()
         self._read_history()
-        self.result = (self.result or self.folder.result()) if status.state == "finished" else None
+        if status.state != "finished":
+            self.result = None
+        elif self.result is None and (result := self.folder.result()):
+            self.result = result.as_json()
         self.status = status
 
     def _read_settings(self) -> None:

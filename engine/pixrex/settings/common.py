@@ -161,6 +161,24 @@ class RunSettings(DataSettings):
                 settings = settings.after(change)
         return settings
 
+    def needs(self) -> dict[str, str]:
+        """The settings that have no effect as the others stand, and what each would need."""
+        needs = {}
+        if self.parents != "tournament":
+            needs["tournament"] = "parents = tournament"
+        if self.islands == 1:
+            needs |= dict.fromkeys(("migration_interval", "migrants"), "more than one island")
+        return needs
+
+    def unused(self) -> dict[str, str]:
+        """As `needs`, of the settings that have no effect at any time in the run."""
+        stages = [self.at(change.generation).needs() for change in self.schedule]
+        return {
+            name: need
+            for name, need in self.needs().items()
+            if all(name in stage for stage in stages)
+        }
+
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if self.population < 2 * self.islands:

@@ -124,6 +124,20 @@ class EvolveSettings(RunSettings):
         about("Model", "Also score raw pixels and random patterns. Unset: on small data only."),
     ] = None
 
+    def needs(self) -> dict[str, str]:
+        needs = super().needs()
+        for name, other, value in (
+            ("grid", "regions", "grid"),
+            ("tokens", "genome", "tokens"),
+            ("gene_rate", "genome", "tokens"),
+            ("length_penalty", "fitness", "residual"),
+            ("gamma", "classifier", "svm"),
+            ("distortions", "classifier", "kernel-ridge"),
+        ):
+            if getattr(self, other) != value:
+                needs[name] = f"{other} = {value}"
+        return needs
+
     @model_validator(mode="after")
     def _check_search(self) -> Self:
         if not self.scans:

@@ -2,7 +2,7 @@
 
 import shlex
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,6 +33,18 @@ def with_preset(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
     if not isinstance(preset, str) or preset not in kind.presets:
         raise SettingsError(f"preset cannot be {preset!r}. Use {' or '.join(kind.presets)}.")
     return kind.checked(kind.presets[preset] | own)
+
+
+def refuse_unused(given: Iterable[str], runs: Sequence[RunSettings]) -> None:
+    """Object to a setting, given by name or changed mid-run, that none of some runs can use."""
+    names = by_declared_name(type(runs[0]), dict.fromkeys(given))
+    changed = {change.name for run in runs for change in run.schedule}
+    unused = [run.unused() for run in runs]
+    for name in sorted(names.keys() | changed):
+        if all(name in each for each in unused):
+            raise SettingsError(
+                f"{name} has no effect without {unused[0][name]}. Set that, or leave {name} out."
+            )
 
 
 def by_declared_name(kind: type[RunSettings], values: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,12 +94,12 @@ def untimed(settings: Settings) -> Settings:
 
 def as_toml(settings: RunSettings) -> str:
     """A file for `--config` that gives these settings."""
-    return tomli_w.dumps(settings.non_defaults())
+    return tomli_w.dumps(_effective(settings))
 
 
 def as_command(settings: RunSettings) -> str:
     """The shell command that gives these settings, mid-run changes included."""
-    values, declared = settings.non_defaults(), settings.declarations()
+    values, declared = _effective(settings), settings.declarations()
     words = ["pixrex", settings.kind, *([values.pop("data")] if "data" in values else [])]
     for name, value in values.items():
         flag = declared[name].flag
@@ -97,3 +109,12 @@ def as_command(settings: RunSettings) -> str:
             for item in value if declared[name].repeated else [value]:
                 words += [flag, "" if item is None else str(item)]
     return shlex.join(words)
+
+
+def _effective(settings: RunSettings) -> dict[str, Any]:
+    """What differs from the defaults and bears on the run. A preset may have set more."""
+    unused = settings.unused()
+    used = settings.changed(
+        schedule=[each for each in settings.schedule if each.name not in unused]
+    )
+    return {name: value for name, value in used.non_defaults().items() if name not in unused}

@@ -10,6 +10,11 @@ from pixrex.settings.declaration import about
 
 _NAMED_LEVELS = {"binary": 2, "frequency": 2, "continuous": 2**16}
 
+_BREEDING = (
+    *("parents", "tournament", "elite", "crossover_rate", "mutation_rate", "similarity_penalty"),
+    *("operators", "gene_rate", "islands", "migration_interval", "migrants"),
+)
+
 _PAPER: dict[str, Any] = {
     "generations": 50,
     "parents": "roulette",
@@ -120,6 +125,20 @@ class SelectSettings(RunSettings):
     def criterion(self) -> str:
         """The fitness in force."""
         return self.fitness or ("margin" if self.error_limit is None else "accuracy")
+
+    def needs(self) -> dict[str, str]:
+        needs = super().needs()
+        if self.operators != "simple":
+            needs["gene_rate"] = "operators = simple"
+        if self.weights == "binary":
+            needs["threshold"] = "weights other than binary"
+        if self.error_limit is not None:
+            needs["size_penalty"] = "error_limit unset"
+        if self.classifier != "knn":
+            needs["neighbours"] = "classifier = knn"
+        if self.method != "ga":
+            needs |= dict.fromkeys(_BREEDING, "method = ga")
+        return needs
 
     @model_validator(mode="after")
     def _check_search(self) -> Self:

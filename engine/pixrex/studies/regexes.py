@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pixrex.runs.sweeps.batch import Outcome, Trial
+from pixrex.runs.sweeps.batch import FinishedTrial, Trial
 from pixrex.runs.sweeps.comparison import Metric, Observation, observation_of
 from pixrex.settings.common import DataSettings
 from pixrex.settings.evolve import EvolveSettings
@@ -40,15 +40,15 @@ def _plan(replicate: Replicate) -> Iterator[Trial]:
     yield replicate.trial({"step": _LAST_STEP}, baselines=False)
 
 
-def _read(outcomes: Sequence[Outcome]) -> Iterator[Observation]:
+def _read(runs: Sequence[FinishedTrial]) -> Iterator[Observation]:
     accuracies = {}
     before = dict(zip([*_STEPS, _LAST_STEP][1:], _STEPS, strict=True))
-    for outcome in outcomes:
-        step, result = outcome.trial.labels["step"], outcome.result
-        accuracies[step] = result["test_accuracy"]
+    for run in runs:
+        step, result = run.trial.labels["step"], run.result
+        accuracies[step] = result.test_accuracy
         earlier = accuracies.get(before.get(step))
         gain = None if earlier is None else accuracies[step] - earlier
-        yield observation_of(outcome, result | {"gain": gain, "patterns": len(result["patterns"])})
+        yield observation_of(run, gain=gain, patterns=len(result.findings.kept))
 
 
 REGEX = Study(

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from pixrex.errors import SettingsError
 from pixrex.runs.store.history import Record
-from pixrex.runs.sweeps.batch import Outcome, Trial
+from pixrex.runs.sweeps.batch import FinishedTrial, Trial
 from pixrex.runs.sweeps.comparison import Metric, Observation, observation_of
 from pixrex.settings.select import SelectSettings
 from pixrex.studies.columns import varying_columns, with_only
 from pixrex.studies.study import Replicate, Study
 from pixrex.studies.weighting import PAPER, TEST
+from pixrex.training.findings import SelectionFindings
 
 _MOST_EXHAUSTIBLE = 20
 _METHODS = ("exhaustive", "ga", "sffs", "sbfs", "random")
@@ -30,21 +31,17 @@ def _plan_optimality(replicate: Replicate) -> Iterator[Trial]:
             yield replicate.trial({"features": count, "method": method}, method=method, **data)
 
 
-def _read_optimality(outcomes: Sequence[Outcome]) -> Iterator[Observation]:
+def _read_optimality(runs: Sequence[FinishedTrial]) -> Iterator[Observation]:
     optima = {}
-    for outcome in outcomes:
-        (count, method), result = outcome.trial.labels.values(), outcome.result
+    for run in runs:
+        (count, method), evaluations = run.trial.labels.values(), run.result.evaluations
+        fitness = run.result.findings_as(SelectionFindings).fitness
         if method == "exhaustive":
-            optima[count] = result
-        if optimum := optima.get(count):
-            shortfall = optimum["fitness"] - result["fitness"]
-            figures = {
-                "found": shortfall < _TIE,
-                "shortfall": shortfall,
-                "cost": result["evaluations"] / optimum["evaluations"],
-                "cpu_seconds": result.get("cpu_seconds"),
-            }
-            yield observation_of(outcome, figures)
+            optima[count] = fitness, evaluations
+        if count in optima:
+            best, subsets = optima[count]
+            shortfall, cost = best - fitness, evaluations / subsets
+            yield observation_of(run, found=shortfall < _TIE, shortfall=shortfall, cost=cost)
 
 
 def _plan_scaling(replicate: Replicate) -> Iterator[Trial]:
@@ -56,10 +53,10 @@ def _plan_scaling(replicate: Replicate) -> Iterator[Trial]:
         yield replicate.trial({"features": count}, **data)
 
 
-def _read_scaling(outcomes: Sequence[Outcome]) -> Iterator[Observation]:
-    for outcome in outcomes:
-        peak = _first_at_best(outcome.folder.history.records())
-        yield observation_of(outcome, outcome.result | {"generations_to_best": peak.generation})
+def _read_scaling(runs: Sequence[FinishedTrial]) -> Iterator[Observation]:
+    for run in runs:
+        peak = _first_at_best(run.folder.history.records())
+        yield observation_of(run, generations_to_best=peak.generation)
 
 
 def _first_at_best(records: Sequence[Record]) -> Record:

@@ -16,14 +16,16 @@ from pixrex.runs.sweeps.batch import (
     MOST_RUNS,
     Batch,
     BatchObserver,
+    FinishedTrial,
     Outcome,
     Trial,
     batch_folder,
     digest,
+    finished,
 )
 from pixrex.runs.sweeps.comparison import Comparison, Metric, Observation, failures_of, tabulate
 from pixrex.settings.common import RunSettings
-from pixrex.settings.kinds import with_preset
+from pixrex.settings.kinds import refuse_unused, with_preset
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,9 @@ class Study:
     defaults: Mapping[str, Any]  # settings, which the user's replace
     varies: Sequence[str]  # settings that are the study's to set
     plan: Callable[[Replicate], Iterator[Trial]]
-    read: Callable[[Sequence[Outcome]], Iterator[Observation]]  # from one seed's finished runs
+    read: Callable[
+        [Sequence[FinishedTrial]], Iterator[Observation]
+    ]  # from one seed's finished runs
     metrics: Sequence[Metric]
     plotted: Sequence[str] = field(kw_only=True)  # keys of measures
     has_points: bool = field(default=True, kw_only=True)  # whether the user may choose them
@@ -74,6 +78,7 @@ class Study:
         identity = base.model_dump(mode="json", exclude={"seed", "jobs", "scheduler"})
         with batch_folder(out, f"study-{self.name}-{digest(identity)}") as path:
             trials = self._trials(base, numbers, path, points, observer)
+            refuse_unused(values or (), [trial.settings for trial in trials])
             batch = Batch(path, base.jobs, base.scheduler, observer, self.timed, chosen=bool(out))
             outcomes = batch.run(trials)
             observations = self._observations(outcomes)
@@ -119,13 +124,10 @@ class Study:
         return trials
 
     def _observations(self, outcomes: Sequence[Outcome]) -> list[Observation]:
-        by_seed: dict[int, list[Outcome]] = {}
-        for outcome in outcomes:
-            if outcome.result:
-                by_seed.setdefault(outcome.trial.settings.seed, []).append(outcome)
-        observations = [
-            observation for finished in by_seed.values() for observation in self.read(finished)
-        ]
+        by_seed: dict[int, list[FinishedTrial]] = {}
+        for run in finished(outcomes):
+            by_seed.setdefault(run.trial.settings.seed, []).append(run)
+        observations = [observation for runs in by_seed.values() for observation in self.read(runs)]
         if not observations:
             raise RunError(f"No run can be compared. One failed: {failures_of(outcomes)[0].error}")
         return observations

@@ -6,11 +6,13 @@ from typing import Any
 
 from pixrex.arrays import Json
 from pixrex.errors import SettingsError
-from pixrex.runs.sweeps.batch import Outcome, Trial
+from pixrex.runs.store.result import Result
+from pixrex.runs.sweeps.batch import FinishedTrial, Trial
 from pixrex.runs.sweeps.comparison import Metric, Observation, observation_of
 from pixrex.settings.select import SelectSettings
 from pixrex.studies.columns import with_copies, with_noise
 from pixrex.studies.study import Replicate, Study
+from pixrex.training.findings import SelectionFindings
 
 # The paper's GA scores every genome exactly, at a cost that grows with the square of the rows.
 PAPER = {"preset": "paper", "limit": 300}
@@ -36,10 +38,10 @@ def _plan_levels(replicate: Replicate) -> Iterator[Trial]:
                 yield replicate.trial(labels, weights=levels, threshold=threshold)
 
 
-def _read_levels(outcomes: Sequence[Outcome]) -> Iterator[Observation]:
-    selection = next((each.result for each in outcomes if each.trial.labels["levels"] == 2), None)
-    for outcome in outcomes:
-        yield observation_of(outcome, _figures(outcome, selection))
+def _read_levels(runs: Sequence[FinishedTrial]) -> Iterator[Observation]:
+    selection = next((each.result for each in runs if each.trial.labels["levels"] == 2), None)
+    for run in runs:
+        yield _observe(run, selection)
 
 
 def _plan_added(
@@ -65,40 +67,46 @@ def _both_methods(replicate: Replicate, place: Json, values: dict[str, Any]) -> 
         yield replicate.trial(place | {"method": method}, weights=weights, **values)
 
 
-def _read_methods(outcomes: Sequence[Outcome]) -> Iterator[Observation]:
+def _read_methods(runs: Sequence[FinishedTrial]) -> Iterator[Observation]:
     """Each run's figures, after those of plain k-NN, which is the selection run's baseline."""
     selections = {}
-    for outcome in outcomes:
-        (place, method), result = outcome.trial.labels.values(), outcome.result
+    for run in runs:
+        place, method = run.trial.labels.values()
         if method == "selection":
-            selections[place] = result
-            baseline = {
-                "test_accuracy": result["baseline_accuracy"],
-                "selected_indices": range(result["n_features"]),
-                "train_score": None,
-            }
-            plain = outcome._replace(result=result | baseline)
-            labels = {**outcome.trial.labels, "method": "plain"}
-            yield observation_of(plain, _figures(plain, result))._replace(labels=labels)
-        yield observation_of(outcome, _figures(outcome, selections.get(place)))
+            selections[place] = run.result
+            yield _observe_plain(run)
+        yield _observe(run, selections.get(place))
 
 
-def _figures(outcome: Outcome, selection: Json | None) -> Json:
+def _observe(run: FinishedTrial, selection: Result | None) -> Observation:
     """`selection` is the result of selection on the same rows, for a paired difference."""
-    result = outcome.result
-    kept, test, train = result["selected_indices"], result["test_accuracy"], result["train_score"]
-    added = outcome.trial.labels.get("added", 0)
-    figures = {
-        "test_accuracy": test,
-        "train_score": train,
-        "gap": None if train is None else train - test,
-        "kept": len(kept),
-        "removed": result["n_features"] - len(kept),
-        "added_kept": sum(index >= result["n_features"] - added for index in kept),
-    }
+    result, found = run.result, run.result.findings_as(SelectionFindings)
+    first_added = result.n_features - run.trial.labels.get("added", 0)
+    versus = None
     if selection and selection is not result:
-        figures["versus_selection"] = test - selection["test_accuracy"]
-    return figures
+        versus = result.test_accuracy - selection.test_accuracy
+    return observation_of(
+        run,
+        gap=found.train_score - result.test_accuracy,
+        kept=len(found.selected),
+        removed=result.n_features - len(found.selected),
+        added_kept=sum(index >= first_added for index in found.selected_indices),
+        versus_selection=versus,
+    )
+
+
+def _observe_plain(run: FinishedTrial) -> Observation:
+    result, labels = run.result, run.trial.labels
+    assert result.baseline_accuracy is not None
+    plain = observation_of(
+        run,
+        test_accuracy=result.baseline_accuracy,
+        train_score=None,
+        kept=result.n_features,
+        added_kept=labels.get("added", 0),
+        versus_selection=result.baseline_accuracy - result.test_accuracy,
+    )
+    return plain._replace(labels={**labels, "method": "plain"})
 
 
 def _adding(name: str, add: Callable[[Replicate, int], dict[str, Any]]) -> Study:

@@ -1,10 +1,9 @@
-"""Driving a search: its history, checkpoints, commands, pace and time limit."""
+"""A search as part of a run: with its history, checkpoints, commands, pace and time limit."""
 
 import time
 from collections.abc import Callable
 
 from pixrex.errors import PixrexError, SettingsError
-from pixrex.runs.experiment import Experiment
 from pixrex.runs.process.commands import STOP, Command, Stopped, pending_commands
 from pixrex.runs.process.pace import read_pace
 from pixrex.runs.process.status import Status
@@ -14,6 +13,7 @@ from pixrex.settings.common import RunSettings
 from pixrex.settings.kinds import untimed
 from pixrex.settings.schedule import FINISH, Change
 from pixrex.storage import blaming, write_document
+from pixrex.training.recipe import Recipe
 
 CHECKPOINT_SECONDS = 0.5
 CHECKPOINT_SHARE = 0.05  # of the time, at most, which matters for huge populations
@@ -27,12 +27,12 @@ class CheckpointedSearch:
     """Takes a search from the run's checkpoint to its end."""
 
     def __init__(
-        self, folder: RunFolder, experiment: Experiment, announce: Callable[[Status | Record], None]
+        self, folder: RunFolder, recipe: Recipe, announce: Callable[[Status | Record], None]
     ) -> None:
         self.clock = WorkClock()
         self.evaluations = 0
-        self._folder, self._experiment, self._announce = folder, experiment, announce
-        self._search = experiment.search
+        self._folder, self._recipe, self._announce = folder, recipe, announce
+        self._search = recipe.search
         self._manifest, self._settings = folder.manifest(), folder.settings()
         self._refusal = ""  # why the latest command was not applied
         self._save_at = 0.0
@@ -89,7 +89,7 @@ class CheckpointedSearch:
             round(self.clock.seconds, 3),
             generation.evaluations,
             *generation.statistics,
-            *self._experiment.validate(generation),
+            *self._recipe.validate(generation),
             [f"{change.name}={change.value}" for change in due],
         )
         self._folder.history.append(record, generation)
@@ -140,7 +140,7 @@ class CheckpointedSearch:
             each.generation == upcoming and each.name not in _STOP_RULES for each in schedule
         )
         change = Change(upcoming + waits, name, value)
-        self._experiment.check(change)
+        self._recipe.check(change)
         self._replan(self._settings.changed(schedule=(*schedule, change)))
 
     def _replan(self, settings: RunSettings) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pixrex.errors import RunError
 from pixrex.runs.process.status import is_being_written
 from pixrex.runs.store.folder import RunFolder
+from pixrex.settings.kinds import refuse_unused
 from pixrex.settings.schedule import Change
 from pixrex.storage import blaming, write_json
 
@@ -31,7 +32,8 @@ class Command(NamedTuple):
 def send(folder: RunFolder, name: str, value: str = "") -> None:
     """Ask for STOP, an action, or a live setting's new value, written as after its flag."""
     if name != STOP:
-        folder.settings().at(float("inf")).after(Change(1, name, value))
+        settings = folder.settings().at(float("inf")).after(Change(1, name, value))
+        refuse_unused([name], [settings.changed(schedule=())])
     try:
         (folder.path / "commands").mkdir(exist_ok=True)
         path = folder.path / "commands" / f"{time.time_ns()}-{os.getpid()}.json"

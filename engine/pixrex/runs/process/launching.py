@@ -47,10 +47,10 @@ def create_run(settings: RunSettings, out: str | os.PathLike[str] | None = None)
     return folder
 
 
-def set_scheduler(folder: RunFolder, scheduler: str | None) -> None:
-    """Move a run that is not live to another cluster, or to none. Its result stays the same."""
+def set_resources(folder: RunFolder, **resources: str | None) -> None:
+    """Give a run that is not live other `jobs`, or another `scheduler`. Its result is the same."""
     with become_writer(folder):
-        folder.write_manifest(folder.manifest(), folder.settings().changed(scheduler=scheduler))
+        folder.write_manifest(folder.manifest(), folder.settings().changed(**resources))
 
 
 def prepare_resume(folder: RunFolder, generations: int | None = None) -> None:
@@ -59,7 +59,7 @@ def prepare_resume(folder: RunFolder, generations: int | None = None) -> None:
     It notes a new total of generations, and drops any stop that was meant for an earlier process.
     """
     if generations is not None:
-        if (result := folder.result()) and result["generations"] == generations:
+        if (result := folder.result()) and result.generations == generations:
             (folder.path / EXTENSION).unlink(missing_ok=True)
         else:
             write_json(folder.path / EXTENSION, {"generations": generations})

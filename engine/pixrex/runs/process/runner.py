@@ -1,6 +1,5 @@
 """The one process that writes a run. It may be killed at any moment."""
 
-import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,23 +7,25 @@ from pathlib import Path
 
 import numpy as np
 
-from pixrex.arrays import Json
 from pixrex.data.splits import Split
 from pixrex.errors import PixrexError, RunError
 from pixrex.evolution.loop import Evaluator
-from pixrex.models.evaluation import score_test
+from pixrex.models.evaluation import accuracy, score_test
 from pixrex.models.storing import save_model
-from pixrex.runs.experiment import Experiment, experiment_class
+from pixrex.parallel import count_jobs
 from pixrex.runs.process.checkpointing import CheckpointedSearch
 from pixrex.runs.process.cluster import evaluator
 from pixrex.runs.process.commands import Stopped, is_told_to_stop
 from pixrex.runs.process.launching import create_run, prepare_resume
+from pixrex.runs.process.recipes import load_rows, make_recipe
 from pixrex.runs.process.status import State, Status, become_writer, write_status
-from pixrex.runs.store.folder import CHECKPOINT, EXTENSION, PREDICTIONS, RESULT, SETUP, RunFolder
+from pixrex.runs.store.folder import CHECKPOINT, EXTENSION, PREDICTIONS, SETUP, RunFolder
 from pixrex.runs.store.history import Record
+from pixrex.runs.store.result import Result
 from pixrex.runs.store.rows import load_checked
 from pixrex.settings.common import RunSettings
 from pixrex.storage import replacing, write_document
+from pixrex.training.recipe import Recipe
 
 Observer = Callable[[RunFolder | Split | Status | Record], None]
 
@@ -37,7 +38,7 @@ def start_run(
     settings: RunSettings,
     out: str | os.PathLike[str] | None = None,
     observer: Observer = lambda event: None,
-) -> Json:
+) -> Result:
     """Carry out a new run in this process, and return its result.
 
     If the data or the settings are refused, nothing is left behind.
@@ -55,10 +56,10 @@ def start_run(
 
 def resume_run(
     folder: RunFolder, generations: int | None = None, observer: Observer = lambda event: None
-) -> Json:
+) -> Result:
     """Finish a run in this process, or extend it to a new total of generations."""
     result = folder.result() if folder.is_finished() else None
-    if result and generations in (None, result["generations"]):
+    if result and generations in (None, result.generations):
         return result  # which takes no write access
     with become_writer(folder):
         prepare_resume(folder, generations)
@@ -78,11 +79,12 @@ class Runner:
         self._settings = folder.settings()
         self._status: Status | None = None
 
-    def run(self) -> Json:
+    def run(self) -> Result:
         """Returns the result. Whatever else happens is put into the status, and raised."""
         try:
             if self._folder.is_finished() and (result := self._folder.result()):
                 return result
+            count_jobs(self._settings.jobs)  # refuses a bad $PIXREX_JOBS before any work
             self._observer(self._folder)
             self._begin("loading")
             with evaluator(self._settings.scheduler) as evaluate:
@@ -105,59 +107,67 @@ class Runner:
             self._last_words("failed", f"{type(error).__name__}: {error}")
             raise
 
-    def _run(self, evaluate: Evaluator) -> Json:
-        kind = experiment_class(self._settings.kind)
-        split = self._split or load_checked(self._folder.path, self._settings, kind.load)
+    def _run(self, evaluate: Evaluator) -> Result:
+        split = self._split or load_checked(self._folder.path, self._settings, load_rows)
         self._observer(split)
         self._begin("compiling")
-        experiment = kind(self._settings, split, evaluate)
-        for change in self._settings.schedule:
-            experiment.check(change)
-        self._record_setup(experiment.setup())
-        checkpointed = CheckpointedSearch(self._folder, experiment, self._announce)
-        checkpointed.run()
-        return self._finalize(experiment, checkpointed, split)
+        recipe = self._prepare(split, evaluate)
+        search = CheckpointedSearch(self._folder, recipe, self._announce)
+        search.run()
+        result = self._finalize(recipe, search, split)
+        self._folder.write_result(result)
+        self._last_words("finished")
+        return result
 
-    def _record_setup(self, setup: Json) -> None:
+    def _prepare(self, split: Split, evaluate: Evaluator) -> Recipe:
         """A run holds only for the setup that it began with, such as a bank to prune."""
         path, earlier = self._folder.path / SETUP, self._folder.setup()
+        self._folder.feature_map()  # blames its file if it is damaged
+        recipe = make_recipe(self._settings, split, evaluate, earlier)
+        for change in self._settings.schedule:
+            recipe.check(change)
+        setup = recipe.setup.model_dump(mode="json")
         if earlier is None:
             write_document(path, setup)
-        elif earlier != json.loads(json.dumps(setup)):
+        elif earlier.model_dump(mode="json") != setup:
             raise RunError(
                 f"{self._settings.data} has changed or gone since the run began, or {path} is "
                 "damaged. Start a new run."
             )
+        return recipe
 
-    def _finalize(
-        self, experiment: Experiment, checkpointed: CheckpointedSearch, split: Split
-    ) -> Json:
-        search_seconds = checkpointed.clock.seconds
-        model, own_part = experiment.finalize(lambda step: self._begin("finishing", step))
+    def _finalize(self, recipe: Recipe, search: CheckpointedSearch, split: Split) -> Result:
+        """Train the model, and only then look at the test rows."""
+        search_seconds, test = search.clock.seconds, split.test
+        model, findings = recipe.finalize(lambda step: self._begin("finishing", step))
+        baselines = {}
+        for key, name, predict in recipe.baselines(model):
+            if predict:
+                self._begin("finishing", f"scoring {name}")
+            baselines[key] = predict and accuracy(test.labels, predict(test))
         self._begin("finishing", "scoring the test rows")
-        predicted = model.predict(split.test, n_jobs=self._settings.jobs)
+        predicted = model.predict(test, n_jobs=self._settings.jobs)
         save_model(model, self._folder.path)
         with replacing(self._folder.path / PREDICTIONS) as file:
             np.save(file, predicted, allow_pickle=False)
-        result = {
-            "kind": self._settings.kind,
-            "data": self._settings.data,
-            "seed": self._settings.seed,
-            "n_train": len(split.train),
-            "n_test": len(split.test),
-            "n_features": split.train.values.shape[1],
-            "generations": experiment.search.upcoming - 1,
-            "stop_reason": experiment.search.stop_reason,
-            "evaluations": checkpointed.evaluations,
-            "search_seconds": round(search_seconds, 3),
-            "seconds": round(checkpointed.clock.seconds, 3),
-            **score_test(split.test.labels, predicted),
-            **own_part,
-            "notes": list(split.notes),
-        }
-        write_document(self._folder.path / RESULT, result, indent=1)
-        self._last_words("finished")
-        return {"run": str(self._folder.path), **result}
+        return Result(
+            run=str(self._folder.path),
+            kind=self._settings.kind,
+            data=self._settings.data,
+            seed=self._settings.seed,
+            n_train=len(split.train),
+            n_test=len(test),
+            n_features=split.train.values.shape[1],
+            generations=recipe.search.upcoming - 1,
+            stop_reason=recipe.search.stop_reason,
+            evaluations=search.evaluations,
+            search_seconds=round(search_seconds, 3),
+            seconds=round(search.clock.seconds, 3),
+            **score_test(test.labels, predicted),
+            **baselines,
+            notes=split.notes,
+            findings=findings,
+        )
 
     def _begin(self, state: State, step: str = "") -> None:
         """Announce a long step, unless the run is to stop."""

@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import platformdirs
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from pixrex.arrays import Array, Json
 from pixrex.data.splits import Split
 from pixrex.errors import RunError
 from pixrex.runs.store.history import History
+from pixrex.runs.store.result import Result
 from pixrex.runs.store.rows import FIELDS, PARTS, read_split
 from pixrex.settings.common import DataSettings, RunSettings
 from pixrex.settings.kinds import settings_class
 from pixrex.storage import blaming, parse_document, read_document, write_document
+from pixrex.training.findings import AnySetup, Setup
 
 if TYPE_CHECKING:
     from pixrex.models.model import Model
@@ -41,12 +43,8 @@ _OWN_FILES = (
     *(EXTENSION, "status.json", "pace.json", "pace.lock", "runner.log"),
     *(".*.partial", "*/.*.partial", MANIFEST, WRITER_LOCK),
 )
+_SETUPS = TypeAdapter[Setup](AnySetup, config=ConfigDict(defer_build=True))
 _OWN_FOLDERS = ("generations", "data", "commands")
-
-_RESULT_KEYS = (
-    *("kind", "n_train", "n_test", "generations", "stop_reason", "evaluations", "seconds"),
-    *("test_accuracy", "balanced_accuracy", "per_class", "baseline_accuracy"),
-)
 
 
 def runs_home() -> Path:
@@ -130,31 +128,37 @@ class RunFolder:
         """The run's own copy of its rows, mapped into memory; None until they are loaded."""
         return read_split(self.path)
 
-    def setup(self) -> Json | None:
+    def setup(self) -> Setup | None:
         """What the run worked out from the data before it began, such as thresholds."""
-        return self._optional(SETUP)
+        stored = self._optional(SETUP)
+        with blaming(self.path / SETUP):
+            return None if stored is None else _SETUPS.validate_python(stored)
 
     def feature_map(self) -> "FeatureMap | None":
         """How the run's regexes see images; None if it has no regexes, or has not begun."""
-        if (stored := (self.setup() or {}).get("feature_map")) is None:
-            return None
-        from pixrex.patterns.feature_map import FeatureMap
-
+        setup = self.setup()
         with blaming(self.path / SETUP):
-            return TypeAdapter(FeatureMap).validate_python(stored)
+            return setup.load_feature_map() if setup else None
 
     def checkpoint(self) -> Json | None:
         return self._optional(CHECKPOINT)
 
     def extension(self) -> int | None:
         """A new total of generations that has been asked for, and is not in the schedule yet."""
-        asked = self._optional(EXTENSION, "generations")
-        return asked["generations"] if asked else None
+        asked = self._optional(EXTENSION)
+        with blaming(self.path / EXTENSION):
+            return None if asked is None else int(asked["generations"])
 
-    def result(self) -> Json | None:
-        """What `--json` prints; None until the run has finished."""
-        result = self._optional(RESULT, *_RESULT_KEYS)
-        return None if result is None else {"run": str(self.path), **result}
+    def result(self) -> Result | None:
+        """None until the run has finished."""
+        if (stored := self._optional(RESULT)) is None:
+            return None
+        with blaming(self.path / RESULT):
+            return Result.model_validate(stored | {"run": str(self.path)})
+
+    def write_result(self, result: Result) -> None:
+        stored = {key: value for key, value in result.as_json().items() if key != "run"}
+        write_document(self.path / RESULT, stored, indent=1)
 
     def predictions(self) -> Array:
         """The label that a finished run's model gave each test row."""
@@ -175,16 +179,13 @@ class RunFolder:
             self.path.rmdir()
         return others
 
-    def _optional(self, name: str, *required: str) -> Json | None:
+    def _optional(self, name: str) -> Json | None:
         path = self.path / name
         with blaming(path):
             try:
-                content = parse_document(path, path.stem, path.read_bytes())
+                return parse_document(path, path.stem, path.read_bytes())
             except FileNotFoundError:
                 return None
-            if missing := set(required) - content.keys():
-                raise KeyError(min(missing))
-        return content
 
 
 def source_run(settings: DataSettings) -> RunFolder | None:

@@ -8,7 +8,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -20,11 +20,11 @@ from pixrex.arrays import Json
 from pixrex.data.splits import Split
 from pixrex.errors import ClusterError, PixrexError, RunError
 from pixrex.parallel import count_jobs
-from pixrex.runs.experiment import experiment_class
 from pixrex.runs.process import locks
 from pixrex.runs.process.checkpointing import TIME_LIMIT
 from pixrex.runs.process.cluster import connect
 from pixrex.runs.process.launching import create_run
+from pixrex.runs.process.recipes import load_rows
 from pixrex.runs.process.status import Status, become_writer, write_status
 from pixrex.runs.store.folder import (
     BATCH_LOCK,
@@ -35,6 +35,7 @@ from pixrex.runs.store.folder import (
     source_run,
     with_absolute_paths,
 )
+from pixrex.runs.store.result import Result
 from pixrex.runs.store.rows import (
     link_split,
     read_intact_split,
@@ -46,6 +47,7 @@ from pixrex.runs.sweeps.local_workers import LocalWorkers
 from pixrex.runs.sweeps.workers import Workers
 from pixrex.settings.common import DataSettings, RunSettings
 from pixrex.settings.schedule import FINISH
+from pixrex.training.findings import PatternFindings, PruningSetup, Setup
 
 MOST_RUNS = 10_000
 INPUTS = "inputs"  # the subfolder for data that was made for the batch
@@ -74,8 +76,20 @@ class Outcome(NamedTuple):
 
     trial: Trial
     folder: RunFolder
-    result: Json  # empty if there is none
+    result: Result | None
     error: str = ""
+
+
+class FinishedTrial(NamedTuple):
+    """A trial that has a result."""
+
+    trial: Trial
+    folder: RunFolder
+    result: Result
+
+
+def finished(outcomes: Iterable[Outcome]) -> list[FinishedTrial]:
+    return [FinishedTrial(each.trial, each.folder, each.result) for each in outcomes if each.result]
 
 
 class Progress(NamedTuple):
@@ -172,7 +186,7 @@ class Batch:
                 if not outcome.result:
                     read_intact_split(folder.path)
             except RunError as error:
-                yield Outcome(trial, folder, {}, str(error))
+                yield Outcome(trial, folder, None, str(error))
                 continue
             if differing := _differences(stored, trial.settings):
                 raise RunError(
@@ -185,17 +199,18 @@ class Batch:
             self._check_bank(parent, setups)
 
     def _check_source(self, settings: RunSettings, fingerprints: set[str | None]) -> None:
-        current = source_fingerprint(settings, _load) if fingerprints else None
+        current = source_fingerprint(settings, load_rows) if fingerprints else None
         if current and fingerprints != {current}:
             raise RunError(
                 f"The data in {source_names(settings)} has changed since the runs in {self.path} "
                 f"began. {_ANOTHER_PLACE}"
             )
 
-    def _check_bank(self, parent: RunFolder, setups: Sequence[Json]) -> None:
+    def _check_bank(self, parent: RunFolder, setups: Sequence[Setup]) -> None:
         """A run that is pruned keeps its rows when it is extended, but not its patterns."""
-        bank = (parent.result() or {}).get("patterns")
-        if any(setup.get("patterns") != bank for setup in setups):
+        result = parent.result()
+        bank = result and result.findings_as(PatternFindings).patterns
+        if any(isinstance(setup, PruningSetup) and setup.patterns != bank for setup in setups):
             raise RunError(
                 f"The bank of {parent.path} has changed since the runs in {self.path} began. "
                 f"{_ANOTHER_PLACE}"
@@ -214,7 +229,7 @@ class Batch:
                 "It was steered or extended, so it cannot be compared with the others. Move its "
                 "folder away to have it made again."
             )
-        return Outcome(trial, folder, folder.result() or {})
+        return Outcome(trial, folder, folder.result())
 
     @contextmanager
     def _workers(self, runs: int) -> Iterator[Workers]:
@@ -257,7 +272,7 @@ class Batch:
         folders = [self._folder(trial) for trial in group]
         twin = next((folder for folder in folders if stored_fingerprint(folder.path)), None)
         with self._surviving(*group):
-            split = (twin and twin.split()) or _load(with_absolute_paths(group[0].settings))
+            split = (twin and twin.split()) or load_rows(with_absolute_paths(group[0].settings))
             self.check(split)
             self.observer(split)
             for trial, folder in zip(group, folders, strict=True):
@@ -282,7 +297,7 @@ class Batch:
                 folder = self._folder(trial)
                 with suppress(RunError), become_writer(folder):
                     write_status(folder, Status("failed", str(error)))
-                self._note(Outcome(trial, folder, {}, str(error)))
+                self._note(Outcome(trial, folder, None, str(error)))
 
     def _note(self, outcome: Outcome) -> None:
         self._outcomes[outcome.trial.name] = outcome
@@ -290,10 +305,6 @@ class Batch:
 
     def _folder(self, trial: Trial) -> RunFolder:
         return RunFolder(self.path / trial.name)
-
-
-def _load(settings: RunSettings) -> Split:
-    return experiment_class(settings.kind).load(settings)
 
 
 def _by_rows(trials: Sequence[Trial]) -> list[list[Trial]]:

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from pixrex.arrays import Json
 from pixrex.csv_text import csv_cells, csv_line
 from pixrex.models.evaluation import wilson_interval
-from pixrex.runs.sweeps.batch import Outcome
+from pixrex.runs.sweeps.batch import FinishedTrial, Outcome, finished
 from pixrex.storage import replacing, write_json
 
 # "points" is a difference of two shares. A "rate" is how often something happened, as 0 or 1.
@@ -43,7 +43,7 @@ class Estimate(NamedTuple):
 
 
 class Row(NamedTuple):
-    """The samples that have the same labels."""
+    """The observations that have the same labels."""
 
     labels: Mapping[str, Any]
     seeds: int
@@ -75,7 +75,7 @@ class Comparison:
     @property
     def notes(self) -> list[str]:
         """What the runs noticed about their data, such as test rows that are training rows too."""
-        notes = (note for outcome in self.outcomes for note in outcome.result.get("notes", ()))
+        notes = (note for run in finished(self.outcomes) for note in run.result.notes)
         return list(dict.fromkeys(notes))
 
     def as_json(self) -> Json:
@@ -107,9 +107,10 @@ class Comparison:
         ]
 
 
-def observation_of(outcome: Outcome, figures: Mapping[str, float | None]) -> Observation:
-    trial = outcome.trial
-    return Observation(trial.labels, trial.settings.seed, str(outcome.folder.path), figures)
+def observation_of(run: FinishedTrial, **figures: float | None) -> Observation:
+    """The figures of a run's result by their JSON keys, and some more."""
+    labels, seed = run.trial.labels, run.trial.settings.seed
+    return Observation(labels, seed, str(run.folder.path), run.result.as_json() | figures)
 
 
 def failures_of(outcomes: Iterable[Outcome]) -> list[Failure]:

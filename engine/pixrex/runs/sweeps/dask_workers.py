@@ -5,6 +5,7 @@ A run's folder travels as bytes, is finished in a temporary folder, and travels 
 
 import hashlib
 import tempfile
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
@@ -12,29 +13,31 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self
 
 import numpy as np
-from distributed import Client, KilledWorker, get_worker
+from distributed import Client, KilledWorker, get_client, get_worker
 
-from pixrex.arrays import Array, Integers, Json
+from pixrex.arrays import Array, Integers
 from pixrex.data.splits import Split
 from pixrex.errors import RunError
 from pixrex.runs.process.cluster import noticing_loss, share
 from pixrex.runs.process.commands import Stopped
 from pixrex.runs.process.status import Status, become_writer, write_status
 from pixrex.runs.store.folder import CHECKPOINT, MANIFEST, RESULT, RunFolder, source_run
+from pixrex.runs.store.result import Result
 from pixrex.runs.store.rows import write_split
 from pixrex.runs.sweeps.workers import carry_out
 from pixrex.settings.schedule import Change
-from pixrex.storage import read_document, replacing, write_document
+from pixrex.storage import replacing
 
 Files = dict[str, bytes]  # by path within a run
 
+_ASKING_SECONDS = 1.0
 _TRAVELLING = ("generations/*.json", "history.jsonl", "*.npy", "*.npz", "*.json")
 
 
 class _Finished(NamedTuple):
     files: Files
     schedule: tuple[Change, ...]  # which a time limit adds to
-    result: Json
+    result: Result
 
 
 class DaskWorkers:
@@ -78,9 +81,7 @@ class DaskWorkers:
             settings = folder.settings().changed(schedule=finished.schedule)
             folder.write_manifest(folder.manifest(), settings)
             _write_files(folder.path, finished.files)
-            write_document(
-                folder.path / RESULT, finished.result | {"data": settings.data}, indent=1
-            )
+            folder.write_result(finished.result.model_copy(update={"data": settings.data}))
 
     def close(self) -> None:
         for _, lock in self._away.values():
@@ -142,19 +143,28 @@ def _run_away(parcel: _Parcel, rows: Array, pruned: Files | None) -> _Finished:
         _write_files(source, pruned or {})
         write_split(folder.path, parcel.layout.filled(rows))
         folder.write_manifest(folder.manifest(), folder.settings().changed(data=str(source)))
-        carry_out(folder, parcel.timed, _stop_if_unwanted)
+        carry_out(folder, parcel.timed, _StopIfUnwanted())
         files = _read_files(folder.path)
         del files[MANIFEST], files[RESULT]
-        return _Finished(
-            files, folder.settings().schedule, read_document(folder.path / RESULT, "result")
-        )
+        result = folder.result()
+        assert result is not None
+        return _Finished(files, folder.settings().schedule, result)
 
 
-def _stop_if_unwanted(event: object) -> None:
+class _StopIfUnwanted:
     """Dask cannot interrupt a task, so a run whose batch has ended must give up by itself."""
-    worker = get_worker()
-    if worker.state.tasks[worker.get_current_task()].state == "cancelled":
-        raise Stopped
+
+    def __init__(self) -> None:
+        self._ask_at = time.monotonic() + _ASKING_SECONDS
+
+    def __call__(self, event: object) -> None:
+        if time.monotonic() < self._ask_at:
+            return
+        worker = get_worker()
+        wanted = get_client().processing([worker.address]).get(worker.address, ())
+        if worker.get_current_task() not in wanted:
+            raise Stopped
+        self._ask_at = time.monotonic() + _ASKING_SECONDS
 
 
 def _read_files(run: Path) -> Files:

@@ -12,7 +12,15 @@ from pixrex.arrays import Json
 from pixrex.data.splits import MIN_VALIDATION_ROWS, Split
 from pixrex.errors import DataError, SettingsError
 from pixrex.runs.store.folder import source_run, with_absolute_paths
-from pixrex.runs.sweeps.batch import MOST_RUNS, Batch, BatchObserver, Trial, batch_folder, digest
+from pixrex.runs.sweeps.batch import (
+    MOST_RUNS,
+    Batch,
+    BatchObserver,
+    Trial,
+    batch_folder,
+    digest,
+    finished,
+)
 from pixrex.runs.sweeps.comparison import (
     Comparison,
     Failure,
@@ -22,7 +30,14 @@ from pixrex.runs.sweeps.comparison import (
     tabulate,
 )
 from pixrex.settings.common import DataSettings, RunSettings
-from pixrex.settings.kinds import KINDS, data_beside, read_toml, settings_class, with_preset
+from pixrex.settings.kinds import (
+    KINDS,
+    data_beside,
+    read_toml,
+    refuse_unused,
+    settings_class,
+    with_preset,
+)
 
 DEFAULT_SEEDS = 3
 _METRICS = (
@@ -77,6 +92,7 @@ class Sweep:
         for labels, cause in refused:
             if not used.issuperset(map(repr, labels.items())):
                 raise cause
+        refuse_unused([*self.fixed, *self.grid], [trial.settings for trial in trials])
         return trials, [Failure(_written(labels), str(cause)) for labels, cause in refused]
 
     def run(
@@ -98,7 +114,8 @@ class Sweep:
             )
             outcomes = batch.run(trials)
             observations = [
-                observation_of(each, _figures(each.result)) for each in outcomes if each.result
+                observation_of(run, n_kept=len(run.result.findings.kept))
+                for run in finished(outcomes)
             ]
             rows = sorted(tabulate(observations, _METRICS), key=_rank, reverse=True)
             about = {
@@ -185,10 +202,6 @@ def _check_validation(split: Split) -> None:
             f"{split.train.name} has {len(split.train):,} training rows to take them from. "
             "Raise validation_share, or add rows."
         )
-
-
-def _figures(result: Json) -> Json:
-    return result | {"n_kept": len(result["selected" if "selected" in result else "patterns"])}
 
 
 def _rank(row: Row) -> tuple[int, float]:

@@ -8,14 +8,13 @@ from pixrex.data.splits import Split
 from pixrex.errors import PixrexError, RunError
 from pixrex.evolution.loop import evaluate_here
 from pixrex.parallel import serial_blas
-from pixrex.runs.experiment import experiment_class
 from pixrex.runs.process.commands import Stopped
 from pixrex.runs.process.launching import prepare_resume
+from pixrex.runs.process.recipes import make_recipe
 from pixrex.runs.process.runner import Observer, Runner
 from pixrex.runs.process.status import become_writer
-from pixrex.runs.store.folder import RESULT, RunFolder
+from pixrex.runs.store.folder import RunFolder
 from pixrex.runs.store.history import Record
-from pixrex.storage import read_document, write_document
 
 
 class Workers(Protocol):
@@ -60,7 +59,7 @@ def carry_out(folder: RunFolder, timed: bool, observer: Observer = lambda event:
 def _run_timed(folder: RunFolder, split: Split, observer: Observer) -> None:
     settings = folder.settings()
     # A trial generation loads the kernels, which only a worker's first run would pay for.
-    experiment_class(settings.kind)(settings, split, evaluate_here).search.step()
+    make_recipe(settings, split, evaluate_here).search.step()
     began = ended = time.thread_time()
 
     def clock(event: Any) -> None:
@@ -69,8 +68,5 @@ def _run_timed(folder: RunFolder, split: Split, observer: Observer) -> None:
             ended = time.thread_time()
         observer(event)
 
-    Runner(folder, clock, split).run()
-    path = folder.path / RESULT
-    write_document(
-        path, read_document(path, "result") | {"cpu_seconds": round(ended - began, 3)}, indent=1
-    )
+    result = Runner(folder, clock, split).run()
+    folder.write_result(result.model_copy(update={"cpu_seconds": round(ended - began, 3)}))

@@ -60,7 +60,7 @@ class Lineage(Panel):
         if member is None:
             return []
         parents = [Text.assemble(("parent ", "dim"), genome_text(one)) for one in member.parents]
-        steps = [Text.assemble(("↓ ", "yellow"), step) for step in _steps(member.origin)]
+        steps = [Text.assemble(("↓ ", "yellow"), step) for step in _steps(member)]
         child = Text.assemble(("child  " if parents else "", "dim"), genome_text(member.genome))
         return self.wrapped(*parents, *steps, child, f"fitness {fitness_text(member.fitness)}")
 
@@ -111,10 +111,15 @@ class Islands(Panel, can_focus=True):
 
 
 def _made_by(member: Member) -> str:
-    if member.origin.startswith("crossover"):
-        return "crossed" if member.origin == "crossover" else "both"
-    return "mutated" if member.origin.startswith("mutation") else member.origin
+    if member.origin == "crossover":
+        return "both" if member.edits else "crossed"
+    return "mutated" if member.origin == "mutation" else member.origin
 
 
-def _steps(origin: str) -> list[str]:
-    return [_ORIGINS.get(step, step[:1].upper() + step[1:]) for step in origin.split(", then ")]
+def _steps(member: Member) -> list[str]:
+    steps = [_ORIGINS.get(member.origin, member.origin.capitalize())]
+    edits = [
+        f"Mutation: {edit.action} {' to '.join(filter(None, (edit.old, edit.new)))}".strip()
+        for edit in member.edits
+    ]
+    return edits if edits and member.origin == "mutation" else steps + edits

@@ -113,7 +113,7 @@ class SelectTab(RunTab):
             raise RunError("First choose a size with the arrow keys.")
 
         def save(out: str) -> None:
-            from pixrex.runs.selecting import resized_folder  # slow to import
+            from pixrex.runs.process.resizing import resized_folder  # slow to import
 
             folder = resized_folder(run.folder, point.size, out or None)
             self.explorer.switch_run(lambda: Session.launch(folder))

@@ -1,21 +1,23 @@
-"""What a selection run chooses among: a table's columns, or the patterns of another run."""
+"""What a selection chooses among, and the usual case: a table's columns."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 
-from pixrex.arrays import Array, Floats, Integers, Json
-from pixrex.data.splits import Split
+from pixrex.arrays import Array, Floats, Integers
+from pixrex.data.dataset import Dataset
 from pixrex.errors import SettingsError
 from pixrex.models.columns import ColumnFeatures
-from pixrex.models.evaluation import accuracy
 from pixrex.models.model import Model, classify, mean_features
 from pixrex.models.neighbours import Neighbours
 from pixrex.neighbours.weighing import weigh
 from pixrex.selection.genes import Constraints
 from pixrex.settings.select import SelectSettings
+from pixrex.training.calibration import calibrate
+from pixrex.training.recipe import TrainingRows
 
 
 class Candidates(Protocol):
@@ -24,6 +26,7 @@ class Candidates(Protocol):
     settings: SelectSettings  # with the defaults that suit these features filled in
     names: list[str]
     stride: int
+    classifier: str  # of the model
 
     def columns(self, rows: Integers) -> tuple[Array, Integers]:
         """The search's columns for some training rows, and which of those rows they are for."""
@@ -31,11 +34,8 @@ class Candidates(Protocol):
     def model(self, factors: Floats) -> Model:
         """A model of the columns whose factor is not 0, trained on all the training rows."""
 
-    def baseline(self, scales: Floats) -> float:
-        """The test accuracy with nothing left out."""
-
-    def describe(self, chosen: Sequence[int]) -> Json:
-        """What else there is to say of some of the features, for the setup and the result."""
+    def predict_with_all(self, scales: Floats, inputs: Dataset) -> Array:
+        """The labels that inputs get with nothing left out."""
 
 
 class TableColumns:
@@ -43,28 +43,40 @@ class TableColumns:
 
     stride = 1
 
-    def __init__(self, settings: SelectSettings, split: Split) -> None:
+    def __init__(self, settings: SelectSettings, rows: TrainingRows) -> None:
         self.settings = settings
-        self.names = list(split.train.schema.columns)
-        self._split = split
+        self.names = list(rows.data.schema.columns)
+        self.classifier: str = settings.classifier
+        self._rows = rows
 
     def columns(self, rows: Integers) -> tuple[Array, Integers]:
-        return self._split.train.values[rows], rows
+        return self._rows.data.values[rows], rows
 
     def model(self, factors: Floats) -> Model:
-        train, features = self._split.train, ColumnFeatures(factors)
-        classifier = fit_nearest(weigh(train.values, factors), self._split.targets, self.settings)
-        feature_means = mean_features(features, train.values, self.settings.jobs)
-        return Model(train.schema, self._split.classes, features, classifier, feature_means)
-
-    def baseline(self, scales: Floats) -> float:
-        train, test = self._split.train, self._split.test
-        return held_out_accuracy(
-            (train.values, train.labels), (test.values, test.labels), scales, self.settings
+        data, targets, settings = self._rows.data, self._rows.targets, self.settings
+        features, weighted = ColumnFeatures(factors), weigh(data.values, factors)
+        fit = partial(fit_nearest, settings=settings)
+        return Model(
+            data.schema,
+            self._rows.classes,
+            features,
+            fit(weighted, targets),
+            mean_features(features, data.values, settings.jobs),
+            calibrate(fit, weighted, targets, data.groups, settings),
         )
 
-    def describe(self, chosen: Sequence[int]) -> Json:
-        return {"classifier": self.settings.classifier}
+    def predict_with_all(self, scales: Floats, inputs: Dataset) -> Array:
+        data = self._rows.data
+        return predict_nearest(data.values, data.labels, inputs.values, scales, self.settings)
+
+
+def predict_nearest(
+    values: Array, labels: Array, inputs: Array, factors: Floats, settings: SelectSettings
+) -> Array:
+    """Train the search's classifier on some values and labels, and label other values."""
+    classes, targets = np.unique(labels, return_inverse=True)
+    classifier = fit_nearest(weigh(values, factors), targets, settings)
+    return classes[classify(ColumnFeatures(factors).transform, classifier, inputs, settings.jobs)]
 
 
 def fit_nearest(features: Array, targets: Integers, settings: SelectSettings) -> Neighbours:
@@ -72,19 +84,6 @@ def fit_nearest(features: Array, targets: Integers, settings: SelectSettings) ->
     if settings.classifier == "centroid":
         return Neighbours.of_centroids(features, targets)
     return Neighbours.fit(features, targets, settings.neighbours)
-
-
-def held_out_accuracy(
-    fitting: tuple[Array, Array],
-    held: tuple[Array, Array],
-    factors: Floats,
-    settings: SelectSettings,
-) -> float:
-    """Train that classifier on some values and labels, and score it on others."""
-    classes, targets = np.unique(fitting[1], return_inverse=True)
-    classifier = fit_nearest(weigh(fitting[0], factors), targets, settings)
-    predicted, _ = classify(ColumnFeatures(factors).transform, classifier, held[0], settings.jobs)
-    return accuracy(held[1], classes[predicted])
 
 
 def read_constraints(candidates: Candidates) -> Constraints:

@@ -1,0 +1,70 @@
+"""What a selection finds: a weight for each feature, and the front of accuracy against size."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from pixrex.arrays import Json
+from pixrex.selection.packing import unpack_weights
+from pixrex.training.findings.base import Document, Findings, Setup
+
+
+class FrontPoint(Document):
+    """The most accurate selection of one size. Until the search ends, only its figures are kept."""
+
+    size: int
+    train_score: float
+    validation_accuracy: float | None = None
+    selected_indices: list[int] = Field(default_factory=list)
+    selected_weights: list[float] = Field(default_factory=list)
+
+
+class SelectionFindings(Findings):
+    """The selected features, with their figures on the training rows."""
+
+    recipe: Literal["selection"] = "selection"
+    classifier: str
+    train_score: float  # leave-one-out accuracy
+    fitness: float
+    scored_rows: int
+    selected: list[str]
+    selected_indices: list[int]
+    weights: list[float]  # [feature]
+    frequency: list[float] | None  # [feature]: how often the GA selected it
+    front: list[FrontPoint]
+    # These are known only in the end.
+    method: str = ""
+    restored: int = 0  # of the selected, those that are kept only because rows are few
+    scales: list[float] = Field(default_factory=list)  # [feature]
+
+    @property
+    def kept(self) -> list[str]:
+        return self.selected
+
+
+class SelectionSetup(Setup):
+    """The features to select among."""
+
+    recipe: Literal["selection"] = "selection"
+    names: list[str]
+    stride: int  # consecutive columns that make one feature
+    max_features: int | None
+    scaled: bool  # whether columns are divided by their range
+    scored_rows: int
+    classifier: str
+
+    def findings(self, details: Json) -> SelectionFindings:
+        weights = unpack_weights(details["weights"])[:: self.stride]
+        chosen = np.flatnonzero(weights).tolist()
+        return SelectionFindings(
+            classifier=self.classifier,
+            train_score=details["accuracy"],
+            fitness=details["fitness"],
+            scored_rows=self.scored_rows,
+            selected=[self.names[index] for index in chosen],
+            selected_indices=chosen,
+            weights=weights.tolist(),
+            frequency=unpack_weights(details["frequency"])[:: self.stride].tolist(),
+            front=[FrontPoint(size=size, train_score=score) for size, score in details["front"]],
+        )
