@@ -28,6 +28,8 @@ def _rename(fields: Json | None, **new_names: str) -> None:
 def _schema_from_1(holder: Json) -> None:
     _rename(holder["reading"], framing="normalizer")
     _rename(holder["reading"]["normalizer"], paper="background")
+    if normalizer := holder["reading"]["normalizer"]:
+        normalizer["kind"] = "format 1"
 
 
 def _feature_map_from_1(holder: Json) -> None:

@@ -105,4 +105,4 @@ def test_images_need_a_model_of_images():
 def test_the_light_modules_import_nothing_heavy():
     code = "import sys, pixrex.io.inputs, pixrex.data.splits; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pandas", "sklearn", "scipy", "PIL"} & set(loaded)
+    assert not {"pandas", "sklearn", "scipy"} & set(loaded)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from pixrex.arrays import Array
+from pixrex.data.colour import without_channels
 from pixrex.data.limits import MAX_PIXELS, check_size
 from pixrex.data.schema import InputSchema, Size
 from pixrex.errors import DataError
@@ -78,7 +79,7 @@ def from_array(name: str, array: Array, labels: Array | None, shape: Size | None
         if shape not in (None, array.shape[1:]):
             raise DataError(
                 f"{name} holds images of {sized(array.shape[1:])}, not {sized(shape or ())}. "
-                "Only image files are resized."
+                "Leave --shape out."
             )
         shape = (array.shape[1], array.shape[2])
         columns = pixel_names(shape)
@@ -120,18 +121,6 @@ def as_numbers(name: str, array: Array) -> Array:
         with suppress(TypeError, ValueError):
             return array.astype(np.float64)
     raise DataError(f"{name} holds values that are not real numbers.")
-
-
-def without_channels(stack: Array) -> Array:
-    """A stack with a colour axis, last or first, in grey. Any other stack stays as it is."""
-    for axis in (3, 1):
-        channels = np.moveaxis(stack, axis, 0)
-        if len(channels) == 1:
-            return np.asarray(channels[0])
-        if len(channels) == 3:
-            grey = (299.0 * channels[0] + 587.0 * channels[1] + 114.0 * channels[2]) / 1000
-            return np.asarray(grey if stack.dtype.kind == "f" else grey.round().astype(stack.dtype))
-    return stack
 
 
 def check_finite(name: str, values: Array) -> None:

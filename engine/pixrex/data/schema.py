@@ -3,21 +3,17 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 
 from pixrex.arrays import Integers
 from pixrex.data.encoding import Encoder
+from pixrex.data.normalizer import Format1Normalizer, ImageNormalizer, Normalizer, Stored
 
 Size = tuple[int, int]  # height, width
 
 Role = Literal["label", "id", "groups", "split", "unused"]
 
 
-class _Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class SideColumn(_Stored):
+class SideColumn(Stored):
     """A column of a table that is not a feature."""
 
     position: int  # from 0, among the columns that are not empty
@@ -26,35 +22,7 @@ class SideColumn(_Stored):
     reason: str = ""
 
 
-class Placement(_Stored):
-    """Where ink lies in training images that came aligned, in pixels."""
-
-    drift: float  # the furthest that its centre is from the image's
-    smallest: float  # the range of its size, as a share of the box
-    largest: float
-
-
-class Glyphs(_Stored):
-    """How a glyph on a plain background is cropped, scaled and centred."""
-
-    box: Size  # the ink is scaled to fit this
-    stroke: float  # much thinner strokes are widened to this many pixels
-    centre: Literal["box", "mass"] = "box"
-    dark_ink: bool | None = None  # assumed of an image file that leaves it in doubt
-    tight: bool = False  # files came without margins, so one without a margin is in doubt
-    placement: Placement | None = None  # a file of the right size that is placed so is not moved
-
-
-class ImageNormalizer(_Stored):
-    """How an image file becomes a row like the training rows."""
-
-    background: float = 0  # the value of the background; of black, without glyphs
-    ink: float = 255  # the value of full ink; of white, without glyphs
-    whole: bool = True  # whether values are whole numbers
-    glyphs: Glyphs | None = None  # None: pictures, which are kept whole
-
-
-class InputSchema(_Stored):
+class InputSchema(Stored):
     """How data became rows. A model keeps this, to read new inputs in the same way."""
 
     columns: tuple[str, ...]  # a name for each value in a row
@@ -62,8 +30,34 @@ class InputSchema(_Stored):
     header: bool = False  # whether the names are the data's own, so that tables align by them
     side_columns: tuple[SideColumn, ...] = ()
     text_labels: bool = False
-    normalizer: ImageNormalizer | None = None
+    normalizer: Normalizer | None = None
     encoder: Encoder | None = None  # of a table, whose features may have gaps or be categories
+
+    def is_one_input(self, shape: tuple[int, ...]) -> bool:
+        """Whether an array is a single row or image, perhaps with channels, and not a stack."""
+        if shape in ((len(self.columns),), self.shape):
+            return True
+        if self.shape is None or len(shape) < 2:
+            return False
+        if len(shape) == 3 and shape[1:] != self.shape and shape[2] <= 4:
+            return self.takes_any_size or shape[:2] == self.shape
+        # Any other array of two axes could be a table with the wrong columns.
+        (height, width), (rows, columns) = self.shape, shape[:2]
+        is_similar = rows - height == columns - width or rows * width == columns * height
+        is_table = len(shape) > 2 or columns == len(self.columns)
+        return self.takes_any_size and is_similar and not is_table
+
+    @property
+    def takes_any_size(self) -> bool:
+        """Whether arrays, like image files, are brought to the shape."""
+        return isinstance(self.normalizer, ImageNormalizer) and self.normalizer.scope != "files"
+
+    @property
+    def finds_ink(self) -> bool:
+        """Whether an image file is taken for a glyph on a background, rather than a picture."""
+        if isinstance(self.normalizer, Format1Normalizer):
+            return self.normalizer.glyphs is not None
+        return self.normalizer is not None and self.normalizer.finds_ink
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -9,7 +9,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from pixrex.arrays import Array
-from pixrex.data.dataset import Dataset, from_array, square_shape, without_channels
+from pixrex.data.colour import without_channels
+from pixrex.data.dataset import Dataset, from_array, square_shape
 from pixrex.data.labels import as_text, typed_labels
 from pixrex.data.schema import Size
 from pixrex.data.splits import choose_validation
@@ -36,7 +37,7 @@ def training_rows(
     validation = choose_validation(
         data.labels, data.groups, settings.validation_share, settings.seed
     )
-    return TrainingRows(fit_schema(data, settings.shape), validation), classes
+    return TrainingRows(fit_schema(data, settings, None), validation), classes
 
 
 def unlabelled_images(estimator: Any, X: Any, shape: Size | None) -> Array:

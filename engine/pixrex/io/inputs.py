@@ -2,66 +2,46 @@
 
 import os
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pixrex.arrays import Array
-from pixrex.data.dataset import Dataset, as_numbers, check_finite, without_channels
+from pixrex.data.colour import without_channels
+from pixrex.data.dataset import Dataset, as_numbers, check_finite
 from pixrex.data.schema import InputSchema
 from pixrex.errors import DataError
+from pixrex.io.images import normalize_numbers, read_pictures
+from pixrex.io.loading import read_inputs
 from pixrex.io.scale import scale_notes
-from pixrex.wording import listed, sized
+from pixrex.io.source import find_columns
+from pixrex.wording import sized
 
 _NAME = "The input"
 
 
 def rows_from(inputs: Any, schema: InputSchema) -> Array:
-    """An array of (rows, features), which shares the input's memory where it can.
+    """An array of (rows, features), with images normalized as the training images were.
 
-    Takes one or many of: images or flat rows as numbers, which are used as they are, with a warning
-    if their scale is not the training data's; PIL images or paths of image files, which are
-    normalized as the training images were. Also takes a DataFrame, the path of anything that
-    `load_inputs` reads, or a Dataset, which has been read and checked already.
+    Takes one or many of: images or flat rows as numbers, with a warning if their scale is not the
+    training data's; PIL images; paths of image files. Also takes a DataFrame, the path of anything
+    that `load_inputs` reads, or a Dataset, which has been read and checked already.
     """
     if isinstance(inputs, Dataset):
         return inputs.values
     if isinstance(inputs, str | os.PathLike):
-        from pixrex.io.loading import load_inputs
-
-        rows = load_inputs(os.fspath(inputs), schema).values
+        loaded, notes = read_inputs(os.fspath(inputs), schema)
+        rows = loaded.values
     elif pictures := _pictures(inputs):
-        from pixrex.io.pictures import read_pictures
-
         return read_pictures(_NAME, pictures, schema)
     else:
-        rows = _as_rows(_as_array(inputs, schema), schema)
-        check_finite(_NAME, rows)
-    for note in scale_notes(_NAME, rows, schema):
+        given = _as_stack(_as_array(inputs, schema), schema)
+        check_finite(_NAME, given.reshape(len(given), -1))
+        rows, notes = normalize_numbers(given, schema), scale_notes(_NAME, given, schema)
+    for note in notes:
         warnings.warn(note, stacklevel=3)
     return rows
-
-
-def is_one_input(array: Array, schema: InputSchema) -> bool:
-    """Whether an array is a single row or image, perhaps with channels, and not a stack of them."""
-    with_channels = array.ndim == 3 and array.shape[:2] == schema.shape != array.shape[1:]
-    return with_channels or array.shape in ((len(schema.columns),), schema.shape)
-
-
-def find_columns(source: str, names: Sequence[str], schema: InputSchema) -> list[int]:
-    """Where each of the training data's features is among a table's column names."""
-    positions = {name.casefold(): position for position, name in enumerate(names)}
-    positions |= {name: position for position, name in enumerate(names)}
-    found = [positions.get(name, positions.get(name.casefold())) for name in schema.columns]
-    missing = [name for name, place in zip(schema.columns, found, strict=True) if place is None]
-    if missing:
-        raise DataError(
-            f"{source} lacks columns that the training data has: {listed(missing)}. "
-            f"It has {listed(names)}."
-        )
-    return [place for place in found if place is not None]
 
 
 def _as_array(inputs: Any, schema: InputSchema) -> Array:
@@ -103,17 +83,20 @@ def _is_pil_image(item: Any) -> bool:
     return hasattr(item, "getbands")
 
 
-def _as_rows(array: Array, schema: InputSchema) -> Array:
-    stack = array[None] if is_one_input(array, schema) else array
+def _as_stack(array: Array, schema: InputSchema) -> Array:
+    """Flat rows, or a stack of grey images."""
+    stack = array[None] if schema.is_one_input(array.shape) else array
     if stack.ndim == 4:
         stack = without_channels(stack)
-    if stack.shape[1:] not in ((len(schema.columns),), schema.shape):
+    fits = stack.shape[1:] in ((len(schema.columns),), schema.shape)
+    if not (fits or (stack.ndim == 3 and schema.takes_any_size)):
         raise DataError(f"The input has shape {array.shape}. {_takes(schema)}")
-    return stack.reshape(len(stack), -1)
+    return stack
 
 
 def _takes(schema: InputSchema) -> str:
     rows = f"The model takes rows of {len(schema.columns)} values"
     if schema.shape is None:
         return f"{rows}."
-    return f"{rows} or arrays of {sized(schema.shape)}; PIL images and files may have any size."
+    others = "stacks (n, height, width), PIL images" if schema.takes_any_size else "PIL images"
+    return f"{rows} or arrays of {sized(schema.shape)}; {others} and files may have any size."

@@ -5,31 +5,37 @@ from dataclasses import replace
 
 import numpy as np
 
-from pixrex.arrays import Array
+from pixrex.arrays import Array, Json
 from pixrex.data.dataset import Dataset, compact, pixel_names
 from pixrex.data.labels import as_text, labels_like, typed_labels
 from pixrex.data.limits import check_size
-from pixrex.data.schema import InputSchema, Size
+from pixrex.data.schema import InputSchema
 from pixrex.data.splits import Split, choose_validation, hold_out, stratified_sample
 from pixrex.errors import DataError
-from pixrex.io.pictures import read_grey, read_pictures
+from pixrex.io.images import (
+    Chooser,
+    describe_normalizer,
+    fit_normalizer,
+    normalize_numbers,
+    read_pictures,
+)
 from pixrex.io.readers import read_source
 from pixrex.io.scale import scale_notes
 from pixrex.io.source import ImageFiles, Request, Source, SourceRows
-from pixrex.preprocessing.fitting import fit_to_arrays, fit_to_pictures, sample_of_images
 from pixrex.settings.common import DataSettings
 from pixrex.wording import counted, listed, sized
 
 
-def load_dataset(settings: DataSettings) -> Dataset:
+def load_dataset(settings: DataSettings, choose: Chooser | None = None) -> Dataset:
     """All labelled rows of the data; of a source with its own split, the training part."""
-    return fit_schema(_read_labelled(settings).rows, settings.shape)
+    return fit_schema(_read_labelled(settings).rows, settings, choose)
 
 
-def load_split(settings: DataSettings) -> Split:
+def load_split(settings: DataSettings, choose: Chooser | None = None) -> Split:
     """The training, validation and test rows of a run.
 
     The split is made first, and how to read images is learnt from the training rows alone.
+    Unless a way to `choose` their normalizer is given, only image files are normalized.
     """
     source = _read_labelled(settings)
     _check_classes(source.rows)
@@ -52,9 +58,8 @@ def load_split(settings: DataSettings) -> Split:
         train_rows, test_rows = train_rows.take(kept), train_rows.take(held)
         _check_classes(train_rows)
 
-    train = fit_schema(_limited(train_rows, settings), settings.shape)
-    if isinstance(train_rows, ImageFiles):
-        notes.append(_describe_normalizer(train))
+    train = fit_schema(_limited(train_rows, settings), settings, choose)
+    notes.extend(describe_normalizer(train.schema, isinstance(train_rows, ImageFiles)))
     if settings.test is not None:
         test_rows, test_notes = _read_test(settings, settings.test, train.schema)
         notes.extend(test_notes)
@@ -65,7 +70,7 @@ def load_split(settings: DataSettings) -> Split:
     notes.extend(
         _lone_classes(train) + _unseen_labels(train, test, stand_ins) + _overlap(train, test)
     )
-    notes.extend(scale_notes(test.name, test.values, test.schema))
+    notes.extend(_scale_notes(test_rows, train.schema))
     validation = choose_validation(
         train.labels, train.groups, settings.validation_share, settings.seed
     )
@@ -74,11 +79,18 @@ def load_split(settings: DataSettings) -> Split:
 
 def load_inputs(source: str, schema: InputSchema) -> Dataset:
     """Data for a model, read as its training data was; of a split source, the test part."""
+    inputs, doubts = read_inputs(source, schema)
+    return replace(inputs, notes=(*inputs.notes, *doubts))
+
+
+def read_inputs(source: str, schema: InputSchema) -> tuple[Dataset, list[str]]:
+    """As `load_inputs`, with the notes on the numbers' scale kept apart."""
     read = read_source(source, Request(like=schema))
-    inputs = _apply_schema(read.test or read.rows, schema)
-    notes = (*read.notes, *scale_notes(inputs.name, inputs.values, schema))
+    given = read.test or read.rows
+    inputs = _apply_schema(given, schema)
     as_trained = as_text if schema.text_labels else typed_labels
-    return replace(inputs, labels=as_trained(inputs.labels), notes=notes)
+    inputs = replace(inputs, labels=as_trained(inputs.labels), notes=read.notes)
+    return inputs, _scale_notes(given, schema)
 
 
 def _read_labelled(settings: DataSettings) -> Source:
@@ -133,22 +145,18 @@ def _limited(rows: SourceRows, settings: DataSettings) -> SourceRows:
     return rows.take(stratified_sample(rows.labels, settings.limit, settings.seed))
 
 
-def fit_schema(rows: SourceRows, shape: Size | None) -> Dataset:
+def fit_schema(rows: SourceRows, settings: DataSettings, choose: Chooser | None) -> Dataset:
     """Training rows as a dataset, with all that a model must remember about them."""
-    text_labels = rows.labels.dtype.kind == "U"
     if isinstance(rows, ImageFiles):
-        shape, normalizer = fit_to_pictures(map(read_grey, sample_of_images(rows.paths)), shape)
-        schema = InputSchema(
-            columns=pixel_names(shape),
-            shape=shape,
-            side_columns=rows.side_columns,
-            text_labels=text_labels,
-            normalizer=normalizer,
-        )
+        schema = InputSchema(columns=(), side_columns=rows.side_columns)
     else:
-        learnt = fit_to_arrays(rows.images) if rows.schema.shape else None
-        schema = rows.schema.model_copy(update={"text_labels": text_labels, "normalizer": learnt})
-    return _apply_schema(rows, schema)
+        schema = rows.schema
+    learnt: Json = {"text_labels": rows.labels.dtype.kind == "U"}
+    if isinstance(rows, ImageFiles) or schema.shape:
+        shape, normalizer = fit_normalizer(rows, settings, choose)
+        columns = schema.columns or pixel_names(shape)
+        learnt |= {"shape": shape, "columns": columns, "normalizer": normalizer}
+    return _apply_schema(rows, schema.model_copy(update=learnt))
 
 
 def _apply_schema(rows: SourceRows, schema: InputSchema) -> Dataset:
@@ -158,28 +166,23 @@ def _apply_schema(rows: SourceRows, schema: InputSchema) -> Dataset:
     own = rows.schema
     is_stack = own.shape is not None and not own.header and own.columns == pixel_names(own.shape)
     other_shape = is_stack and schema.shape not in (None, own.shape)
+    if is_stack and schema.takes_any_size:
+        return replace(rows, values=normalize_numbers(rows.images, schema), schema=schema)
     if other_shape or len(own.columns) != len(schema.columns):
         raise DataError(
             f"{rows.name} has {_describe_row(own)}, but the training data has "
-            f"{_describe_row(schema)}. Only image files are resized."
+            f"{_describe_row(schema)}. Give rows of that size, or image files."
         )
-    return replace(rows, values=compact(rows.values), schema=schema)
+    return replace(rows, values=normalize_numbers(compact(rows.values), schema), schema=schema)
+
+
+def _scale_notes(rows: SourceRows, schema: InputSchema) -> list[str]:
+    return scale_notes(rows.name, rows.values, schema) if isinstance(rows, Dataset) else []
 
 
 def _describe_row(schema: InputSchema) -> str:
     image = f" ({sized(schema.shape)})" if schema.shape else ""
     return f"{len(schema.columns):,} values a row{image}"
-
-
-def _describe_normalizer(train: Dataset) -> str:
-    normalizer = train.schema.normalizer
-    if normalizer is None or normalizer.glyphs is None:
-        how = "whole, as they have no plain background"
-    elif normalizer.glyphs.placement is None:
-        how = "cropped to the ink and centred"
-    else:
-        how = "with the ink left in place, as it is centred already"
-    return f"Images are brought to {sized(train.shape)} (--shape), {how}."
 
 
 def _lone_classes(train: Dataset) -> list[str]:

@@ -12,7 +12,6 @@ from pixrex.data.dataset import Dataset, from_array
 from pixrex.data.labels import as_text
 from pixrex.data.limits import check_size
 from pixrex.errors import DataError
-from pixrex.io.inputs import is_one_input
 from pixrex.io.source import Request, Source
 from pixrex.wording import listed
 
@@ -75,7 +74,7 @@ def _dataset(name: str, arrays: dict[str, Array], request: Request) -> Dataset:
             "Name it X, and the labels y."
         )
     values = arrays[values_key]
-    if request.like is not None and is_one_input(values, request.like):
+    if request.like is not None and request.like.is_one_input(values.shape):
         values = values[None]
     beside = {
         key: array

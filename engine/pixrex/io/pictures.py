@@ -1,51 +1,60 @@
-"""Image files of any mode become upright grey arrays, and then rows like the training rows."""
+"""Image files of any mode become upright grey arrays."""
 
+import struct
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
-from pixrex.arrays import Array, Floats
-from pixrex.data.dataset import compact
-from pixrex.data.limits import MAX_FILE_PIXELS, check_size
-from pixrex.data.schema import ImageNormalizer, InputSchema
+from pixrex.arrays import Floats
+from pixrex.data.colour import hidden_picture, on_backdrop
+from pixrex.data.limits import MAX_FILE_PIXELS
 from pixrex.errors import DataError
-from pixrex.preprocessing.normalize import normalize
+from pixrex.preprocessing.normalize import WHITES
 
 Picture = Path | Image.Image
 
 WORKING_SIDE = 1024  # larger images are reduced to between this and twice this
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "GIF", "WEBP", "PPM")
+_DULL = 13  # the most that brightness can vary, as a standard deviation, and yet hide a picture
+_ORIENTATION = 0x0112
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
-def read_pictures(name: str, pictures: Sequence[Picture] | Array, schema: InputSchema) -> Array:
-    """A row for each picture, in the size, range and polarity of the training rows."""
-    if schema.shape is None:
-        raise DataError(
-            f"{name} holds images, but the training data is {len(schema.columns)} columns that "
-            "are not an image. Give a table, or train with --shape."
-        )
-    check_size(name, len(pictures), len(schema.columns))
-    normalizer = schema.normalizer or ImageNormalizer()
-    in_bytes = normalizer.whole and all(
-        0 <= end <= 255 for end in (normalizer.background, normalizer.ink)
-    )
-    rows = np.empty((len(pictures), len(schema.columns)), np.uint8 if in_bytes else np.float64)
-    for row, picture in zip(rows, pictures, strict=True):
-        levels = normalize(read_grey(picture), schema.shape, normalizer).ravel().clip(0, 1)
-        values = normalizer.background + levels.astype(np.float64) * (
-            normalizer.ink - normalizer.background
-        )
-        row[:] = values.round() if normalizer.whole else values
-    return compact(rows)
+class _Decoded(NamedTuple):
+    values: Floats
+    white: float
+    opacity: Floats | None = None
+
+
+def read_pixels(picture: Picture) -> Floats:
+    """An image or an image file as a viewer would show it, in the numbers that it holds."""
+    values, white, opacity = _decode(picture)
+    if opacity is None:
+        return values
+    return (on_backdrop(values / white, opacity / white) * white).round()
 
 
 def read_grey(picture: Picture) -> Floats:
-    """An image or an image file as a viewer would show it, from 0 for black to 1 for white."""
+    """The same, from 0 for black to 1 for white."""
+    values, white, opacity = _decode(picture)
+    levels = values / np.float32(white)
+    return levels if opacity is None else on_backdrop(levels, opacity / np.float32(white))
+
+
+def _decode(picture: Picture) -> _Decoded:
     if isinstance(picture, Image.Image):
-        return _grey(ImageOps.exif_transpose(picture))
+        return _grey(_upright(picture))
     try:
         with (
             warnings.catch_warnings(action="ignore"),
@@ -55,8 +64,7 @@ def read_grey(picture: Picture) -> Floats:
             if image.width * image.height > MAX_FILE_PIXELS:
                 raise Image.DecompressionBombError
             image.draft(None, (WORKING_SIDE, WORKING_SIDE))
-            ImageOps.exif_transpose(image, in_place=True)
-            return _grey(image)
+            return _grey(_upright(image))
     except Image.DecompressionBombError as error:
         raise DataError(
             f"{picture} has more than the limit of {MAX_FILE_PIXELS:,} pixels. Crop or shrink it."
@@ -71,29 +79,30 @@ def read_grey(picture: Picture) -> Floats:
         ) from error
 
 
-def _grey(image: Image.Image) -> Floats:
+def _upright(image: Image.Image) -> Image.Image:
+    """Pillow's `exif_transpose` writes the EXIF block again, and fails on any mistyped tag."""
+    image.load()  # which turns a TIFF, and drops its tag
+    try:
+        turn = _TURNS.get(image.getexif().get(_ORIENTATION, 1))
+    except (struct.error, SyntaxError, TypeError, ValueError):  # a viewer would ignore it too
+        return image
+    return image if turn is None else image.transpose(turn)
+
+
+def _grey(image: Image.Image) -> _Decoded:
     deep = image.mode.startswith(("I", "F"))
     mode = "F" if deep else "LA" if image.has_transparency_data else "L"
     converted = image.convert(mode) if image.mode != "LAB" else image.getchannel("L")
-    if (factor := max(image.size) // WORKING_SIDE) > 1:
-        converted = converted.reduce(factor)
-    values = np.asarray(converted, np.float32)
+    factor = max(1, max(image.size) // WORKING_SIDE)
+    values = np.asarray(converted.reduce(factor) if factor > 1 else converted, np.float32)
     if deep:
         # Only 16-bit files say what white is; floats and 32-bit integers follow custom.
         values = np.nan_to_num(values, posinf=0, neginf=0)
         peak = float(np.abs(values).max())
-        whites = (65535,) if ";16" in image.mode else (1, 255, 65535)
-        return values / np.float32(next((white for white in whites if peak <= white), peak))
-    values /= 255
-    return _on_backdrop(values[..., 0], values[..., 1]) if mode == "LA" else values
-
-
-def _on_backdrop(grey: Floats, opacity: Floats) -> Floats:
-    """Fill in what is transparent, so that ink of any colour stands out."""
-    visible = grey[opacity > opacity.max() / 2]
-    if not visible.size:
-        return np.ones_like(grey)
-    usual = float(np.median(visible))
-    has_own_background = visible.size > 0.7 * grey.size and np.ptp(visible) > 0.25
-    backdrop = usual if has_own_background else float(usual < 0.5)
-    return grey * opacity + backdrop * (1 - opacity)
+        whites = (65535,) if ";16" in image.mode else WHITES
+        return _Decoded(values, next((white for white in whites if peak <= white), peak))
+    grey = values[..., 0] if mode == "LA" else values
+    if image.mode in ("RGB", "RGBA", "P", "CMYK") and grey.std() < _DULL:
+        hidden = hidden_picture(np.asarray(image.convert("RGB").reduce(factor)), grey)
+        grey = grey if hidden is None else hidden.round()
+    return _Decoded(grey, 255, values[..., 1] if mode == "LA" else None)

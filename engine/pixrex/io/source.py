@@ -1,6 +1,7 @@
 """What every reader is asked, and what it answers."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -9,6 +10,7 @@ from pixrex.arrays import Array
 from pixrex.data.dataset import Dataset
 from pixrex.data.schema import InputSchema, SideColumn, Size
 from pixrex.errors import DataError
+from pixrex.wording import listed
 
 IMAGE_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"),
@@ -81,6 +83,20 @@ class Source:
         None  # if the source has its own split; `rows` is then its training part
     )
     notes: tuple[str, ...] = ()
+
+
+def find_columns(source: str, names: Sequence[str], schema: InputSchema) -> list[int]:
+    """Where each of the training data's features is among a table's column names."""
+    positions = {name.casefold(): position for position, name in enumerate(names)}
+    positions |= {name: position for position, name in enumerate(names)}
+    found = [positions.get(name, positions.get(name.casefold())) for name in schema.columns]
+    missing = [name for name, place in zip(schema.columns, found, strict=True) if place is None]
+    if missing:
+        raise DataError(
+            f"{source} lacks columns that the training data has: {listed(missing)}. "
+            f"It has {listed(names)}."
+        )
+    return [place for place in found if place is not None]
 
 
 def plain_name(name: str) -> str:

@@ -34,20 +34,17 @@ def border_of(image: Array) -> Array:
     return np.concatenate([image[0], image[-1], image[1:-1, 0], image[1:-1, -1]])
 
 
-def guess_dark_ink(grey: Floats, tight: bool = False) -> tuple[bool, bool]:
-    """Whether the ink is darker than the background, and whether that is beyond doubt.
+def ink_evidence(grey: Floats) -> tuple[float, float]:
+    """By how much over half of the border is light, and of the image. Both suggest dark ink.
 
-    The background lines the border and covers most of the image. Neither need hold for a bold
-    glyph that was cropped tightly, so among those only an unbroken margin is beyond doubt.
+    Neither need hold for a bold glyph that was cropped tightly.
     """
     light = grey > (grey.min() + grey.max()) / 2
     edge = border_of(light)
-    border = np.count_nonzero(edge) / edge.size - 0.5
-    area = np.count_nonzero(light) / light.size - 0.5
-    if abs(border) >= (0.5 if tight else 0.4):
-        return bool(border > 0), True
-    sure = not tight and border * area > 0 and abs(border) >= 0.1 and abs(area) >= 0.05
-    return bool(border + area > 0), bool(sure)
+    return (
+        float(np.count_nonzero(edge) / edge.size - 0.5),
+        float(np.count_nonzero(light) / light.size - 0.5),
+    )
 
 
 def lift_ink(grey: Floats, dark_ink: bool) -> Floats:
@@ -66,7 +63,7 @@ def lift_ink(grey: Floats, dark_ink: bool) -> Floats:
 
 def plainness(grey: Floats) -> float:
     """The share of the border that is bare or, if more, of the image that is in two tones."""
-    ink = grey.max() - grey if guess_dark_ink(grey)[0] else grey - grey.min()
+    ink = grey.max() - grey if sum(ink_evidence(grey)) > 0 else grey - grey.min()
     above_background = ink if _has_clean_background(ink) else ink - _background(ink)
     near = 0.1 * above_background.max()
     is_background, is_ink = (
@@ -92,9 +89,17 @@ def extent_of(ink: Floats) -> Extent | None:
 
 
 def centre_of_mass(ink: Floats) -> Array:
-    """The ink's centre, measured from the image's corner."""
-    profiles = ink.sum(axis=1), ink.sum(axis=0)
-    return np.array([sums @ (np.arange(len(sums)) + 0.5) / sums.sum() for sums in profiles])
+    """The centre of an image's ink, or of each in a stack, measured from the corner."""
+    profiles = ink.sum(axis=-1), ink.sum(axis=-2)
+    moments = [(sums * (np.arange(sums.shape[-1]) + 0.5)).sum(axis=-1) for sums in profiles]
+    masses = [np.maximum(sums.sum(axis=-1), 1e-9) for sums in profiles]
+    return np.asarray(np.stack(moments, axis=-1) / np.stack(masses, axis=-1))
+
+
+def offset_of(ink: Floats, extent: Extent, centre: str) -> Array:
+    """How far down and right of the image's middle a glyph's centre is."""
+    place = centre_of_mass(ink) if centre == "mass" else extent.middle
+    return np.asarray(place - np.array(ink.shape) / 2)
 
 
 def stroke_width(ink: Floats) -> float:

@@ -1,97 +1,75 @@
-"""Normalizing an image: it is brought to one size, with a glyph cropped to its ink and centred."""
+"""Normalizing: images of any size, range and polarity become like the training images.
+
+It is a function of the pixels alone, whether they came from a file, an array or a table.
+"""
 
 import numpy as np
-from PIL import Image
 
-from pixrex.arrays import Array, Floats
-from pixrex.data.schema import Glyphs, ImageNormalizer, Size
-from pixrex.preprocessing.ink import (
-    Extent,
-    border_of,
-    centre_of_mass,
-    extent_of,
-    guess_dark_ink,
-    lift_ink,
-    stroke_width,
-)
+from pixrex.arrays import Array, Bools, Floats
+from pixrex.data.dataset import compact
+from pixrex.data.normalizer import ImageNormalizer
+from pixrex.data.schema import Size
+from pixrex.parallel import blocks, serial_blas
+from pixrex.preprocessing.blanks import unclear_strength
+from pixrex.preprocessing.glyphs import GlyphFinder
+from pixrex.preprocessing.ink import border_of
+from pixrex.preprocessing.placing import fit_whole
 
-THIN = 0.6  # of the training strokes' width: thinner ones are widened
-FINE_SIDE = 32
+WHITES = (1, 255, 65535)  # by custom
+PIXELS_AT_ONCE = 2**18
 
 
-def offset_of(ink: Floats, extent: Extent, centre: str) -> Array:
-    """How far down and right of the image's middle a glyph's centre is."""
-    place = centre_of_mass(ink) if centre == "mass" else extent.middle
-    return np.asarray(place - np.array(ink.shape) / 2)
+def normalize(images: Array, shape: Size, normalizer: ImageNormalizer) -> Array:
+    """A stack of images of one size, as a stack of the given shape. A blank becomes flat."""
+    size = max(1, PIXELS_AT_ONCE // (images.shape[1] * images.shape[2]))
+    with serial_blas():
+        parts = [_normalize(images[some], shape, normalizer) for some in blocks(len(images), size)]
+    return np.concatenate(parts)
 
 
-def normalize(grey: Floats, shape: Size, normalizer: ImageNormalizer) -> Floats:
-    """An image of the given shape, from 0 for background to 1 for ink."""
-    glyphs = normalizer.glyphs
-    if glyphs is None:
-        fitted = _fit(grey, shape)
-        return _paste(fitted, shape, np.array(fitted.shape) / 2, np.median(border_of(fitted)))
+def as_levels(images: Array, low: float, high: float) -> tuple[Floats, Bools]:
+    """Images from 0 for black to 1 for white, and which of them were on another scale.
 
-    dark_ink, sure = guess_dark_ink(grey, glyphs.tight)
-    if not sure and glyphs.dark_ink is not None:
-        dark_ink = glyphs.dark_ink
-    ink = lift_ink(grey, dark_ink)
-    extent = extent_of(ink)
-    if extent is None:
-        return np.zeros(shape, np.float32)
-    if ink.shape == shape and _is_placed(ink, extent, glyphs):
-        # A training image that was saved as a file comes back with the values that it had.
-        untouched = 1 - grey if dark_ink else grey
-        return untouched if untouched.min() == 0 and untouched.max() > 0.75 else ink
-
-    # A small frame is drawn larger first, as half a pixel off centre is much there.
-    zoom = max(1, FINE_SIDE // min(shape))
-    glyph = _fit(_widen(ink[extent], glyphs), (zoom * glyphs.box[0], zoom * glyphs.box[1]))
-    centre = centre_of_mass(glyph) if glyphs.centre == "mass" else np.array(glyph.shape) / 2
-    frame = _paste(glyph, (zoom * shape[0], zoom * shape[1]), centre, 0)
-    frame = frame.reshape(shape[0], zoom, shape[1], zoom).mean(axis=(1, 3))
-    return np.asarray(frame / max(frame.max(), 1e-6))
+    Those that are far outside the training images' range, or lost in it, follow custom.
+    """
+    least, most = (end(axis=(1, 2)).astype(np.float64) for end in (images.min, images.max))
+    span = high - low or 1
+    is_foreign = (most > high + span) | (least < low - span)
+    is_foreign |= (high >= 10) & (least >= 0) & (most <= 1) & (most > 0)
+    whites = np.select([most <= white for white in WHITES], WHITES, most)
+    blacks = np.where(is_foreign, np.minimum(least, 0), low)
+    spans = np.where(is_foreign, whites - blacks, span)
+    levels = np.subtract(images, blacks[:, None, None]) / spans[:, None, None]
+    return levels.astype(np.float32), is_foreign
 
 
-def _is_placed(ink: Floats, extent: Extent, glyphs: Glyphs) -> bool:
-    """Whether a glyph lies as the training glyphs do, give or take what a sample misses."""
-    placement = glyphs.placement
-    if placement is None:
-        return False
-    fill = (extent.size / glyphs.box).max()
-    drift = np.abs(offset_of(ink, extent, glyphs.centre)).max()
-    return bool(
-        0.85 * placement.smallest <= fill <= 1.1 * placement.largest
-        and drift <= placement.drift + 0.5
-    )
+def _normalize(images: Array, shape: Size, normalizer: ImageNormalizer) -> Array:
+    levels, is_foreign = as_levels(images, normalizer.low, normalizer.high)
+    is_blank = unclear_strength(levels) < normalizer.blank_below
+    levels[is_blank] = 0
+    own_size = images.shape[1:] == shape
+    as_they_are = own_size and (not normalizer.finds_ink or normalizer.scope == "other sizes")
+    if as_they_are:
+        frames = levels
+    elif normalizer.finds_ink:
+        frames, dark = GlyphFinder(shape, normalizer).frames(levels)
+        inverted = dark if normalizer.polarity == "keep" else normalizer.dark_ink
+        np.subtract(1, frames, out=frames, where=np.reshape(inverted, (-1, 1, 1)))
+    else:
+        pictures = map(_without_margin, levels) if normalizer.trims_margin else levels
+        frames = np.stack([fit_whole(picture, shape) for picture in pictures])
+    values = normalizer.low + frames.astype(np.float64) * (normalizer.high - normalizer.low)
+    if normalizer.whole:
+        np.floor(values + 0.501, out=values)  # rounding errors must not decide a half
+    if as_they_are:
+        exact = ~(is_foreign | is_blank)
+        values[exact] = images[exact]
+    return compact(values)
 
 
-def _widen(glyph: Floats, glyphs: Glyphs) -> Floats:
-    """Thicken a fine pen line, which would fade away when it is scaled down."""
-    wanted = glyphs.stroke * (np.array(glyph.shape) / glyphs.box).max()
-    width = stroke_width(glyph)
-    reach = round((wanted - width) / 2)
-    if width >= THIN * wanted or reach < 1:
-        return glyph
-    from scipy.ndimage import maximum_filter
-
-    return np.asarray(maximum_filter(np.pad(glyph, reach), 2 * reach + 1))
-
-
-def _fit(image: Floats, box: Size) -> Floats:
-    """Scale an image to fit a box, keeping its aspect."""
-    scale = min(box[0] / image.shape[0], box[1] / image.shape[1])
-    height, width = (max(1, round(side * scale)) for side in image.shape)
-    method = Image.Resampling.BOX if scale <= 0.5 else Image.Resampling.BILINEAR
-    return np.asarray(Image.fromarray(image).resize((width, height), method))
-
-
-def _paste(image: Floats, shape: Size, centre: Array, backdrop: float) -> Floats:
-    """Put a point of an image as near the middle of a frame as it goes without being cut."""
-    top, left = (
-        min(max(int(side / 2 - place + 0.5), 0), side - length)
-        for side, place, length in zip(shape, centre, image.shape, strict=True)
-    )
-    frame = np.full(shape, backdrop, np.float32)
-    frame[top : top + image.shape[0], left : left + image.shape[1]] = image
-    return frame
+def _without_margin(picture: Floats) -> Floats:
+    inside = picture != picture[0, 0]
+    if border_of(inside).any() or not inside.any():
+        return picture
+    rows, columns = np.flatnonzero(inside.any(axis=1)), np.flatnonzero(inside.any(axis=0))
+    return np.ascontiguousarray(picture[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])

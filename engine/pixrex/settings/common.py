@@ -67,6 +67,18 @@ class DataSettings(Declared):
             form="HEIGHTxWIDTH, such as 16x15",
         ),
     ] = None
+    crop: Annotated[
+        bool | None,
+        about("Data", "Crop each glyph to its ink, or keep its size and place. Unset: by trial."),
+    ] = None
+    polarity: Annotated[
+        Literal["ink", "either", "keep"] | None,
+        about(
+            "Data",
+            "Find the ink, dark or light; count each image's negative too; or keep dark and light. "
+            "Unset: by trial.",
+        ),
+    ] = None
     limit: Annotated[
         int | None, about("Data", "Train on a stratified sample of this many rows.", ge=2)
     ] = None

@@ -8,8 +8,7 @@ import numpy as np
 from pixrex.data.dataset import square_shape
 from pixrex.data.schema import InputSchema, Role, SideColumn, Size
 from pixrex.errors import DataError
-from pixrex.io.inputs import find_columns
-from pixrex.io.source import Request, plain_name
+from pixrex.io.source import Request, find_columns, plain_name
 from pixrex.io.tables.cells import Table
 from pixrex.io.tables.label_column import (
     LABEL_NAMES,

@@ -74,11 +74,10 @@ class DrawingSheet(ModalScreen[None]):
         if not ink.any():
             return None
         model = self._model
-        normalizer = model.schema.normalizer
-        margin = 2 if normalizer and normalizer.glyphs else 0  # shows which tone is the background
+        margin = 2 if model.schema.finds_ink else 0  # shows which tone is the background
         pixels = np.kron(np.pad(ink, margin), np.full((ZOOM, ZOOM), 255)).astype(np.uint8)
         rows = rows_from(Image.fromarray(pixels), model.schema)
-        (target,), (scores,) = model.classifier.decide(model.transform(rows, n_jobs=1))
+        (target,), (scores,) = model.classifier.decide(model.features.transform(rows, 1))
         return _Guess(rows[0], target, scores)
 
     def _take(self, guess: _Guess | None) -> None:
