@@ -109,3 +109,14 @@ def test_simplified_regexes_match_identically():
 )
 def test_simplified_forms(regex, simple):
     assert simplify(regex) == simple
+
+
+def test_a_regex_may_name_its_own_scan():
+    images = np.random.default_rng(0).random((20, 5, 7)) < 0.5
+    written = ["10+1@columns", "10+1", Pattern("10+1", "flat")]
+    lines = [(image.T, image, [image.ravel()]) for image in images]
+    expected = [
+        [sum(len(re.findall("10+1", as_text(line))) for line in scan) for scan in scans]
+        for scans in lines
+    ]
+    assert count_matches(written, images, scan="rows").tolist() == expected

@@ -18,6 +18,7 @@ from pixrex.runs.store.history import History, Record
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import with_preset
 from pixrex.storage import write_document
+from tests.cli.calling import output, refusal
 from tests.runs.breaks import broken_off, interrupt_after
 from tests.runs.samples import TINY, contents, outcome, tiny, write_strokes
 
@@ -257,3 +258,11 @@ def test_a_half_written_line_is_not_history(tiny_runs, tmp_path):
     assert folder.history.latest() == records[-1]
     folder.history.cut_back(5)
     assert folder.history.size() == offset
+
+
+def test_a_run_is_resumed_on_other_jobs_to_the_same_result(tiny_runs, strokes_csv, tmp_path):
+    folder = broken_off(tiny("evolve", strokes_csv), tmp_path / "run")
+    assert "jobs cannot be 'many'" in refusal("resume", folder.path, "--jobs", "many")
+    output("resume", folder.path, "--jobs", 2)
+    assert folder.settings().jobs == 2
+    assert outcome(folder.path) == outcome(tiny_runs["evolve"])

@@ -25,7 +25,7 @@ class Calibration:
     knots: tuple[float, ...] = ()  # the scores at which one piece ends and the next begins
 
     @classmethod
-    def fit(cls, scores: Floats, targets: Integers, pieces: int | None = None) -> Self:
+    def fit(cls, scores: Floats, targets: Integers) -> Self:
         """The curve under which held-out rows, with these scores, are likeliest.
 
         As in Platt's method, a label is believed only as far as the number of rows warrants. So a
@@ -34,7 +34,7 @@ class Calibration:
         from scipy.optimize import minimize
 
         count, classes = scores.shape
-        pieces = pieces or min(_MOST_PIECES, 1 + count // _ROWS_A_PIECE)
+        pieces = min(_MOST_PIECES, 1 + count // _ROWS_A_PIECE)
         leading = np.sort(scores, axis=1)[:, -2:]
         knots = np.unique(np.quantile(leading, np.arange(1, pieces) / pieces))
         parts = _by_piece(scores, knots)
