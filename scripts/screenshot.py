@@ -10,7 +10,7 @@ from pixrex.matching.scans import Pattern
 from pixrex.runs.process.commands import stop_run
 from pixrex.settings.evolve import EvolveSettings
 from pixrex_app.explorer.app import Explorer
-from pixrex_app.explorer.state.session import Session, bank_pattern
+from pixrex_app.explorer.state.session import Session
 
 PICTURE = Path(__file__).parent.parent / "docs" / "explorer.svg"
 SIZE = (112, 38)
@@ -37,7 +37,7 @@ async def photograph(session: Session) -> str:
     async with app.run_test(size=SIZE) as pilot, asyncio.timeout(120):
         while not (session.overlay and session.run.status.state == "paused"):
             await pilot.pause(0.2)
-        session.chosen = max(map(bank_pattern, session.bank), key=legibility)
+        session.chosen = max(session.bank, key=legibility)
         app.sync()
         await pilot.pause(0.5)
         return app.export_screenshot(simplify=True)

@@ -22,9 +22,7 @@ def shelf(tmp_path_factory):
 def finished(shelf):
     """A regex run on two islands, which tests only read."""
     values = TINY | {"generations": 12, "islands": 2, "thresholds": [8], "straighten": False}
-    return RunFolder.open(
-        start_run(EvolveSettings.checked(values), shelf / "regexes").as_json()["run"]
-    )
+    return RunFolder.open(start_run(EvolveSettings.checked(values), shelf / "regexes").run)
 
 
 @pytest.fixture(scope="session")
@@ -34,4 +32,4 @@ def wine(shelf, tmp_path_factory):
     frame["target"] = frame["target"].map({0: "[red]", 1: "[/]", 2: "[@click=quit]"})
     frame.to_csv(path := tmp_path_factory.mktemp("data") / "wine.csv", index=False)
     settings = SelectSettings(data=str(path), generations=5, population=10, jobs=1)
-    return RunFolder.open(start_run(settings, shelf / "wine").as_json()["run"])
+    return RunFolder.open(start_run(settings, shelf / "wine").run)

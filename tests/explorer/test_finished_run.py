@@ -91,7 +91,7 @@ async def test_digits_shows_the_training_images_as_strings(finished):
         await user.press("v")
         await user.sees(f"3  {mean:.1f} each")
         await user.press("v")
-        await user.sees(f"2. {re.escape(finished.result().as_json()['patterns'][1]['regex'])} ")
+        await user.sees(f"2. {re.escape(finished.result().findings.patterns[1].regex)} ")
 
 
 @synchronous

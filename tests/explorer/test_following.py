@@ -29,7 +29,7 @@ def test_a_follower_keeps_up_with_a_run_that_is_cut_back_extended_and_deleted(fi
     resume_run(folder, 14)
     assert follower.poll()
     assert follower.curves.records == folder.history.records()
-    assert follower.result["generations"] == follower.latest.number == 14
+    assert follower.result.generations == follower.latest.number == 14
     folder.history.cut_back(5)
     assert follower.poll() and follower.latest.number == 4
     shutil.rmtree(folder.path)

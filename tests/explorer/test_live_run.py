@@ -53,7 +53,7 @@ async def test_a_steered_run_is_repeated_by_its_command(tmp_path):
         pixrex, [*shlex.split(command)[1:], "--out", str(tmp_path / "again")]
     )
     assert again.exit_code == 0
-    assert RunFolder.open(tmp_path / "again").result().as_json()["patterns"] == result["patterns"]
+    assert RunFolder.open(tmp_path / "again").result().findings.patterns == result.findings.patterns
 
 
 @synchronous

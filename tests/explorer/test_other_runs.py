@@ -16,12 +16,12 @@ from tests.runs.samples import CONTROL_LABELS, ESCAPED_LABELS
 
 @synchronous
 async def test_a_size_of_the_front_is_chosen_and_saved(wine, tmp_path):
-    point = wine.result().as_json()["front"][1]
-    names = [wine.setup().names[index] for index in point["selected_indices"]]
+    point = wine.result().findings.front[1]
+    names = [wine.setup().names[index] for index in point.selected_indices]
     async with opened(wine.path) as user:
         await user.sees(r"\[/bold\] ")
         await user.press("down", "down")
-        await user.sees(f"Kept: {point['size']} of 13")
+        await user.sees(f"Kept: {point.size} of 13")
         assert {line.split()[0] for line in user.panel("#mask") if "1.00" in line} == set(names)
         await user.press("enter")
         await user.sees("Save the model of size")
@@ -74,9 +74,7 @@ async def test_runs_are_listed_compared_and_opened(shelf, finished, wine):
         await user.press("c", "down", "c")
         await user.sees("A: .* B: ")
         accuracies = re.search(r"test accuracy +(\S+) +(\S+)", user.text).groups()
-        assert set(accuracies) == {
-            f"{run.result().as_json()['test_accuracy']:.2%}" for run in (finished, wine)
-        }
+        assert set(accuracies) == {f"{run.result().test_accuracy:.2%}" for run in (finished, wine)}
         await user.press("escape", "enter")
         await user.sees("Generation (12 of 12|5 of 5)")
 

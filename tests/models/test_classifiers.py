@@ -5,11 +5,11 @@ from sklearn.datasets import load_digits
 from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge as ExactKernelRidge
 from sklearn.linear_model import Ridge, RidgeClassifierCV
-from sklearn.metrics import balanced_accuracy_score, confusion_matrix
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
 
 from pixrex.models import kernel_ridge, solving, svm
-from pixrex.models.evaluation import Confusion, score_test
+from pixrex.models.evaluation import score_test
 from pixrex.models.kernel_ridge import KernelRidge
 from pixrex.models.linear import Linear
 from pixrex.models.tuning import tune
@@ -110,4 +110,3 @@ def test_scores_agree_with_scikit_learn_and_scipy():
     interval = binomtest(int((truth == predicted).sum()), 200).proportion_ci(method="wilson")
     assert scores["balanced_accuracy"] == pytest.approx(balanced_accuracy_score(truth, predicted))
     assert scores["test_interval"] == pytest.approx(list(interval))
-    assert np.array_equal(Confusion.of(truth, predicted).counts, confusion_matrix(truth, predicted))

@@ -39,7 +39,7 @@ def command(out: str | None, as_json: bool, **flags: Any) -> None:
 
     source = source_run(settings)
     with run_progress() as progress:
-        if source and settings.size and source.manifest()["kind"] == SelectSettings.kind:
+        if source and settings.size and isinstance(source.settings(), SelectSettings):
             if others := ", ".join(sorted(given(flags).keys() - {"data", "size"})):
                 raise SettingsError(f"--size reuses the run's search. Leave out {others}.")
             result = resize_run(source, settings.size, out, progress)

@@ -215,7 +215,7 @@ class Explorer(App[None]):
     async def _open(self, session: Session | None) -> None:
         old_tabs, self._tabs = self._tabs, {}
         self.session, self._monitor = session, Monitor(self, session) if session else None
-        await self.action_show(session.run.settings.kind if session else "runs")
+        await self.action_show(session.view.home_tab if session else "runs")
         for tab in old_tabs.values():
             self.uninstall_screen(tab)
             await tab.remove()

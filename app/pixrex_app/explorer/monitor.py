@@ -5,10 +5,10 @@ import sys
 
 from textual.app import App
 
-from pixrex.arrays import Json
 from pixrex.errors import PixrexError
 from pixrex.runs.process.status import Status
 from pixrex.runs.store.folder import load_model
+from pixrex.runs.store.result import Result
 from pixrex_app.explorer.host import host_of
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.background import Background
@@ -25,7 +25,7 @@ class Monitor:
         self._app, self._host, self._session = app, host_of(app), session
         self._status = Status("starting")
         self._wants_overlay = True
-        self._loaded_for: Json | None = None  # the result whose model was last asked for
+        self._loaded_for: Result | None = None  # the result whose model was last asked for
         self._loader: Background[None] = Background(app, lambda _: self._host.sync())
 
     def poll(self) -> bool:
@@ -76,7 +76,7 @@ class Monitor:
         signal = session.remote.killed_by() if session.remote else None
         cause = f"Its process was ended by {signal}." if signal else status.message
         if session.run.latest is None and status.state == "failed":
-            ways = [way for way, tab in _WAYS_OUT.items() if tab != session.run.settings.kind]
+            ways = [way for way, tab in _WAYS_OUT.items() if tab != session.view.home_tab]
             question = Question("The run could not start", cause, ways)
         else:
             text = f"{cause}\n\nIt can go on from its last checkpoint, to the same result."

@@ -51,7 +51,7 @@ def line_plot(
     if cursor is not None:
         area.rule(cursor)
     for number in reversed(range(len(series))):
-        area.line(*points[number], number, _colour(series[number], number))
+        area.line(*points[number], number, _colour(number))
 
     upright, tick, corner, level, flag = "|++-^" if ascii else "│┤└─▲"
     lines = [
@@ -71,7 +71,7 @@ def line_plot(
 def legend(series: Sequence[Series], *, ascii: bool = False) -> Text:
     """The stroke and name of each series that has a name."""
     return Text("  ").join(
-        Text.assemble((_stroke(number, ascii), _colour(each, number)), " ", each.name)
+        Text.assemble((_stroke(number, ascii), _colour(number)), " ", each.name)
         for number, each in enumerate(series)
         if each.name
     )
@@ -185,8 +185,8 @@ def _scale(values: Floats, limits: tuple[float, float], steps: int) -> Integers:
     return places.clip(0, steps - 1).astype(int)
 
 
-def _colour(series: Series, number: int) -> str:
-    return series.colour or _COLOURS[number % len(_COLOURS)]
+def _colour(number: int) -> str:
+    return _COLOURS[number % len(_COLOURS)]
 
 
 def _stroke(number: int, ascii: bool) -> str:

@@ -39,11 +39,8 @@ def report_text(report: Report, patterns: int, console: Console) -> list[Rendera
 def _overview(report: Report) -> RenderableType:
     notes = [Text(f"note: {note}", "dim") for note in report.notes]
     if report.result is not None:
-        return Group(summary(report.result), *notes)
-    found = report.found
-    names = found.get("selected") or [
-        f"{entry['regex']}@{entry['scan']}" for entry in found.get("patterns", [])
-    ]
+        return Group(summary(report.view), *notes)
+    names = report.view.kept
     so_far = Text.assemble("So far: ", (listed(names, SHOWN_FEATURES), "cyan"))
     return Group(Text(report.how_far), *[so_far] * bool(names), *notes)
 
@@ -63,36 +60,38 @@ def _curves(report: Report, look: Look, width: int) -> Iterator[Section]:
 
 def _confusion(report: Report, width: int) -> Iterator[Section]:
     """The matrix if it fits the width, and otherwise its largest mistakes."""
-    if not report.confusion:
+    confusion = report.confusion
+    if not confusion.counts:
         return
-    labels = report.confused_labels
-    digits = len(str(max(report.confusion.values())))
-    widths = [max(digits, cell_len(escaped(label))) + 2 for label in labels]
+    labels = list(map(escaped, confusion.labels))
+    digits = len(str(max(confusion.counts.values())))
+    widths = [max(digits, cell_len(label)) + 2 for label in labels]
     if sum(widths) + max(widths) <= width:
-        table = plain_table("", *map(str, labels), right=tuple(range(1, len(labels) + 1)))
-        for label in labels:
-            counts = [(report.confusion[label, other], label == other) for other in labels]
+        table = plain_table("", *labels, right=tuple(range(1, len(labels) + 1)))
+        for row, label in enumerate(labels):
+            counts = (confusion.counts[row, column] for column in range(len(labels)))
             cells = [
-                Text(str(count), "" if is_right else "bold red") if count else Text(".", "dim")
-                for count, is_right in counts
+                Text(str(count), "bold red" * (row != column)) if count else Text(".", "dim")
+                for column, count in enumerate(counts)
             ]
-            table.add_row(Text(escaped(label), "bold"), *cells)
+            table.add_row(Text(label, "bold"), *cells)
         yield "Confusion matrix: labels down, predictions across", table
-    elif mistakes := report.mistakes:
+    elif mistakes := confusion.mistakes:
         table = plain_table("label", "prediction", "test rows", right=(2,))
-        for label, prediction, count in mistakes[:SHOWN_MISTAKES]:
-            table.add_row(Text(escaped(label)), escaped(prediction), f"{count:,}")
+        for truth, prediction, count in map(confusion.entry, mistakes[:SHOWN_MISTAKES]):
+            table.add_row(str(truth), str(prediction), f"{count:,}")
         yield "Commonest confusions", Group(table, *_rest(len(mistakes) - SHOWN_MISTAKES))
 
 
 def _classes(report: Report, look: Look) -> Iterator[Section]:
-    if not (shown := report.per_class(SHOWN_CLASSES)):
+    if report.result is None:
         return
     table = plain_table("class", "test rows", "accuracy", "", right=(1, 2))
+    shown = report.per_class(SHOWN_CLASSES)
     for row in shown:
-        share = Text(bar(row["accuracy"], 24, ascii=look.ascii), "cyan")
-        table.add_row(escaped(row["label"]), f"{row['n_test']:,}", f"{row['accuracy']:.1%}", share)
-    more = len(report.found["per_class"]) - len(shown)
+        share = Text(bar(row.accuracy, 24, ascii=look.ascii), "cyan")
+        table.add_row(escaped(row.label), f"{row.n_test:,}", f"{row.accuracy:.1%}", share)
+    more = len(report.result.per_class) - len(shown)
     yield "Weakest classes" if more else "By class", Group(table, *_rest(more))
 
 
@@ -102,14 +101,14 @@ def _weights(report: Report, look: Look) -> Iterator[Section]:
 
 
 def _patterns(report: Report, count: int, look: Look, width: int) -> Iterator[Section]:
-    if report.shape is None or not (entries := report.found.get("patterns", [])[:count]):
+    if report.shape is None or not (entries := report.view.bank[:count]):
         return
     across = max(1, (width + GAP) // (look.size(report.shape)[0] + GAP))
     parts: list[RenderableType] = [legend(look)]
     for entry in entries:
         examples = report.examples(entry, min(SHOWN_EXAMPLES, max(2, across)))
         cards = [(f"{each.label}: {each.matches}", each.codes) for each in examples]
-        name = Text(f"{entry['regex']}@{entry['scan']}", "bold cyan")
+        name = Text(str(entry.pattern), "bold cyan")
         parts += ["", name, gallery(cards, look, width)]
     yield "Patterns on training images (class: matches)", Group(*parts)
 

@@ -4,62 +4,61 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from pixrex.arrays import Json
-from pixrex.models.evaluation import wilson_interval
+from pixrex.runs.store.result import Result
 from pixrex.wording import counted
-from pixrex_app.render.selection import selection_found
 from pixrex_app.render.tables import plain_table
-from pixrex_app.views.accuracy import accuracy_rows
+from pixrex_app.views.accuracy import accuracy_table, early_end, weakest_classes
+from pixrex_app.views.blocks import Block, Paragraph
 from pixrex_app.views.escapes import escaped
+from pixrex_app.views.kinds import AnyRunView
 
-SHOWN_PATTERNS = 10
+SHOWN_CLASSES = 3
 
 
-def summary(result: Json) -> RenderableType:
+def summary(view: AnyRunView) -> RenderableType:
     """The accuracy beside its baselines, and what was found."""
+    result = view.result
+    assert result is not None
     headline = (
-        f"{counted(result['generations'], 'generation')}, "
-        f"{counted(result['evaluations'], 'evaluation')}, "
-        f"{result['seconds']:.1f} s; "
-        f"{result['n_train']:,} training and {result['n_test']:,} test rows"
+        f"{counted(result.generations, 'generation')}, "
+        f"{counted(result.evaluations, 'evaluation')}, "
+        f"{result.seconds:.1f} s; "
+        f"{result.n_train:,} training and {result.n_test:,} test rows"
     )
-    if result["stop_reason"] not in ("generations", "complete"):
-        headline += f"; ended by: {result['stop_reason']}"
-    is_selection = result["kind"] == "select"
-    found = (
-        selection_found(result, plain_table()) if is_selection else _patterns(result["patterns"])
-    )
-    return Group(Text(headline), "", _accuracies(result), *_by_class(result), "", found)
+    if cause := early_end(result):
+        headline += f"; ended by: {cause}"
+    found = map(block_text, view.describe())
+    return Group(Text(headline), "", _accuracies(view), "", _by_class(result), "", *found)
 
 
-def _accuracies(result: Json) -> Table:
-    table = plain_table("features", "test accuracy", "95% interval", right=(1,))
-    for index, (name, share) in enumerate(accuracy_rows(result)):
-        if share is None:
-            table.add_row(name, "skipped", "add --baselines to score it", style="dim")
-        else:
-            digits = 1 if result["n_test"] < 1000 else 2
-            low, high = wilson_interval(share, result["n_test"])
-            cells = f"{share:.{digits}%}", f"{low:.{digits}%} to {high:.{digits}%}"
-            table.add_row(name, *cells, style="" if index else "bold")
+def block_text(block: Block) -> RenderableType:
+    if isinstance(block, Paragraph):
+        words, names, ending = map(escaped, (block.words, block.names, block.ending))
+        return Text.assemble(words, (names, "cyan"), ending, style="dim" * block.faint)
+    table = plain_table(*block.headings, right=block.right)
+    for place, row in enumerate(block.rows):
+        cells = (Text(escaped(cell), "cyan" * (at == block.names)) for at, cell in enumerate(row))
+        table.add_row(*cells, style="bold" * (place == block.chosen))
     return table
 
 
-def _by_class(result: Json) -> list[RenderableType]:
+def _accuracies(view: AnyRunView) -> Table:
+    table = plain_table("features", "test accuracy", "95% interval", right=(1,))
+    for index, (name, accuracy) in enumerate(accuracy_table(view).items()):
+        if accuracy is None:
+            table.add_row(name, "skipped", "add --baselines to score it", style="dim")
+        else:
+            interval = f"{accuracy.low} to {accuracy.high}"
+            table.add_row(name, accuracy.share, interval, style="" if index else "bold")
+    return table
+
+
+def _by_class(result: Result) -> Text:
     """Balanced accuracy and the weakest classes, which plain accuracy can hide."""
-    weakest = sorted(result["per_class"], key=lambda row: row["accuracy"])[:3]
     named = [
-        f"{escaped(row['label'])} ({row['accuracy']:.0%} of {row['n_test']})"
-        for row in weakest
-        if row["accuracy"] < 1
+        f"{escaped(each.label)} ({each.accuracy:.0%} of {each.n_test})"
+        for each in weakest_classes(result, SHOWN_CLASSES)
+        if each.accuracy < 1
     ]
-    line = f"Balanced accuracy {result['balanced_accuracy']:.1%}."
-    return ["", Text(f"{line} Weakest classes: {', '.join(named)}." if named else line)]
-
-
-def _patterns(patterns: list[Json]) -> RenderableType:
-    table = plain_table("regex", "scan", "fitness", right=(2,))
-    for pattern in patterns[:SHOWN_PATTERNS]:
-        table.add_row(Text(pattern["regex"], "cyan"), pattern["scan"], f"{pattern['fitness']:.3f}")
-    more = len(patterns) - SHOWN_PATTERNS
-    return Group(table, Text(f"and {more} more", "dim")) if more > 0 else table
+    line = f"Balanced accuracy {result.balanced_accuracy:.1%}."
+    return Text(f"{line} Weakest classes: {', '.join(named)}." if named else line)

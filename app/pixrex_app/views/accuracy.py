@@ -1,28 +1,44 @@
 """A finished run's test accuracy, beside its baselines."""
 
-from pixrex.arrays import Json
-from pixrex.wording import counted
+from typing import NamedTuple
 
-_BASELINES = {
-    "baseline_accuracy": "raw pixels",
-    "top_half_accuracy": "their top half",
-    "random_accuracy": "as many random patterns",
-}
+from pixrex.models.evaluation import wilson_interval
+from pixrex.runs.store.result import ClassResult, Result
+from pixrex_app.views.kinds import AnyRunView
 
 
-def accuracy_rows(result: Json) -> list[tuple[str, float | None]]:
-    """The run's test accuracy and then its baselines, by name. None stands for skipped."""
-    if result["kind"] == "select":
-        return selection_rows(result)
-    own = counted(len(result["patterns"]), "evolved pattern")
-    baselines = [(name, result[key]) for key, name in _BASELINES.items() if key in result]
-    return [(own, result["test_accuracy"]), *baselines]
+class Accuracy(NamedTuple):
+    """A share of the test rows and its 95% interval, with the digits that their number earns."""
+
+    share: str
+    low: str
+    high: str
+    mistakes: int
+
+    @classmethod
+    def of(cls, share: float, rows: int) -> "Accuracy":
+        digits = 1 if rows < 1000 else 2
+        written, low, high = (
+            f"{each:.{digits}%}" for each in (share, *wilson_interval(share, rows))
+        )
+        return cls(written, low, high, round((1 - share) * rows))
 
 
-def selection_rows(result: Json) -> list[tuple[str, float | None]]:
-    """The test accuracy of the selection and of all the features, by name."""
-    noun = "patterns" if "patterns" in result else "features"
-    return [
-        (f"{len(result['selected']):,} selected", result["test_accuracy"]),
-        (f"all {len(result['weights']):,} {noun}", result["baseline_accuracy"]),
-    ]
+def accuracy_table(view: AnyRunView) -> dict[str, Accuracy | None]:
+    """The model and then its baselines, by name. None stands for skipped."""
+    if (result := view.result) is None:
+        return {}
+    return {
+        name: None if share is None else Accuracy.of(share, result.n_test)
+        for name, share in view.accuracies(result).items()
+    }
+
+
+def weakest_classes(result: Result, most: int) -> list[ClassResult]:
+    """The weakest first, and of equals the one with the most test rows."""
+    return sorted(result.per_class, key=lambda each: (each.accuracy, -each.n_test))[:most]
+
+
+def early_end(result: Result) -> str:
+    """What ended a run before its time, if anything did."""
+    return "" if result.stop_reason in ("generations", "complete") else result.stop_reason

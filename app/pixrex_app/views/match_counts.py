@@ -15,10 +15,11 @@ from pixrex.io.loading import load_dataset
 from pixrex.matching.automaton import compile_regexes
 from pixrex.matching.counting import count_matches
 from pixrex.matching.scans import Pattern
-from pixrex.preprocessing.binarize import middle_level, spread_thresholds
+from pixrex.patterns.feature_map import FeatureMap
 from pixrex.runs.store.folder import source_run
 from pixrex.settings.common import DataSettings
 from pixrex.wording import listed
+from pixrex_app.views.binarizer import Binarizer
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,11 @@ class MatchCounts:
         if threshold is not None and not math.isfinite(threshold):
             raise SettingsError(f"threshold cannot be {threshold}. It must be a number.")
         compile_regexes([pattern.regex])  # a bad regex is refused before the data is read
-        rows, images, middle = _load(settings)
-        threshold = middle if threshold is None else threshold
-        ink = images > np.float64(threshold)
+        rows, feature_map = _load(settings)
+        binarizer = Binarizer.of(rows, feature_map)
+        ink = binarizer.ink(rows.values, threshold)
         counts = count_matches(pattern.regex, ink, scan=pattern.scan)[:, 0]
-        return cls(pattern, threshold, rows.labels, ink, counts)
+        return cls(pattern, binarizer.level(threshold), rows.labels, ink, counts)
 
     @cached_property
     def by_class(self) -> list[Json]:
@@ -74,14 +75,10 @@ class MatchCounts:
         return np.asarray(rows[np.sort(chosen)])
 
 
-def _load(settings: DataSettings) -> tuple[Dataset, Array, float]:
-    """The rows, their images as regexes see them, and the threshold that suits them."""
-    if folder := source_run(settings):
-        if (split := folder.split()) is None:
-            raise RunError(f"{folder.path} has no data yet. First: {folder.command('resume')}")
-        rows = split.train
-        if feature_map := folder.feature_map():
-            return rows, feature_map.prepare(rows.values), feature_map.middle_threshold
-    else:
-        rows = load_dataset(settings)
-    return rows, rows.images, middle_level(spread_thresholds(rows.values))
+def _load(settings: DataSettings) -> tuple[Dataset, FeatureMap | None]:
+    """The rows, and if they are a run's, how its regexes see them."""
+    if (folder := source_run(settings)) is None:
+        return load_dataset(settings), None
+    if (split := folder.split()) is None:
+        raise RunError(f"{folder.path} has no data yet. First: {folder.command('resume')}")
+    return split.train, folder.feature_map()

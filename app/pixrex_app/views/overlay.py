@@ -4,53 +4,37 @@ import math
 
 import numpy as np
 
-from pixrex.arrays import Array, Bools, Floats, Integers
+from pixrex.arrays import Array, Floats, Integers
 from pixrex.data.splits import Split, rank_in_class
 from pixrex.matching.scans import Pattern
 from pixrex.matching.spans import Matches
 from pixrex.patterns.feature_map import FeatureMap
-from pixrex.preprocessing.binarize import spread_thresholds
-from pixrex_app.views.matches import EMPTY_MATCH, INK, mark, pixel_codes
+from pixrex_app.views.binarizer import Binarizer
+from pixrex_app.views.matches import EMPTY_MATCH, INK, pixel_codes
 
 THRESHOLD_STEPS = 16  # from the lowest value to the highest
 HEAT_IMAGES, HEAT_PIXELS = 256, 2**18  # the most of each class
 
 
 class MatchOverlay:
-    """Binarizes rows and marks matches on them."""
+    """A pattern's matches on a run's training images: in one of them, and over a class."""
 
     def __init__(self, split: Split, feature_map: FeatureMap | None) -> None:
         self.split = split
         self.shape = split.train.shape
         sample = split.train.values[:: 1 + len(split.train) // 2000]
         self._low, self._high = float(sample.min()), float(sample.max())
-        # A selection of pixels has no feature map, as it binarizes nothing itself.
-        self.feature_map = feature_map or FeatureMap(
-            self.shape, spread_thresholds(sample), "image", 1, False
-        )
+        self.binarizer = Binarizer.of(split.train, feature_map)
         # Of the training rows: the first of every class, then the second, and so on.
         self.order = np.lexsort((split.targets, rank_in_class(split.targets)))
-        self.marked(sample[:1], Pattern("1", "rows"), None)  # compiles the kernels
-
-    def level(self, threshold: float | None) -> float:
-        return self.feature_map.middle_threshold if threshold is None else threshold
+        self.binarizer.marked(sample[:1], Pattern("1", "rows"), None)  # compiles the kernels
 
     def moved(self, threshold: float | None, steps: int) -> float:
         """A threshold some steps higher, within the range of the values."""
         step = (self._high - self._low) / THRESHOLD_STEPS
         step = round(step) if step >= 1 else step
-        level = self.level(threshold) + steps * step
-        return level if self._low <= level < self._high else self.level(threshold)
-
-    def ink(self, values: Array, threshold: float | None) -> Bools:
-        return self.feature_map.prepare(values) > np.float64(self.level(threshold))
-
-    def marked(
-        self, values: Array, pattern: Pattern | None, threshold: float | None
-    ) -> tuple[Integers, Integers]:
-        """Pixel codes for `grids`, and each image's count of matches."""
-        ink = self.ink(values, threshold)
-        return mark(pattern, ink) if pattern else (pixel_codes(ink), np.zeros(len(ink), int))
+        level = self.binarizer.level(threshold) + steps * step
+        return level if self._low <= level < self._high else self.binarizer.level(threshold)
 
     def check(self, pattern: Pattern) -> None:
         """Raise RegexError if a pattern cannot be matched on these images."""
@@ -60,7 +44,7 @@ class MatchOverlay:
         self, values: Array, pattern: Pattern | None, threshold: float | None
     ) -> tuple[Integers, Integers, int]:
         """Of one image: each pixel's code, which match it is in (0 if none), and the count."""
-        ink = self.ink(values[None], threshold)
+        ink = self.binarizer.ink(values[None], threshold)
         if pattern is None:
             return pixel_codes(ink).ravel(), np.zeros(ink.size, int), 0
         matches = Matches(pattern, ink)
@@ -77,5 +61,5 @@ class MatchOverlay:
         rows = self.rows_of(target)
         most = min(HEAT_IMAGES, HEAT_PIXELS // math.prod(self.shape)) or 1
         values = self.split.train.values[rows[:: math.ceil(len(rows) / most)]]
-        codes, counts = self.marked(values, pattern, threshold)
+        codes, counts = self.binarizer.marked(values, pattern, threshold)
         return (codes % EMPTY_MATCH > INK).mean(axis=0), float(counts.mean())

@@ -1,6 +1,5 @@
 """All that a report says about a run, whatever form it takes."""
 
-from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,18 +9,21 @@ from pixrex.arrays import Array, Floats, Integers, Json
 from pixrex.errors import RunError
 from pixrex.runs.process.status import read_status
 from pixrex.runs.store.folder import PREDICTIONS, RESULT, SETUP, RunFolder
-from pixrex.selection.packing import unpack_weights
+from pixrex.runs.store.result import ClassResult
 from pixrex.settings.kinds import as_command, untimed
 from pixrex.storage import blaming
-from pixrex_app.views.curves import Curve, Series
-from pixrex_app.views.matches import mark
+from pixrex.training.findings import BankPattern
+from pixrex_app.views.accuracy import weakest_classes
+from pixrex_app.views.confusion import Confusion
+from pixrex_app.views.curves import HISTORY_CURVES, Curve, front_curve, history_curve
+from pixrex_app.views.kinds import AnyRunView, run_view
 
 
 class Example(NamedTuple):
     """A training image with one pattern's matches marked."""
 
     label: str
-    codes: Integers  # as `grids` draws them
+    codes: Integers  # of its pixels
     matches: int
 
 
@@ -32,16 +34,28 @@ class Report:
         self.folder = folder
         self.status = read_status(folder)
         self.settings = folder.settings()
-        result = folder.result()
-        self.result = None if result is None else result.as_json()
+        self.result = folder.result()
         self.records = folder.history.records()
         self.split = folder.split()
+
+    @cached_property
+    def view(self) -> AnyRunView:
+        """The result, or else the result so far."""
+        if self.result is not None:
+            return run_view(self.settings, result=self.result)
+        history, setup = self.folder.history, self.folder.setup()
+        numbers = history.snapshot_numbers()
+        view = run_view(
+            self.settings, setup, history.snapshot(numbers[-1]) if setup and numbers else None
+        )
+        with blaming(self.folder.path / SETUP):
+            _ = view.findings  # a setup that does not go with the snapshot fails here
+        return view
 
     @property
     def title(self) -> str:
         """What kind of run this is, and on what."""
-        doing = "Regex search" if self.settings.kind == "evolve" else "Feature selection"
-        return f"{doing} on {self.settings.data}, seed {self.settings.seed}"
+        return f"{self.view.title} on {self.settings.data}, seed {self.settings.seed}"
 
     @property
     def how_far(self) -> str:
@@ -63,32 +77,12 @@ class Report:
         return self.split.notes if self.split else ()
 
     @cached_property
-    def found(self) -> Json:
-        """The result; or else its patterns or weights, as far as the search has come."""
-        if self.result is not None:
-            return self.result
-        history, setup = self.folder.history, self.folder.setup()
-        numbers = history.snapshot_numbers()
-        if not (setup and numbers and (latest := history.snapshot(numbers[-1]))):
-            keys = ["selected", "selected_indices", "weights"]
-            return {key: [] for key in (["patterns"] if self.settings.kind == "evolve" else keys)}
-        with blaming(self.folder.path / SETUP):
-            return _found_so_far(latest.details, setup.model_dump())
-
-    @cached_property
     def curves(self) -> list[Curve]:
         """Those that have any points."""
-        whole = "raw pixels" if self.settings.kind == "evolve" else "all features"
-        validation = self._series(validation="result so far", validation_baseline=whole)
-        is_residual = getattr(self.settings, "fitness", None) == "residual"
-        fitness = "Fitness: what a new pattern would add" if is_residual else "Fitness"
         changes = [record.generation for record in self.records if record.changes]
-        curves = [
-            Curve(fitness, self._series(best="best", median="median"), ".3g", changes),
-            Curve("Validation accuracy", validation, ".1%", changes),
-            Curve("Diversity", self._series(diversity="share of distinct genomes"), ".0%", changes),
-            Curve("Accuracy by number of features", self._front(), ".1%", [], "features"),
-        ]
+        curves = [history_curve(name, self.view, self.records, changes) for name in HISTORY_CURVES]
+        if (selection := self.view.selection) and len(selection.front) > 1:
+            curves.append(front_curve(selection.front))
         return [curve for curve in curves if curve.series]
 
     @cached_property
@@ -102,24 +96,10 @@ class Report:
             return predictions.reshape(self.split.test.labels.shape)
 
     @cached_property
-    def confusion(self) -> Counter[tuple[str | int, str | int]]:
-        """Test rows by label and prediction. It is sparse, as there may be thousands of classes."""
+    def confusion(self) -> Confusion:
         if self.predictions is None or self.split is None:
-            return Counter()
-        pairs = zip(self.split.test.labels.tolist(), self.predictions.tolist(), strict=True)
-        return Counter(sorted(pairs))
-
-    @property
-    def confused_labels(self) -> list[str | int]:
-        """The rows and columns of the confusion matrix."""
-        return sorted({label for pair in self.confusion for label in pair})
-
-    @property
-    def mistakes(self) -> list[tuple[str | int, str | int, int]]:
-        """Label, wrong prediction and count, commonest first."""
-        return [
-            (*pair, count) for pair, count in self.confusion.most_common() if len(set(pair)) > 1
-        ]
+            return Confusion(np.empty(0), np.empty(0))
+        return Confusion(self.split.test.labels, self.predictions)
 
     @property
     def shape(self) -> tuple[int, int] | None:
@@ -129,30 +109,30 @@ class Report:
     @property
     def pixel_weights(self) -> Floats | None:
         """A selection's weights on the pixel grid, if its features are pixels."""
-        if self.shape is None or "patterns" in self.found or not self.found["weights"]:
+        selection = self.view.selection
+        if self.shape is None or selection is None or not selection.are_columns:
             return None
         with blaming(self.folder.path / RESULT):
-            return np.reshape(self.found["weights"], self.shape)
+            return selection.weights.reshape(self.shape)
 
-    def per_class(self, most: int) -> list[Json]:
+    def per_class(self, most: int) -> list[ClassResult]:
         """Every class in order, or the weakest first if there are too many."""
-        classes: list[Json] = self.found.get("per_class", [])
-        if len(classes) <= most:
-            return classes
-        return sorted(classes, key=lambda row: (row["accuracy"], -row["n_test"]))[:most]
+        if self.result is None:
+            return []
+        classes = self.result.per_class
+        return classes if len(classes) <= most else weakest_classes(self.result, most)
 
-    def examples(self, entry: Json, most: int) -> list[Example]:
+    def examples(self, member: BankPattern, most: int) -> list[Example]:
         """A pattern on an image of each class, or of those that it matches most and least."""
-        from pixrex.matching.scans import Pattern  # with numba, which a table's report can spare
+        from pixrex_app.views.binarizer import Binarizer  # which a table's report can spare
 
         if self.split is None or (feature_map := self.folder.feature_map()) is None:
             return []
-        ranked = np.argsort(-np.array(entry["by_class"]), kind="stable")
+        ranked = np.argsort(-np.array(member.by_class), kind="stable")
         extremes = np.concatenate([ranked[: most - most // 2], ranked[len(ranked) - most // 2 :]])
         classes = np.sort(ranked) if len(ranked) <= most else extremes
-        images = feature_map.prepare(self.split.train.values[self._first_rows[classes]])
-        ink = images > np.float64(feature_map.middle_threshold)
-        codes, counts = mark(Pattern(entry["regex"], entry["scan"]), ink)
+        values = self.split.train.values[self._first_rows[classes]]
+        codes, counts = Binarizer(feature_map).marked(values, member.pattern)
         return list(map(Example, map(str, self.split.classes[classes]), codes, counts.tolist()))
 
     def as_json(self) -> Json:
@@ -171,54 +151,14 @@ class Report:
             "seconds": latest.seconds if latest else 0,
             "test_accuracy": None,
             "baseline_accuracy": None,
-            **({"train_score": None} if self.settings.kind == "select" else {}),
         }
-        confusion = [
-            {"label": label, "prediction": prediction, "count": count}
-            for (label, prediction), count in self.confusion.items()
-        ]
         history = [record._asdict() for record in self.records]
-        own = {"command": self.command, "confusion": confusion, "history": history}
-        return so_far | self.found | self.status._asdict() | own
+        own = {"command": self.command, "confusion": self.confusion.as_json(), "history": history}
+        found = self.result.as_json() if self.result else self.view.as_json()
+        return so_far | found | self.status._asdict() | own
 
     @cached_property
     def _first_rows(self) -> Integers:
         """[class]: its first training row."""
         assert self.split is not None
         return np.unique(self.split.train.labels, return_index=True)[1]
-
-    def _series(self, **names: str) -> list[Series]:
-        generations = np.array([record.generation for record in self.records])
-        columns = {
-            name: np.array([getattr(record, field) for record in self.records], float)
-            for field, name in names.items()
-        }
-        return [
-            Series(name, generations[known], values[known])
-            for name, values in columns.items()
-            if (known := np.isfinite(values)).any()
-        ]
-
-    def _front(self) -> list[Series]:
-        front = self.found.get("front", [])
-        return [
-            Series(name, [point["size"] for point in front], [point[key] for point in front])
-            for key, name in (("train_score", "training"), ("validation_accuracy", "validation"))
-            if len(front) > 1 and front[0][key] is not None
-        ]
-
-
-def _found_so_far(details: Json, setup: Json) -> Json:
-    if "bank" in details:
-        return {"patterns": sorted(details["bank"], key=lambda entry: -entry["fitness"])}
-    weights = unpack_weights(details["weights"])[:: setup["stride"]]
-    chosen = np.flatnonzero(weights).tolist()
-    found = {
-        "selected": [setup["names"][index] for index in chosen],
-        "selected_indices": chosen,
-        "weights": weights.tolist(),
-        "train_score": details["accuracy"],
-    }
-    if "patterns" in setup:
-        found["patterns"] = [setup["patterns"][index] for index in chosen]
-    return found

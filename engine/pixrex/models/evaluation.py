@@ -1,26 +1,12 @@
 """How good predictions are."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from pixrex.arrays import Array, Integers, Json
+from pixrex.arrays import Array, Json
 
 _Z_95 = 1.959964
-
-
-class Confusion(NamedTuple):
-    """How often each true label got each prediction."""
-
-    labels: Array
-    counts: Integers  # [true, predicted]
-
-    @classmethod
-    def of(cls, truth: Array, predicted: Array) -> "Confusion":
-        labels, codes = np.unique(np.concatenate([truth, predicted]), return_inverse=True)
-        pairs = codes[: len(truth)] * len(labels) + codes[len(truth) :]
-        return cls(labels, np.bincount(pairs, minlength=len(labels) ** 2).reshape(len(labels), -1))
 
 
 def accuracy(truth: Array, predicted: Array) -> float:

@@ -1,13 +1,14 @@
 """Following a run as it is written, in bounded memory and without write access."""
 
-from pixrex.arrays import Json
 from pixrex.data.splits import Split
 from pixrex.errors import RunError
 from pixrex.evolution.generation import Generation
 from pixrex.runs.process.status import Status, read_status
 from pixrex.runs.store.folder import MANIFEST, RunFolder
 from pixrex.runs.store.history import Record
+from pixrex.runs.store.result import Result
 from pixrex.storage import blaming
+from pixrex.training.findings import Setup
 
 MOST_POINTS = 512
 
@@ -48,8 +49,8 @@ class Follower:
         self.curves = Curves()
         self.latest: Generation | None = None
         self.split: Split | None = None
-        self.setup: Json | None = None
-        self.result: Json | None = None
+        self.setup: Setup | None = None
+        self.result: Result | None = None
         self._offset = 0
         self._manifest_stamp = (0, 0)
 
@@ -70,14 +71,10 @@ class Follower:
         # The status comes first, so that all that led up to it is read along with it.
         status = read_status(self.folder)
         self._read_settings()
-        if self.setup is None and (setup := self.folder.setup()):
-            self.setup = setup.model_dump()
+        self.setup = self.setup or self.folder.setup()
         self.split = self.split or self.folder.split()
         self._read_history()
-        if status.state != "finished":
-            self.result = None
-        elif self.result is None and (result := self.folder.result()):
-            self.result = result.as_json()
+        self.result = (self.result or self.folder.result()) if status.state == "finished" else None
         self.status = status
 
     def _read_settings(self) -> None:

@@ -4,9 +4,10 @@ import math
 import time
 from bisect import bisect_left
 from contextlib import suppress
+from operator import is_not
 from typing import TYPE_CHECKING, Self
 
-from pixrex.arrays import Array, Json
+from pixrex.arrays import Array
 from pixrex.errors import RunError
 from pixrex.evolution.generation import Generation, Member
 from pixrex.matching.scans import Pattern
@@ -15,6 +16,7 @@ from pixrex.runs.process.remote_control import RemoteControl
 from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.common import RunSettings
 from pixrex.settings.schedule import Change
+from pixrex_app.views.kinds import AnyRunView, run_view
 
 if TYPE_CHECKING:
     from pixrex.models.model import Model
@@ -48,6 +50,7 @@ class Session:
         self._replayed_at = 0.0
         self._leader: Pattern | None = None
         self._leader_since = -math.inf
+        self._view = run_view(self.run.settings)
         self._sent: dict[str, str] = {}
         self.poll()
 
@@ -72,10 +75,6 @@ class Session:
             with suppress(RunError):
                 session.take_remote(math.inf)
         return session
-
-    @property
-    def is_regex_run(self) -> bool:
-        return self.run.settings.kind == "evolve"
 
     @property
     def is_steering(self) -> bool:
@@ -105,16 +104,18 @@ class Session:
         return sorted(members, key=lambda one: math.inf if one.fitness is None else -one.fitness)
 
     @property
-    def admitted(self) -> list[Json]:
-        """The patterns that are kept, as of the generation in view or in the model."""
-        if self.run.result and not self.past:
-            return list(self.run.result.get("patterns", []))
-        return list(self.generation.details.get("bank", [])) if self.generation else []
+    def view(self) -> AnyRunView:
+        """What has been found: as of the generation in view, or in the model."""
+        run, old = self.run, self._view
+        sources = run.settings, run.setup, self.generation, None if self.past else run.result
+        if any(map(is_not, sources, (old.settings, old.setup, old.generation, old.result))):
+            self._view = run_view(*sources)
+        return self._view
 
     @property
-    def bank(self) -> list[Json]:
-        """The same, best first."""
-        return sorted(self.admitted, key=lambda entry: -entry.get("fitness", 0))
+    def bank(self) -> tuple[Pattern, ...]:
+        """Its patterns, best first."""
+        return tuple(member.pattern for member in self.view.bank)
 
     @property
     def pattern(self) -> Pattern | None:
@@ -174,7 +175,7 @@ class Session:
         elif verb == "Pause":
             self.take_remote(math.inf).pause()
         elif verb == "Go on":
-            self.view(math.inf)
+            self.look_at(math.inf)
             self.take_remote().go_on()
         elif verb == "Resume":
             self.resume()
@@ -185,12 +186,12 @@ class Session:
 
     def replay(self) -> None:
         """Show the kept generations in turn, from the first."""
-        self.view(0)
+        self.look_at(0)
         self.is_replaying, self._replayed_at = self.past is not None, time.monotonic()
 
     def resume(self, generations: int | None = None) -> None:
         self.take_remote().launch(generations)
-        self.view(math.inf)
+        self.look_at(math.inf)
 
     def step(self) -> None:
         """Move on by one generation, and wait there."""
@@ -208,9 +209,9 @@ class Session:
 
     def scrub(self, steps: int) -> None:
         """Look so many kept generations ahead, or back."""
-        self.view(self._neighbour(steps))
+        self.look_at(self._neighbour(steps))
 
-    def view(self, number: float) -> None:
+    def look_at(self, number: float) -> None:
         """Look at the kept generation that is nearest to a number, or follow the latest."""
         self._load(number)
         self.is_replaying, self._leader_since = False, -math.inf
@@ -247,21 +248,10 @@ class Session:
     def _follow_leader(self) -> bool:
         if time.monotonic() < self._leader_since + LEADER_SECONDS:
             return False
-        before = self._leader
-        if self.run.result and not self.past:
-            self._leader = next(map(bank_pattern, self.bank), None)
-        elif self.is_regex_run:
-            usable = (member.genome for member in self.members if member.fitness is not None)
-            self._leader = next(map(genome_pattern, usable), None)
+        before, view = self._leader, self.view
+        fittest = next((each for each in self.members if each.fitness is not None), None)
+        bred = view.genome(fittest.genome).pattern if fittest and not view.result else None
+        self._leader = bred or next(iter(self.bank), None)
         if self._leader != before:
             self._leader_since = time.monotonic()
         return self._leader != before
-
-
-def bank_pattern(entry: Json) -> Pattern:
-    return Pattern(entry["regex"], entry["scan"])
-
-
-def genome_pattern(genome: tuple[list[str], str]) -> Pattern:
-    genes, scan = genome
-    return Pattern("".join(genes), scan)

@@ -121,7 +121,7 @@ class RunTab(Tab):
         self.session.scrub(steps)
 
     def action_scrub_to(self, number: float = math.inf) -> None:
-        self.session.view(number)
+        self.session.look_at(number)
 
     def action_restart(self) -> None:
         self.explorer.start(self.session.settings_now, ask=False)

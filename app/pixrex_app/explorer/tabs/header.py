@@ -86,7 +86,7 @@ class StatusBar(Panel):
         if session.past:
             return [link("looking back: End returns", "screen.scrub_to", "yellow")]
         if result:
-            accuracy = f"finished: {result['test_accuracy']:.1%} on the test rows"
+            accuracy = f"finished: {result.test_accuracy:.1%} on the test rows"
             return [link(accuracy, "app.show('results')", "green")]
         if status.state not in ("running", "paused"):
             words = _STATES.get(status.state) or status.message or status.state

@@ -52,7 +52,9 @@ class Gallery(ImageGrid, can_focus=True):
         subset, overlay, pattern = self.subset, self.session.overlay, self._pattern()
         assert subset and overlay
         rows, look = subset.rows[places.start : places.stop], self.look
-        codes, counts = overlay.marked(subset.source.values[rows], pattern, self.session.threshold)
+        codes, counts = overlay.binarizer.marked(
+            subset.source.values[rows], pattern, self.session.threshold
+        )
         width = self.card_size[0]
         return [
             (

@@ -53,7 +53,7 @@ class ImageGrid(Panel):
     def read_aloud(self, pattern: Pattern) -> Text:
         """A title for images on which a pattern is marked."""
         overlay = self.session.overlay
-        upright = " (set upright)" if overlay and overlay.feature_map.deskew else ""
+        upright = " (set upright)" if overlay and overlay.binarizer.feature_map.deskew else ""
         words = f"{upright}: {paraphrase(pattern.regex)}"
         return Text.assemble(pattern_title(pattern), (words, "not bold"))
 

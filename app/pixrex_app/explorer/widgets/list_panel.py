@@ -38,8 +38,9 @@ class ListPanel(Panel, Generic[Item], can_focus=True):
     def row(self, item: Item, width: int) -> Text:
         raise NotImplementedError
 
-    def when_empty(self) -> str:
-        return ""
+    def when_empty(self) -> Sequence[str]:
+        """Paragraphs."""
+        return ()
 
     @property
     def item(self) -> Item | None:
@@ -59,7 +60,8 @@ class ListPanel(Panel, Generic[Item], can_focus=True):
     def window(self) -> tuple[Lines, int]:
         items, width = self.items(), self.room - 1
         if not items:
-            return self.wrapped(Text(self.when_empty(), "dim")), 0
+            words = self.wrapped(*(Text(each, "dim") for each in self.when_empty()))
+            return words[self.top :][: self.size.height], len(words)
         if self.cursor is not None:
             self.cursor = min(self.cursor, len(items) - 1)
         lines = [Text.assemble(" ", self.heading(width), style="dim")]

@@ -19,6 +19,8 @@ from pixrex_app.explorer.widgets.wording import short_scan
 from pixrex_app.render.grids import grid_lines, shade_lines, side_by_side
 from pixrex_app.render.plots import bar
 from pixrex_app.render.text import fitted
+from pixrex_app.views.escapes import escaped
+from pixrex_app.views.explanation import Side, sides
 
 if TYPE_CHECKING:
     from pixrex.models.explanation import Evidence, Explanation
@@ -52,37 +54,35 @@ class Why(Panel, can_focus=True):
         (values, truth), why = self._shown
         verdict = Text.assemble(
             "Read as ",
-            (str(why.label), "bold green"),
+            (escaped(why.label), "bold green"),
             ", ahead of ",
-            (str(why.rival), "bold yellow"),
+            (escaped(why.rival), "bold yellow"),
             f" by {why.margin:.2f}.",
             f" Its label is {truth}." if truth else "",
         )
-        for_label = [each for each in why.evidence if each.weight > 0][:SHOWN_EVIDENCE]
-        for_rival = [each for each in why.evidence[::-1] if each.weight < 0][:SHOWN_EVIDENCE]
+        for_label, for_rival = sides(why, SHOWN_EVIDENCE)
         full = max((abs(each.weight) for each in why.evidence), default=0) or 1
-        sides = [Text(f"for {label}") for label in (why.label, why.rival)]
-        width = min(self.room // 3, max(side.cell_len for side in sides))
-        own, other = (fitted(side, width) for side in sides)
+        heads = [Text(f"for {escaped(label)}") for label in (why.label, why.rival)]
+        width = min(self.room // 3, max(head.cell_len for head in heads))
+        own, other = (fitted(head, width) for head in heads)
         line = partial(self._evidence_line, full=full)
         return [
             *self.wrapped(verdict),
-            *(line(each, own, "green") for each in for_label),
-            *(line(each, other, "yellow") for each in for_rival),
-            *self._pictures(values, why),
+            *(line(each, own, "green") for each in for_label.evidence),
+            *(line(each, other, "yellow") for each in for_rival.evidence),
+            *self._pictures(values, why, for_label, for_rival),
         ]
 
-    def _pictures(self, values: Array, why: "Explanation") -> Lines:
+    def _pictures(self, values: Array, why: "Explanation", own: Side, other: Side) -> Lines:
         overlay = self._session.overlay
-        if overlay is None or why.pixels is None:
+        if overlay is None or own.pixels is None or other.pixels is None:
             return []
         look, strongest = self.appearance.look(overlay.shape), why.evidence[0].pattern
-        (codes,), _ = overlay.marked(values[None], strongest, self._session.threshold)
-        shares = why.pixels / (abs(why.pixels).max() or 1)
+        (codes,), _ = overlay.binarizer.marked(values[None], strongest, self._session.threshold)
         cards = [
             (_named(strongest) if strongest else "the image", grid_lines(codes, look)),
-            (f"pixels for {why.label}", shade_lines(shares, look)),
-            (f"pixels for {why.rival}", shade_lines(-shares, look)),
+            (f"pixels for {why.label}", shade_lines(own.pixels, look)),
+            (f"pixels for {why.rival}", shade_lines(other.pixels, look)),
         ]
         return list(side_by_side(cards, self.room).split())
 

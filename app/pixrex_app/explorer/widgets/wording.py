@@ -1,12 +1,11 @@
 """Patterns, genomes and figures in words."""
 
-from typing import Any
-
 from rich.text import Text
 
 from pixrex.errors import RegexError
 from pixrex.matching.scans import Pattern
 from pixrex.matching.syntax import NEITHER, Group, Node, Repeat, parse
+from pixrex_app.views.kinds.base import GenomeView
 
 _ATOMS = {
     "0": "blank",
@@ -44,14 +43,9 @@ def short_scan(scan: str) -> str:
     return _SHORT_SCANS.get(scan, scan)
 
 
-def genome_text(genome: Any) -> Text:
-    """A regex with its scan, or the size of a selection."""
-    if isinstance(genome, str):
-        from pixrex.selection.packing import unpack_weights
-
-        return Text(f"{(unpack_weights(genome) > 0).sum():,} features", "cyan")
-    genes, scan = genome
-    return Text.assemble(("".join(genes), "cyan"), (f" {short_scan(scan)}", "dim"))
+def genome_text(genome: GenomeView) -> Text:
+    scan = f" {short_scan(genome.scan)}" if genome.scan else ""
+    return Text.assemble((genome.text, "cyan"), (scan, "dim"))
 
 
 def fitness_text(fitness: float | None) -> str:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import jinja2
 import numpy as np
 
-from pixrex.models.evaluation import wilson_interval
 from pixrex_app.render.html import drawings
-from pixrex_app.views.accuracy import accuracy_rows
+from pixrex_app.views.accuracy import accuracy_table, early_end
+from pixrex_app.views.blocks import Paragraph
 from pixrex_app.views.escapes import escaped
 from pixrex_app.views.report import Report
 
@@ -38,24 +38,27 @@ def render_page(report: Report, patterns: int | None = None) -> str:
         lstrip_blocks=True,
     )
     templates.filters["as"] = format
-    found, weights = report.found, report.pixel_weights
-    entries = found.get("patterns", [])[:patterns]
-    labels = report.confused_labels
+    templates.tests["paragraph"] = lambda block: isinstance(block, Paragraph)
+    view, confusion, weights = report.view, report.confusion, report.pixel_weights
+    has_map = MATRIX_CLASSES < len(confusion.labels) <= MAP_CLASSES
+    is_drawn = view.bank or view.selection  # in a section of its own
     return templates.get_template("page.html").render(
         report=report,
         result=report.result,
-        accuracies=accuracy_rows(report.result) if report.result else [],
-        interval=wilson_interval,
+        accuracies=accuracy_table(view),
+        early_end=early_end,
         charts=list(map(drawings.chart, report.curves)),
         area=drawings.PLOT_AREA,
-        matrix_labels=labels if len(labels) <= MATRIX_CLASSES else [],
-        confusion_map=_confusion_map(report) if MATRIX_CLASSES < len(labels) <= MAP_CLASSES else "",
-        mistakes=report.mistakes[:SHOWN_MISTAKES],
+        matrix_labels=confusion.labels if len(confusion.labels) <= MATRIX_CLASSES else [],
+        confusion_map=has_map
+        and drawings.shaded_image(np.sqrt(confusion.shares()), drawings.ACCENT),
+        mistakes=list(map(confusion.entry, confusion.mistakes[:SHOWN_MISTAKES])),
         misses=_misses(report),
         classes=report.per_class(SHOWN_CLASSES),
         weight_map="" if weights is None else drawings.shaded_image(weights, drawings.ACCENT),
-        selected=_selected(report)[:SHOWN_FEATURES],
-        patterns=[(entry, report.examples(entry, SHOWN_EXAMPLES)) for entry in entries],
+        selected=view.selection.selected[:SHOWN_FEATURES] if view.selection else [],
+        patterns=[(each, report.examples(each, SHOWN_EXAMPLES)) for each in view.bank[:patterns]],
+        blocks=view.describe() if view.kept and not is_drawn else [],
         marked_image=drawings.marked_image,
         colours=drawings.CODE_COLOURS,
     )
@@ -66,20 +69,11 @@ def _printable(value: object) -> object:
     return value if is_markup else escaped(value)
 
 
-def _confusion_map(report: Report) -> str:
-    places = {label: place for place, label in enumerate(report.confused_labels)}
-    counts = np.zeros((len(places), len(places)))
-    for (label, prediction), count in report.confusion.items():
-        counts[places[label], places[prediction]] = count
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    return drawings.shaded_image(np.sqrt(shares), drawings.ACCENT)
-
-
 def _misses(report: Report) -> list[Miss]:
     if report.predictions is None or report.split is None or report.shape is None:
         return []
     test = report.split.test
-    wrong = np.flatnonzero(report.predictions != test.labels)[:SHOWN_MISTAKES]
+    wrong = report.confusion.wrong_rows[:SHOWN_MISTAKES]
     images = test.images[wrong].astype(np.float64)
     return [
         Miss(
@@ -88,10 +82,3 @@ def _misses(report: Report) -> list[Miss]:
         )
         for row, image in zip(wrong, images, strict=True)
     ]
-
-
-def _selected(report: Report) -> list[tuple[str, float]]:
-    """A selection's features with their weights, heaviest first."""
-    found = report.found
-    weights = [found["weights"][index] for index in found.get("selected_indices", [])]
-    return sorted(zip(found.get("selected", []), weights, strict=True), key=lambda pair: -pair[1])

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from pixrex.arrays import Floats, Integers
 from pixrex.matching.scans import scan_lines
-from pixrex_app.explorer.state.session import Session, bank_pattern
+from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.background import Background
 from pixrex_app.explorer.widgets.gallery import Browser
 from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid, fitting_legend
@@ -87,7 +87,7 @@ class Figure(ImageGrid, can_focus=True):
         return "Top patterns by images", fitting_legend(self.look, self.room)
 
     def contents(self) -> Hashable:
-        patterns = tuple(map(bank_pattern, self.session.bank))
+        patterns = self.session.bank
         return patterns, self._browser.subset, self._browser.cursor, self.session.threshold
 
     def card_count(self) -> int:
@@ -102,15 +102,15 @@ class Figure(ImageGrid, can_focus=True):
         first = max(0, min(self._browser.cursor, len(subset.rows) - across))
         rows = subset.rows[first : first + across]
         cards: list[Card] = []
-        for entry in self.session.bank[places.start // across : places.stop // across]:
-            values, pattern = subset.source.values[rows], bank_pattern(entry)
-            codes, _ = overlay.marked(values, pattern, self.session.threshold)
+        for pattern in self.session.bank[places.start // across : places.stop // across]:
+            values = subset.source.values[rows]
+            codes, _ = overlay.binarizer.marked(values, pattern, self.session.threshold)
             cards += [(Text(), grid_lines(image, self.look)) for image in codes]
             cards += [(Text(), [[]] * (self.card_size[1] - 1))] * (across - len(rows))
         return cards
 
     def captions(self, grid_row: int, cards: Sequence[Card]) -> Text:
-        pattern = bank_pattern(self.session.bank[grid_row])
+        pattern = self.session.bank[grid_row]
         words = (f": {paraphrase(pattern.regex)}", "dim")
         title = Text.assemble(f"{grid_row + 1}. ", pattern_title(pattern), words)
         return fitted(title, self.across * (self.card_size[0] + GAP))

@@ -11,7 +11,6 @@ from textual.containers import Horizontal
 from pixrex.errors import RunError
 from pixrex_app.explorer.state.cycling import cycled
 from pixrex_app.explorer.state.image_subset import ImageSubset
-from pixrex_app.explorer.state.session import bank_pattern
 from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.tabs.digits.panels import Figure, HeatMaps, ScannedText
 from pixrex_app.explorer.widgets.bars import Toolbar, choices, stepper
@@ -81,7 +80,7 @@ class DigitsTab(RunTab):
             self.app.push_screen(WhySheet(self.session, subset.case(row)))
 
     def action_pattern(self, steps: int) -> None:
-        if bank := list(map(bank_pattern, self.session.bank)):
+        if bank := self.session.bank:
             self.session.chosen = cycled(bank, self.session.pattern, steps)
 
     def action_filter(self, steps: int) -> None:
@@ -130,7 +129,7 @@ class DigitsTab(RunTab):
         return ImageSubset(np.flatnonzero(wanted), split.test, predicted)
 
     def _view_controls(self) -> list[Text]:
-        bank, pattern = list(map(bank_pattern, self.session.bank)), self.session.pattern
+        bank, pattern = self.session.bank, self.session.pattern
         place = f"{bank.index(pattern) + 1} of {len(bank)}" if pattern in bank else "not in bank"
         pixels = "0/1" if self.explorer.appearance.literal else "blocks"
         return [
@@ -147,7 +146,9 @@ class DigitsTab(RunTab):
         return [
             stepper("class", label, "screen.filter"),
             stepper(
-                "ink above", f"{overlay.level(self.session.threshold):.4g}", "screen.threshold"
+                "ink above",
+                f"{overlay.binarizer.level(self.session.threshold):.4g}",
+                "screen.threshold",
             ),
             link(f"[{'x' if self._only_mistakes else ' '}] mistakes", "screen.mistakes"),
             Text(f"{min(self._browser.cursor + 1, count):,} of {count:,} {rows}", "dim"),

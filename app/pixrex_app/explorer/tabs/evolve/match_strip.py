@@ -27,7 +27,7 @@ class MatchStrip(Gallery):
         return width + 3, height + 3
 
     def while_waiting(self) -> Lines:
-        if not self.session.is_regex_run or self.room < 70:
+        if not self.session.view.takes_regexes or self.room < 70:
             return super().while_waiting()
         return [
             Text(),
@@ -40,7 +40,7 @@ class MatchStrip(Gallery):
 
     def titles(self) -> tuple[Text | str, Text | str]:
         session, (title, legend) = self.session, super().titles()
-        if session.overlay is None and session.is_regex_run:
+        if session.overlay is None and session.view.takes_regexes:
             return "What is a regex feature?", ""
         is_fittest = session.pattern and not session.chosen and self.room >= 70
         return Text.assemble("Fittest: " if is_fittest else "", title), legend

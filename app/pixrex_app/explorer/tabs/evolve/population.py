@@ -10,15 +10,8 @@ from pixrex_app.explorer.widgets.list_panel import ListPanel
 from pixrex_app.explorer.widgets.panel import Lines, Panel, spaced
 from pixrex_app.explorer.widgets.wording import fitness_text, genome_text
 from pixrex_app.render.text import fitted
+from pixrex_app.views.lineage import made_by, steps
 
-_ORIGINS = {
-    "random": "Drawn at random.",
-    "copy": "Chosen as a parent, and passed on unchanged.",
-    "elite": "Among the best of the last generation, so kept as it was.",
-    "migrant": "Came over from the neighbouring island.",
-    "injected": "Put in by you.",
-    "crossover": "Crossover: it joins parts of two parents.",
-}
 ISLAND_WIDTH = 26
 
 
@@ -41,8 +34,8 @@ class PopulationList(ListPanel[Member]):
         return Text.assemble(fitted("genome", width - 17), " fitness origin")
 
     def row(self, item: Member, width: int) -> Text:
-        figures = f" {fitness_text(item.fitness):>7} {_made_by(item)}"
-        return fitted(genome_text(item.genome), width - 17) + figures
+        figures = f" {fitness_text(item.fitness):>7} {made_by(item)}"
+        return fitted(genome_text(self._session.view.genome(item.genome)), width - 17) + figures
 
 
 class Lineage(Panel):
@@ -59,10 +52,16 @@ class Lineage(Panel):
         member = self._population.item or next(iter(self._session.members), None)
         if member is None:
             return []
-        parents = [Text.assemble(("parent ", "dim"), genome_text(one)) for one in member.parents]
-        steps = [Text.assemble(("↓ ", "yellow"), step) for step in _steps(member)]
-        child = Text.assemble(("child  " if parents else "", "dim"), genome_text(member.genome))
-        return self.wrapped(*parents, *steps, child, f"fitness {fitness_text(member.fitness)}")
+        view = self._session.view
+        *parents, child = (
+            genome_text(view.genome(one)) for one in (*member.parents, member.genome)
+        )
+        return self.wrapped(
+            *(Text.assemble(("parent ", "dim"), parent) for parent in parents),
+            *(Text.assemble(("↓ ", "yellow"), step) for step in steps(member, view)),
+            Text.assemble(("child  " if parents else "", "dim"), child),
+            f"fitness {fitness_text(member.fitness)}",
+        )
 
 
 class Islands(Panel, can_focus=True):
@@ -104,22 +103,8 @@ class Islands(Panel, can_focus=True):
         ]
         distinct = {str(member.genome): member for member in members}.values()
         lines += [
-            Text(f"{fitness_text(member.fitness)} ") + genome_text(member.genome)
+            Text(f"{fitness_text(member.fitness)} ")
+            + genome_text(self._session.view.genome(member.genome))
             for member in list(distinct)[: height - len(lines)]
         ]
         return [fitted(line, width) for line in lines + [Text()] * (height - len(lines))]
-
-
-def _made_by(member: Member) -> str:
-    if member.origin == "crossover":
-        return "both" if member.edits else "crossed"
-    return "mutated" if member.origin == "mutation" else member.origin
-
-
-def _steps(member: Member) -> list[str]:
-    steps = [_ORIGINS.get(member.origin, member.origin.capitalize())]
-    edits = [
-        f"Mutation: {edit.action} {' to '.join(filter(None, (edit.old, edit.new)))}".strip()
-        for edit in member.edits
-    ]
-    return edits if edits and member.origin == "mutation" else steps + edits

@@ -7,16 +7,15 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Grid
 
-from pixrex_app.explorer.state.session import genome_pattern
 from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.tabs.evolve.bank import BankList
 from pixrex_app.explorer.tabs.evolve.match_strip import MatchStrip
 from pixrex_app.explorer.tabs.evolve.population import Islands, Lineage, PopulationList
 from pixrex_app.explorer.widgets.curves import CurvePlot
+from pixrex_app.views.curves import HISTORY_CURVES
 
-_PLOTS = ("fitness", "validation", "diversity")
-_ROOMY_VIEWS = ((*_PLOTS, "bank", "population", "lineage"), (*_PLOTS, "islands"))
-_SMALL_VIEWS = (("fitness", "bank"), _PLOTS[1:], ("population", "lineage"), ("islands",))
+_ROOMY_VIEWS = ((*HISTORY_CURVES, "bank", "population", "lineage"), (*HISTORY_CURVES, "islands"))
+_SMALL_VIEWS = (("fitness", "bank"), HISTORY_CURVES[1:], ("population", "lineage"), ("islands",))
 _LEAST_LINES = 9  # that the images leave for each row of panels
 
 
@@ -50,7 +49,7 @@ class EvolveTab(RunTab):
         self._strip = MatchStrip(session)
         with Container(id="stage"):
             with Grid(id="panels"):
-                yield from (CurvePlot(session, name) for name in _PLOTS)
+                yield from (CurvePlot(session, name) for name in HISTORY_CURVES)
                 yield BankList(session)
                 yield self._population
                 yield Lineage(session, self._population)
@@ -62,8 +61,9 @@ class EvolveTab(RunTab):
         for panel in self.query_one("#panels").children:
             panel.display = panel.id in views[self._view % len(views)]
         member = self._population.item if self._population.has_focus else None
-        if member and member.fitness is not None and self.session.is_regex_run:
-            self.session.chosen = genome_pattern(member.genome)
+        if member and member.fitness is not None:
+            pattern = self.session.view.genome(member.genome).pattern
+            self.session.chosen = pattern or self.session.chosen
         split = self.session.run.split
         self._strip.display = split is None or split.train.schema.shape is not None
         self._place_strip()

@@ -30,7 +30,7 @@ class ClassCounts(Panel, can_focus=True):
         if session.run.split is None or score is None:
             return [Text("measuring…" if self._has_pattern() else "", "dim")], 0
         lines = [Text.assemble("fitness ", (fitness_text(score.fitness), "bold green"))]
-        if session.is_regex_run and (generation := session.generation):
+        if session.view.takes_regexes and (generation := session.generation):
             lines.append(Text(f"fittest bred {fitness_text(generation.statistics.best)}", "dim"))
         if score.twin:
             lines.append(Text(f"like the bank's {score.twin.regex}", "yellow"))

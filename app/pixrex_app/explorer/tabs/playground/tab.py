@@ -1,7 +1,7 @@
 """The Playground tab's layout and keys."""
 
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -13,7 +13,6 @@ from pixrex.matching.scans import SCANS, Pattern
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.schedule import ADOPT, INJECT
 from pixrex_app.explorer.state.cycling import cycled
-from pixrex_app.explorer.state.session import bank_pattern
 from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.tabs.playground.counts import ClassCounts
 from pixrex_app.explorer.widgets.background import Background
@@ -87,7 +86,7 @@ class PlaygroundTab(RunTab):
 
     def lay_out(self) -> None:
         # In the order of admission, a new pattern leaves the fit to the earlier ones as it is.
-        wanted = self._typed, tuple(map(bank_pattern, self.session.admitted))
+        wanted = self._typed, tuple(each.pattern for each in self.session.view.admitted)
         if wanted != self._tried and self.session.overlay:
             self._tried = wanted
             self._try(*wanted)
@@ -96,8 +95,8 @@ class PlaygroundTab(RunTab):
         self._scan = cycled(SCANS, self._scan, steps)
 
     def action_put(self, action: str) -> None:
-        if not self.session.is_regex_run:
-            raise RunError("This run selects features; it takes no regexes.")
+        if not self.session.view.takes_regexes:
+            raise RunError("This run breeds no bank of patterns, so it takes no regexes.")
         if self._error or self._valid != self._typed:
             raise self._error or RunError("Type a regex first.")
         self.session.send(action, str(self._valid))
@@ -131,9 +130,7 @@ class PlaygroundTab(RunTab):
         self.call_after_refresh(self._scorer.submit, job)
 
     def _search_settings(self) -> EvolveSettings:
-        if self.session.is_regex_run:
-            return cast(EvolveSettings, self.session.settings_now)
-        return EvolveSettings()
+        return self.session.view.regex_settings(self.session.settings_now)
 
     def _score(
         self, pattern: Pattern, bank: tuple[Pattern, ...], settings: EvolveSettings
@@ -143,7 +140,7 @@ class PlaygroundTab(RunTab):
         overlay = self.session.overlay
         assert overlay
         self._evaluator = self._evaluator or PatternEvaluator(
-            overlay.feature_map, overlay.split, settings
+            overlay.binarizer.feature_map, overlay.split, settings
         )
         return pattern, self._evaluator.score(pattern, bank, settings)
 

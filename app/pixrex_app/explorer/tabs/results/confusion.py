@@ -10,11 +10,11 @@ from rich.text import Text
 from textual import events
 from textual.binding import BindingType
 
-from pixrex.models.evaluation import Confusion
 from pixrex_app.explorer.state.cycling import cycled
 from pixrex_app.explorer.widgets.cursor import ARROWS, ENTER, Highlighted, Opened
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.render.text import fitted
+from pixrex_app.views.confusion import Confusion
 from pixrex_app.views.escapes import escaped
 
 LONGEST_LABEL = 10
@@ -28,9 +28,8 @@ class ConfusionMatrix(Panel, can_focus=True):
     def __init__(self) -> None:
         super().__init__("Confusion", id="confusion")
         self.set_titles("Confusion", "label ↓  read as →")
-        self.confusion = Confusion(np.empty(0), np.empty((0, 0), int))
+        self.confusion = Confusion(np.empty(0), np.empty(0))
         self.cell = self._revealed = (0, 0)
-        self._mistakes: list[tuple[int, int]] = []  # cells, the commonest first
         self._left = 0  # the first column in view
         self._margin = self._cell_width = 1
 
@@ -43,15 +42,12 @@ class ConfusionMatrix(Panel, can_focus=True):
         self.confusion, self.cell = confusion, (0, 0)
         longest = max(cell_len(escaped(label)) for label in confusion.labels)
         self._margin = min(LONGEST_LABEL, longest)
-        self._cell_width = 1 + max(len(str(confusion.counts.max())), min(longest, 4))
-        rows, columns = np.nonzero(confusion.counts * ~np.eye(len(confusion.labels), dtype=bool))
-        order = np.argsort(-confusion.counts[rows, columns], kind="stable")
-        self._mistakes = list(zip(rows[order].tolist(), columns[order].tolist(), strict=True))
+        self._cell_width = 1 + max(len(str(max(confusion.counts.values()))), min(longest, 4))
         self.next_mistake()
 
     def next_mistake(self) -> None:
         """Go to the next commonest kind of mistake."""
-        self._move_to(*cycled(self._mistakes or [self.cell], self.cell, 1))
+        self._move_to(*cycled(self.confusion.mistakes or [self.cell], self.cell, 1))
 
     def inputs(self) -> Hashable:
         return id(self.confusion), self.cell

@@ -98,6 +98,6 @@ class DrawingSheet(ModalScreen[None]):
         for each in np.argsort(-scores, kind="stable")[:SHOWN_CLASSES]:
             drawn = bar(shares[each], 16, ascii=appearance.ascii)
             lines.append(Text.assemble((drawn, "cyan"), f" {escaped(classes[each])}"))
-        (codes,), _ = self._overlay.marked(values[None], None, None)
+        (codes,), _ = self._overlay.binarizer.marked(values[None], None, None)
         image = grid(codes, appearance.look(self._overlay.shape))
         return [*lines, Text("What it sees:", "dim"), *image.split()]

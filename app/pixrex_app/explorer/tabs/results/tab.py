@@ -11,7 +11,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
 from pixrex.errors import RunError
-from pixrex.models.evaluation import Confusion, wilson_interval
 from pixrex_app.explorer.state.image_subset import ImageSubset
 from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.tabs.results.confusion import ConfusionMatrix
@@ -22,7 +21,10 @@ from pixrex_app.explorer.widgets.panel import Note, link
 from pixrex_app.explorer.widgets.why import Why, WhySheet
 from pixrex_app.render.plots import bar
 from pixrex_app.render.text import fitted
-from pixrex_app.views.accuracy import accuracy_rows
+from pixrex_app.views.accuracy import accuracy_table
+from pixrex_app.views.confusion import Confusion
+from pixrex_app.views.escapes import escaped
+from pixrex_app.views.kinds import run_view
 
 
 class ResultsTab(RunTab):
@@ -85,7 +87,7 @@ class ResultsTab(RunTab):
             self._test = None
         elif self._test is None or self._test.predicted is not predicted:
             self._test = ImageSubset(np.arange(len(predicted)), split.test, predicted)
-            self._matrix.show(Confusion.of(split.test.labels, predicted))
+            self._matrix.show(Confusion(split.test.labels, predicted))
             self.call_after_refresh(self.set_focus, self._matrix)
 
     def _follow_cursors(self) -> None:
@@ -94,9 +96,9 @@ class ResultsTab(RunTab):
             return
         if (opened := (test, self._matrix.cell)) != self._opened:
             self._opened = opened
-            truth, read = self._matrix.confusion.labels[list(self._matrix.cell)]
-            rows = np.flatnonzero((test.source.labels == truth) & (test.predicted == read))
-            title = f"{truth} read as {read} ({len(rows):,})"
+            truth, read, count = self._matrix.confusion.entry(self._matrix.cell)
+            rows = self._matrix.confusion.rows_in(self._matrix.cell)
+            title = escaped(f"{truth} read as {read} ({count:,})")
             for panel in (self._images, self._rows):
                 panel.show(replace(test, rows=rows, title=title))
         row = self._row
@@ -133,21 +135,21 @@ class ResultsTab(RunTab):
         if result is None:
             waiting = Text("The test rows are scored once the run has finished.")
             return [waiting, link("[F] Finish now, with what has been found", "screen.finish")]
-        rows, count = accuracy_rows(result), result["n_test"]
-        errors = [round((1 - share) * count) for _, share in rows if share is not None]
-        width, digits = max(len(name) for name, _ in rows) + 2, 1 if count < 1000 else 2
+        table, count = (
+            accuracy_table(run_view(self.session.run.settings, result=result)),
+            result.n_test,
+        )
+        most = max(accuracy.mistakes for accuracy in table.values() if accuracy) or 1
+        width = max(map(len, table)) + 2
+        room = max(1, min(30, self._scores.room - width - 33))
         lines = [Text(f"{'':{width - 2}}  accuracy    95% interval  mistakes in {count:,}", "dim")]
-        for name, share in rows:
-            if share is None:
+        for name, accuracy in table.items():
+            if accuracy is None:
                 lines.append(Text(f"{name:{width}} skipped: set baselines to score it", "dim"))
                 continue
-            low, high = wilson_interval(share, count)
-            wrong, room = round((1 - share) * count), min(30, self._scores.room - width - 33)
-            drawn = bar(
-                wrong / (max(errors) or 1), max(1, room), ascii=self.explorer.appearance.ascii
-            )
-            interval = f"{low:.{digits}%}-{high:.{digits}%}"
-            figures = f"{share:8.{digits}%} {interval:>15} {wrong:>5,} "
+            share, low, high, mistakes = accuracy
+            drawn = bar(mistakes / most, room, ascii=self.explorer.appearance.ascii)
+            figures = f"{share:>8} {f'{low}-{high}':>15} {mistakes:>5,} "
             own = "bold" if len(lines) == 1 else ""
             lines.append(Text.assemble(fitted(name, width), figures, (drawn, "red"), style=own))
         return lines

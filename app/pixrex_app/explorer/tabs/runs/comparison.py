@@ -12,11 +12,11 @@ from textual.screen import ModalScreen
 from pixrex.runs.following import Follower
 from pixrex.runs.store.folder import RunFolder
 from pixrex_app.explorer.state.draft import texts
-from pixrex_app.explorer.state.session import bank_pattern
-from pixrex_app.explorer.widgets.curves import series_of
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.render.plots import line_plot
 from pixrex_app.render.text import fitted
+from pixrex_app.views.curves import series_of
+from pixrex_app.views.kinds import run_view
 
 _FIGURES = {
     "test accuracy": ("test_accuracy", ".2%"),
@@ -94,11 +94,9 @@ def _differences(first: Follower, second: Follower) -> list[tuple[str, str, str,
 def _figure(run: Follower, key: str, style: str) -> str:
     if run.result is None:
         return run.status.state
-    return "skipped" if run.result[key] is None else format(run.result[key], style)
+    figure = getattr(run.result, key)
+    return "skipped" if figure is None else format(figure, style)
 
 
 def _found(run: Follower) -> list[str]:
-    """The run's patterns, or the names of its selected features."""
-    known = run.result or (run.latest.details if run.latest else {})
-    entries = known.get("patterns") or known.get("bank") or []
-    return [str(bank_pattern(entry)) for entry in entries] or list(known.get("selected", []))
+    return run_view(run.settings, run.setup, run.latest, run.result).kept

@@ -75,7 +75,7 @@ class RunsTab(Tab):
         if self._session and self._session.run.folder.path == listing.path and not watch_only:
             if replay:
                 self._session.replay()
-            self.app.call_later(self.explorer.action_show, listing.kind)
+            self.app.call_later(self.explorer.action_show, self._session.view.home_tab)
             return
 
         def attach() -> Session:
@@ -145,8 +145,8 @@ class _RunList(ListPanel[Listing]):
     def items(self) -> Sequence[Listing]:
         return self._listings
 
-    def when_empty(self) -> str:
-        return self._absence
+    def when_empty(self) -> Sequence[str]:
+        return [self._absence]
 
     def heading(self, width: int) -> Text:
         return self._line(width, _HEADINGS)

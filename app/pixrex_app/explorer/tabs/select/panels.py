@@ -1,53 +1,22 @@
 """A selection run: weights over the pixels or by name, and the front of accuracy against size."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from rich.text import Text
 
 from pixrex.arrays import Floats
-from pixrex.selection.packing import unpack_weights
+from pixrex.training.findings import FrontPoint
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.list_panel import ListPanel
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.render.grids import shade_lines
 from pixrex_app.render.plots import bar, bars, line_plot
-from pixrex_app.views.curves import Series
+from pixrex_app.views.curves import front_curve
 
 
-class Point(NamedTuple):
-    """The most accurate selection of one size."""
-
-    size: int
-    accuracy: float  # on the training rows
-
-
-def front(session: Session) -> list[Point]:
-    if session.run.result and not session.past:
-        return [Point(each["size"], each["train_score"]) for each in session.run.result["front"]]
-    generation = session.generation
-    return [Point(*each) for each in generation.details["front"]] if generation else []
-
-
-def weights_of(session: Session, point: Point | None) -> Floats | None:
-    """Those of a point, which are known once the run has finished; or else the best so far."""
-    weights, result = by_feature(session, "weights"), session.run.result
-    if weights is not None and point and result and not session.past:
-        found = next(each for each in result["front"] if each["size"] == point.size)
-        weights = np.zeros(len(weights))
-        weights[found["selected_indices"]] = found["selected_weights"]
-    return weights
-
-
-def by_feature(session: Session, name: str) -> Floats | None:
-    """The "weights" or the "frequency" of each feature: the result's, or a generation's."""
-    run, generation = session.run, session.generation
-    if run.result and not session.past and run.result[name] is not None:
-        return np.array(run.result[name])
-    if generation is None or run.setup is None:
-        return None
-    return unpack_weights(generation.details[name])[:: run.setup["stride"]]
+def front(session: Session) -> list[FrontPoint]:
+    return selection.front if (selection := session.view.selection) else []
 
 
 class FeatureShares(Panel, can_focus=True):
@@ -61,27 +30,27 @@ class FeatureShares(Panel, can_focus=True):
 
     @property
     def shape(self) -> tuple[int, int] | None:
-        split, setup = self._session.run.split, self._session.run.setup
-        return split.train.schema.shape if split and setup and "patterns" not in setup else None
+        split, selection = self._session.run.split, self._session.view.selection
+        return split.train.schema.shape if split and selection and selection.are_columns else None
 
     def inputs(self) -> Hashable:
         values = self._values()
         return None if values is None else (values.tobytes(), self.appearance)
 
     def window(self) -> tuple[Lines, int]:
-        values, setup, height = self._values(), self._session.run.setup, self.size.height
-        if values is None or setup is None:
+        values, selection, height = self._values(), self._session.view.selection, self.size.height
+        if values is None or selection is None:
             return [], 0
         if self.shape:
             lines = shade_lines(values.reshape(self.shape), self.appearance.look(self.shape))
             return lines[self.top : self.top + height], len(lines)
         order = np.argsort(-values, kind="stable") if len(values) > height else range(len(values))
-        rows = [(setup["names"][at], values[at]) for at in order[self.top : self.top + height]]
+        rows = [(selection.names[at], values[at]) for at in order[self.top : self.top + height]]
         chart = bars(rows, self.room, ascii=self.appearance.ascii, value_format=".2f", full=1)
         return list(chart.split()), len(values)
 
 
-class FrontList(ListPanel[Point]):
+class FrontList(ListPanel[FrontPoint]):
     """The front, a size to a row."""
 
     cursor = None
@@ -90,7 +59,7 @@ class FrontList(ListPanel[Point]):
         super().__init__("Sizes", id="sizes")
         self._session = session
 
-    def items(self) -> Sequence[Point]:
+    def items(self) -> Sequence[FrontPoint]:
         return front(self._session)
 
     def contents(self) -> Hashable:
@@ -99,11 +68,11 @@ class FrontList(ListPanel[Point]):
     def heading(self, width: int) -> Text:
         return Text("size  accuracy")
 
-    def row(self, item: Point, width: int) -> Text:
+    def row(self, item: FrontPoint, width: int) -> Text:
         result = self._session.run.result
-        is_model = result and item.size == len(result["selected"])
-        drawn = bar(item.accuracy, max(1, width - 21), ascii=self.appearance.ascii)
-        figures = f"{item.size:4} {item.accuracy:9.2%} "
+        is_model = result and item.size == len(result.findings.kept)
+        drawn = bar(item.train_score, max(1, width - 21), ascii=self.appearance.ascii)
+        figures = f"{item.size:4} {item.train_score:9.2%} "
         return Text.assemble(figures, (drawn, "cyan"), (" model" if is_model else "", "green"))
 
 
@@ -118,15 +87,14 @@ class FrontPlot(Panel):
         return self._session.moment, self._sizes.cursor
 
     def draw(self) -> Lines:
-        points, chosen = front(self._session), self._sizes.item
-        line = Series("", [each.size for each in points], [each.accuracy for each in points])
+        curve, chosen = front_curve(front(self._session)), self._sizes.item
         plot = line_plot(
-            [line],
+            [training._replace(name="") for training in curve.series[:1]],
             self.room,
             self.size.height,
             ascii=self.appearance.ascii,
-            y_format=".1%",
-            x_label="features",
+            y_format=curve.y_format,
+            x_label=curve.x_name,
             cursor=chosen.size if chosen else None,
         )
         return list(plot.split())

@@ -18,8 +18,6 @@ from pixrex_app.explorer.tabs.select.panels import (
     FeatureShares,
     FrontList,
     FrontPlot,
-    by_feature,
-    weights_of,
 )
 from pixrex_app.explorer.widgets.bars import Toolbar
 from pixrex_app.explorer.widgets.curves import CurvePlot
@@ -54,7 +52,7 @@ class SelectTab(RunTab):
 
     def compose_body(self) -> ComposeResult:
         session = self.session
-        if session.is_regex_run:
+        if not session.view.selects_features:
             settings = SelectSettings.checked(source_of(session.run.settings))
             self._draft = Draft(lambda: settings)
             yield Note("", lambda: [_INTRODUCTION], id="introduction")
@@ -71,7 +69,7 @@ class SelectTab(RunTab):
             yield self._sizes
 
     def lay_out(self) -> None:
-        if self.session.is_regex_run:
+        if not self.session.view.selects_features:
             self.query_one(SettingsForm).show_value()
             return
         mask, frequency = self.query(FeatureShares)
@@ -86,7 +84,7 @@ class SelectTab(RunTab):
             self.query_one("#selection").styles.grid_rows = grid_rows
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        is_idle = action == "save_size" and self.session.is_regex_run
+        is_idle = action == "save_size" and not self.session.view.selects_features
         return not is_idle and super().check_action(action, parameters)
 
     def on_opened(self) -> None:
@@ -100,7 +98,7 @@ class SelectTab(RunTab):
 
     def action_prune(self) -> None:
         run = self.session.run
-        if not (self.session.is_regex_run and run.result):
+        if not (self.session.view.takes_regexes and run.result):
             raise RunError("Pruning needs a regex run that has finished.")
         values = self._draft.edits | {"data": str(run.folder.path)}
         self.explorer.start(SelectSettings.checked(values))
@@ -133,7 +131,9 @@ class SelectTab(RunTab):
         ]
 
     def _weights(self) -> Floats | None:
-        return weights_of(self.session, self._sizes.item)
+        selection = self.session.view.selection
+        return selection.at(self._sizes.item) if selection else None
 
     def _frequency(self) -> Floats | None:
-        return by_feature(self.session, "frequency")
+        selection = self.session.view.selection
+        return selection.frequency if selection else None

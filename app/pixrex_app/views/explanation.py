@@ -1,0 +1,49 @@
+"""What an explanation says for a label, and what for the runner-up."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pixrex.arrays import Array, Floats
+
+if TYPE_CHECKING:
+    from pixrex.models.explanation import Evidence, Explanation
+    from pixrex.models.model import Model
+
+
+class Side(NamedTuple):
+    """What counted one way."""
+
+    evidence: "list[Evidence]"  # the strongest first
+    pixels: Floats | None  # [row, column]: up to 1, and above 0 where a pixel counted this way
+
+    def strongest_pixels(self, most: int) -> list[tuple[int, int]]:
+        """Their rows and columns."""
+        if self.pixels is None:
+            return []
+        order = np.argsort(-self.pixels, axis=None, kind="stable")[:most]
+        width = self.pixels.shape[1]
+        return [divmod(place, width) for place in order.tolist() if self.pixels.flat[place] > 0]
+
+
+def sides(why: "Explanation", most: int) -> tuple[Side, Side]:
+    """For the label, and against it."""
+
+    def side(sign: int) -> Side:
+        evidence = [each for each in why.evidence[::sign] if sign * each.weight > 0][:most]
+        if why.pixels is None:
+            return Side(evidence, None)
+        return Side(evidence, sign * why.pixels / (np.abs(why.pixels).max() or 1))
+
+    return side(1), side(-1)
+
+
+def as_seen(model: "Model", row: Array) -> Floats:
+    """An input from 0 to 1: as the model's regexes see it, or else as it is."""
+    from pixrex.models.patterns import PatternFeatures
+    from pixrex_app.views.binarizer import Binarizer
+
+    if isinstance(model.features, PatternFeatures):
+        return np.asarray(Binarizer(model.features.feature_map).shades(row[None])[0])
+    values = row.astype(np.float64)
+    return np.asarray((values - values.min()) / (np.ptp(values) or 1))
