@@ -22,6 +22,7 @@ COMMANDS = {
     "match": "Show where a regex matches.",
     "predict": "Classify new data with a run's model.",
     "transform": "Write the features of a run's model as CSV.",
+    "export": "Write a scorecard as one file of Python or C.",
     "report": "Show a run's curves, mistakes and patterns.",
     "study": "Repeat an experiment of the paper or the post over seeds.",
     "sweep": "Try a grid of settings, and rank them by validation accuracy.",

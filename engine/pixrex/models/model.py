@@ -1,8 +1,10 @@
 """A finished model: it reads inputs as its training data was read, and classifies them."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,9 @@ from pixrex.models.explanation import Explanation, explain
 from pixrex.models.parts import Classifier, Decision, Features
 from pixrex.models.probabilities import Calibration
 from pixrex.parallel import blocks, serial_blas, thread_map
+
+if TYPE_CHECKING:
+    from pixrex.models.card.printed import PrintedCard
 
 _ROWS_AT_ONCE = 1024
 
@@ -90,6 +95,24 @@ class Model:
         return explain(
             self.features, self.classifier, self.feature_means, self.classes, self.schema, rows
         )
+
+    def describe(self) -> str:
+        """A scorecard as text: the card, each rule in words, and a portrait of each class."""
+        from pixrex.models.card.description import describe
+
+        return describe(self.card())
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write a scorecard as a program that needs no pixrex. The suffix chooses: .py or .c."""
+        from pixrex.models.export import export
+
+        export(self.card(), self.schema, Path(path))
+
+    def card(self) -> "PrintedCard":
+        """The rules and points of a scorecard. Raises RunError for any other model."""
+        from pixrex.models.card.printed import PrintedCard
+
+        return PrintedCard.of(self.features, self.classifier, self.classes)
 
     def _scores(self, rows: Array, jobs: int | None) -> Floats:
         transform, keep = self.features.transform, Decision.consistent_scores

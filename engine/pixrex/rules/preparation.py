@@ -17,6 +17,7 @@ from pixrex.preprocessing.warping import background_value
 FULL_INK, MID_GREY = 255, 128
 MEAN_CONTRAST = 64  # how far from mid grey a difference of the mean size lies
 ONE, HALF = 256, 128  # fractions are counted in 256ths
+ROUNDING = 0.5 + 1e-9  # an exact half goes up, whatever the error of floats
 _PIXELS_AT_ONCE = 2**17
 
 
@@ -62,7 +63,7 @@ class Preparation:
     def to_bytes(self, values: Array) -> Array:
         if values.dtype != np.uint8 or (self.zero, self.gain) != (0, 1):
             scaled = (values - np.float64(self.zero)) * self.gain
-            values = np.floor(scaled + 0.5).clip(0, FULL_INK)
+            values = np.floor(scaled + ROUNDING).clip(0, FULL_INK)
         return np.require(values, np.uint8, ["C", "W"])
 
 
