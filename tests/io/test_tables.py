@@ -95,7 +95,8 @@ def test_what_other_programs_write(tmp_path, name):
 
 
 def test_blocks_of_different_types_join(tmp_path, monkeypatch):
-    monkeypatch.setattr(cells, "BLOCK_CELLS", 650)
+    monkeypatch.setattr(cells, "BLOCK_LENGTH", 0)
+    monkeypatch.setattr(cells, "BLOCK_LENGTH_A_COLUMN", 20)
     frame = FRAME.astype({"p20": float})
     frame.loc[35, "p20"] = -0.1
     frame.to_csv(tmp_path / "mixed.csv", float_format="%g")
@@ -230,8 +231,7 @@ def test_an_ambiguous_label_is_asked_for(tmp_path):
 
 def test_a_second_label_column_is_no_feature(tmp_path):
     FRAME.assign(digit=LABELS).to_csv(tmp_path / "a.csv")
-    with pytest.raises(DataError, match="--label"):
-        dataset_of(tmp_path / "a.csv")
+    assert_digits(dataset_of(tmp_path / "a.csv"))
     assert_digits(dataset_of(tmp_path / "a.csv", label="Digit"))
 
 
@@ -255,8 +255,6 @@ def changed(row, column, cell):
     [
         (changed(5, 20, "1O"), r"Line 6 .* '1O'.* column 21 \(p20\)"),
         (changed(100, 20, "1O"), r"Line 101 .* '1O'.* column 21"),
-        (changed(100, 20, ""), "Line 101 .* empty cell"),
-        (changed(100, 20, "nan"), "Line 101 .* 'nan'"),
         (changed(100, 0, "inf"), "Line 101 .* 'inf'"),
         (changed(9, 64, ""), "Line 10 .* no label"),
         (changed(9, 64, '"7 and'), "Line 10 .* never closed"),
@@ -267,14 +265,12 @@ def changed(row, column, cell):
         (changed(9, 64, "#REF!"), "Line 10 .* no label"),
         ([HEADED[0], *([*row, ""] for row in VALUES)], r"no labels in column 65 \(label\)"),
         ([["f1", "f2"], *([n % 3, n / 7] for n in range(30))], "--label"),
-        ([["holes", "area", "font"], *([n % 3, n / 7, "ab"[n % 2]] for n in range(30))], "font"),
-        ([["ink", "area", "label"], ["5%", 1.5, "a"], ["7%", 2.5, "b"]], "Line 2 .* '5%'"),
         ([], "no rows"),
         (HEADED[:1], "no rows"),
         (VALUES, "--label"),
         (np.c_[VALUES > 8, np.eye(10)[LABELS]], "one-hot labels, from column 65 to column 74"),
         (MEASURES, "--label"),
-        ([["label"], [1], [2]], "no columns of numbers"),
+        ([["label"], [1], [2]], "no columns of features"),
         ([[0] * 70_000] * 2, "limit"),
     ],
 )
@@ -373,7 +369,9 @@ def test_test_labels_that_count_up_are_not_ids(tmp_path):
 def test_row_numbers_with_gaps_are_no_feature(tmp_path):
     rows = [[*row, number // 20] for number, row in enumerate(MEASURES)]
     path = write_rows(tmp_path / "sorted.csv", numbered(rows, range(100, 999, 3)))
-    dataset = dataset_of(path)
+    with pytest.raises(DataError, match=r"--id 1\b.*--feature 1\b"):
+        dataset_of(path)
+    dataset = dataset_of(path, id=["1"])
     np.testing.assert_array_equal(dataset.values, MEASURES)
     np.testing.assert_array_equal(load_inputs(str(path), dataset.schema).values, MEASURES)
 
@@ -394,10 +392,8 @@ def test_a_bad_cell_suggests_label_only_where_that_could_help(tmp_path):
         return write_rows(tmp_path / "bad.csv", [*HEADED, [cell, *LAST[0][1:]]])
 
     schema = dataset_of(write_rows(tmp_path / "good.csv", HEADED)).schema
-    with pytest.raises(DataError, match="say so with --label"):
+    with pytest.raises(DataError, match="--label p0, --drop p0, or --feature p0"):
         dataset_of(spoilt("oops"))
-    with pytest.raises(DataError, match=r"remove the row\.$"):
-        dataset_of(spoilt(""))
     with pytest.raises(DataError, match=r"remove the row\.$"):
         load_inputs(str(spoilt("oops")), schema)
 

@@ -44,6 +44,7 @@ def command(run: str, data: tuple[str, ...], explain: bool, only: tuple[str, ...
 
 def _write_predictions(model: "Model", rows: "Dataset") -> None:
     from pixrex.csv_text import csv_cells
+    from pixrex.data.labels import labels_like
     from pixrex.wording import listed
     from pixrex_app.cli.rows import write_csv
 
@@ -59,9 +60,12 @@ def _write_predictions(model: "Model", rows: "Dataset") -> None:
             )
 
     write_csv(rows, (["prediction", "score"], ["probability"]), classify)
-    if len(known := rows.labels.astype(str)):
+    if len(rows.labels):
+        labels, stand_ins = labels_like(rows.labels, model.classes)
+        known = labels.astype(str)
         right = int((known == predicted).sum())
         line = f"accuracy {right / len(rows):.2%} ({right:,} of {len(rows):,})"
-        if unseen := sorted(set(known) - set(model.classes.astype(str))):
+        others = set(known) - {*model.classes.astype(str), *map(str, stand_ins.values())}
+        if unseen := sorted({*others, *stand_ins}):
             line += f"; labels that training never saw count as errors: {listed(unseen)}"
         say(line, err=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from pixrex.arrays import Array
 from pixrex.data.colour import without_channels
+from pixrex.data.encoding import Levels
 from pixrex.data.limits import MAX_PIXELS, check_size
 from pixrex.data.schema import InputSchema, Size
 from pixrex.errors import DataError
@@ -26,6 +27,7 @@ class Dataset:
     schema: InputSchema
     groups: Array | None = None
     notes: tuple[str, ...] = ()  # of inputs to a model: how they were read, and what was skipped
+    levels: Levels | None = None  # set while a table's values await encoding: see `Cells`
 
     def __len__(self) -> int:
         return len(self.values)
@@ -60,8 +62,13 @@ class Dataset:
         )
 
 
-def from_array(name: str, array: Array, labels: Array | None, shape: Size | None) -> Dataset:
-    """Flat rows or a stack of images as a dataset, with its rows and features numbered."""
+def from_array(
+    name: str, array: Array, labels: Array | None, shape: Size | None, levels: Levels | None = None
+) -> Dataset:
+    """Flat rows or a stack of images as a dataset, with its rows and features numbered.
+
+    With `levels`, even none, the rows are a table's and may have gaps.
+    """
     array = as_numbers(name, array)
     if array.ndim == 4:
         array = without_channels(array)
@@ -72,7 +79,8 @@ def from_array(name: str, array: Array, labels: Array | None, shape: Size | None
         )
     values = array.reshape(len(array), -1)
     check_size(name, *array.shape)
-    check_finite(name, values)
+    if levels is None:
+        check_finite(name, values)
     if labels is not None and len(labels) != len(values):
         raise DataError(f"{name} has {len(values):,} rows but {len(labels):,} labels.")
     if array.ndim == 3:
@@ -84,11 +92,11 @@ def from_array(name: str, array: Array, labels: Array | None, shape: Size | None
         shape = (array.shape[1], array.shape[2])
         columns = pixel_names(shape)
     else:
-        shape = _folding(name, values.shape[1], shape)
+        shape = None if levels else _folding(name, values.shape[1], shape)
         columns = tuple(f"x{number}" for number in range(1, values.shape[1] + 1))
-    ids = np.arange(1, len(values) + 1).astype(f"U{len(str(len(values)))}")
     labels = np.empty(0, np.int64) if labels is None else labels
-    return Dataset(name, compact(values), labels, ids, InputSchema(columns=columns, shape=shape))
+    schema = InputSchema(columns=columns, shape=shape)
+    return Dataset(name, compact(values), labels, _row_numbers(len(values)), schema, levels=levels)
 
 
 def pixel_names(shape: Size) -> tuple[str, ...]:
@@ -132,6 +140,16 @@ def check_finite(name: str, values: Array) -> None:
             f"{name} has {value} in row {row + 1}, column {column + 1}. "
             "Fill it in or remove the row."
         )
+
+
+def _row_numbers(rows: int) -> Array:
+    """1, 2, 3 as text. Appending a digit to a tenth of them is much quicker than converting all."""
+    if rows < 1000:
+        return np.arange(1, rows + 1).astype(f"U{len(str(rows))}")
+    digits = np.array(list("0123456789"))
+    return np.strings.add(np.r_[[""], _row_numbers(rows // 10)][:, None], digits).ravel()[
+        1 : rows + 1
+    ]
 
 
 def _folding(name: str, features: int, shape: Size | None) -> Size | None:

@@ -65,7 +65,7 @@ class Encoder(BaseModel):
 
     features: tuple[str, ...]
     fills: tuple[float, ...]  # for a category: its place among the feature's columns, or -1
-    categories: dict[int, tuple[str, ...]] = {}  # by feature: those that have a column
+    categories: dict[int, tuple[str, ...]] = {}  # by feature; of two, the rarer first
     gaps: dict[int, int] = {}  # by feature: how many the training rows have
 
     @classmethod
@@ -92,14 +92,14 @@ class Encoder(BaseModel):
         return tuple(
             name if category is None else f"{name}={category}"
             for feature, name in enumerate(self.features)
-            for category in self.categories.get(feature, [None])
+            for category in self._with_columns(feature) or [None]
         )
 
     @property
     def owners(self) -> Integers:
         """For each column of `transform`, the index of its feature."""
         widths = np.ones(len(self.features), np.int64)
-        widths[list(self.categories)] = [len(kept) for kept in self.categories.values()]
+        widths[list(self.categories)] = [len(self._with_columns(at)) for at in self.categories]
         return np.repeat(np.arange(len(widths)), widths)
 
     def transform(self, cells: Cells) -> Array:
@@ -115,6 +115,16 @@ class Encoder(BaseModel):
         np.copyto(rows, np.array(self.fills)[owners], where=np.isnan(rows))
         return rows
 
+    def other_categories(self, cells: Cells) -> list[str]:
+        """The categories in some rows that are not among the encoder's, such as "job=pilot"."""
+        others = []
+        for feature in self.categories:
+            codes, levels = cells.coded(feature)
+            used = [levels[code] for code in np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()]
+            places = zip(used, self._places(feature, used), strict=True)
+            others += [f"{self.features[feature]}={level[:40]}" for level, at in places if at < 0]
+        return others
+
     def _encoded_levels(self, feature: int, levels: Sequence[str]) -> Floats:
         """A row of columns for each level, and a last one for a gap."""
         if feature not in self.categories:
@@ -125,11 +135,19 @@ class Encoder(BaseModel):
                     f"{self.features[feature]} held numbers in training, and now holds text "
                     f"({error})."
                 ) from error
+        places = [*self._places(feature, levels), self.fills[feature]]
+        return np.equal.outer(places, range(len(self._with_columns(feature)))).astype(np.float64)
+
+    def _with_columns(self, feature: int) -> tuple[str, ...]:
+        kept = self.categories.get(feature, ())
+        return kept[:1] if len(kept) == 2 else kept
+
+    def _places(self, feature: int, levels: Sequence[str]) -> list[int]:
+        """Where each level is among a feature's categories, in any spelling or case, or -1."""
         kept = self.categories[feature]
-        places = {spelling_key(category): place for place, category in enumerate(kept)}
+        places = {spelling_key(category).casefold(): place for place, category in enumerate(kept)}
         places |= {category: place for place, category in enumerate(kept)}
-        found = [places.get(level, places.get(spelling_key(level), -1)) for level in levels]
-        return np.equal.outer([*found, self.fills[feature]], range(len(kept))).astype(np.float64)
+        return [places.get(each, places.get(spelling_key(each).casefold(), -1)) for each in levels]
 
 
 def has_gaps(values: Array) -> bool:
@@ -138,7 +156,7 @@ def has_gaps(values: Array) -> bool:
 
 
 def _commonest(codes: Integers, levels: Sequence[str]) -> tuple[tuple[str, ...], int]:
-    """The categories that get a column, and the place among them that fills a gap.
+    """The categories that are kept, and the place among them that fills a gap.
 
     A gap beside a single category, as in a column of ticks, is the lack of that category.
     """
@@ -146,5 +164,5 @@ def _commonest(codes: Integers, levels: Sequence[str]) -> tuple[tuple[str, ...],
     seen = sorted(np.flatnonzero(counts).tolist(), key=lambda code: (-counts[code], levels[code]))
     names = [levels[code] for code in seen[:MAX_CATEGORIES]]
     if len(names) <= 2:
-        return tuple(names[-1:] or [""]), -1
+        return tuple(names[::-1] or [""]), -1
     return tuple(sorted(names)), sorted(names).index(names[0])

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import accumulate
 from math import ceil
 from operator import mul
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class Split:
     test: Dataset
     validation: Bools  # over the training rows; may be all False
     notes: tuple[str, ...] = ()  # what the user should know about how the data was read
+    origin: str = ""  # of the test rows, such as "those of test.csv"; not stored with a run
 
     @cached_property
     def classes(self) -> Array:
@@ -59,7 +61,7 @@ def identical_rows(values: Array) -> Integers | None:
 
     Features with fewer combinations than there are rows must repeat, and that makes no copies.
     """
-    hashes = _row_hashes(values)
+    hashes = row_hashes(values, values.dtype)
     ordered = np.sort(hashes)
     if (ordered[1:] != ordered[:-1]).all():
         return None
@@ -182,11 +184,11 @@ def _whole_groups(labels: Array, groups: Array, share: float, stratify: bool, se
     return np.isin(members, marked or sorted(too_large, key=lambda group: sizes[group])[:1])
 
 
-def _row_hashes(values: Array) -> Array:
+def row_hashes(values: Array, dtype: np.dtype[Any]) -> Array:
     """64 bits a row: the sum of its 16-bit pieces, each times a random number."""
-    pieces = np.uint8 if values.itemsize == 1 else np.uint16
-    width = values[:1].nbytes // np.dtype(pieces).itemsize
+    pieces = np.uint8 if dtype.itemsize == 1 else np.uint16
+    width = values[:1].size * max(dtype.itemsize // 2, 1)
     factors = np.random.default_rng(0).integers(2**64, size=width, dtype=np.uint64)
     blocks = np.array_split(values, 1 + values.size // _HASHED_VALUES)
-    # Adding zero turns -0.0 into 0.0.
-    return np.concatenate([np.add(block, 0, order="C").view(pieces) @ factors for block in blocks])
+    plain = (np.add(block, 0, dtype=dtype, order="C") for block in blocks)  # -0.0 becomes 0.0
+    return np.concatenate([block.view(pieces) @ factors for block in plain])

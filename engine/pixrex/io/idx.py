@@ -47,6 +47,11 @@ def read_idx_file(path: Path, request: Request) -> Source:
     return Source(_read_pair(path, request))
 
 
+def read_label_array(path: Path) -> Array:
+    """The labels of an IDX file."""
+    return _read_array(path).ravel()
+
+
 def _read_pair(path: Path, request: Request) -> Dataset:
     images = _read_array(path)
     if images.ndim == 1:
@@ -54,12 +59,12 @@ def _read_pair(path: Path, request: Request) -> Dataset:
     stem = _stem(path)
     beside = _idx_files(path.parent) if "images" in stem else {}
     labels_path = beside.get(stem.replace("images", "labels"))
-    if labels_path is None and request.like is None:
+    if labels_path is None and request.like is None and not request.labels:
         raise DataError(
             f"{path} has no labels beside it. Name the two files alike, as in "
-            "train-images-idx3-ubyte and train-labels-idx1-ubyte."
+            "train-images-idx3-ubyte and train-labels-idx1-ubyte, or give --labels."
         )
-    labels = None if labels_path is None else _read_array(labels_path).ravel()
+    labels = None if labels_path is None else read_label_array(labels_path)
     return from_array(str(path), images, labels, request.shape)
 
 

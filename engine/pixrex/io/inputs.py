@@ -10,6 +10,7 @@ import numpy as np
 from pixrex.arrays import Array
 from pixrex.data.colour import without_channels
 from pixrex.data.dataset import Dataset, as_numbers, check_finite
+from pixrex.data.encoding import Cells
 from pixrex.data.schema import InputSchema
 from pixrex.errors import DataError
 from pixrex.io.images import normalize_numbers, read_pictures
@@ -33,10 +34,10 @@ def rows_from(inputs: Any, schema: InputSchema) -> Array:
     if isinstance(inputs, str | os.PathLike):
         loaded, notes = read_inputs(os.fspath(inputs), schema)
         rows = loaded.values
-    elif pictures := _pictures(inputs):
+    elif not (schema.encoder and schema.encoder.categories) and (pictures := _pictures(inputs)):
         return read_pictures(_NAME, pictures, schema)
     else:
-        given = _as_stack(_as_array(inputs, schema), schema)
+        given = _filled(_as_stack(_as_array(inputs, schema), schema), schema)
         check_finite(_NAME, given.reshape(len(given), -1))
         rows, notes = normalize_numbers(given, schema), scale_notes(_NAME, given, schema)
     for note in notes:
@@ -45,10 +46,15 @@ def rows_from(inputs: Any, schema: InputSchema) -> Array:
 
 
 def _as_array(inputs: Any, schema: InputSchema) -> Array:
-    if hasattr(inputs, "to_frame") and set(schema.columns) <= set(getattr(inputs, "index", ())):
+    if hasattr(inputs, "to_frame") and set(schema.features) <= set(getattr(inputs, "index", ())):
         inputs = inputs.to_frame().T  # one row of a DataFrame
     if hasattr(inputs, "columns"):
         inputs = _feature_columns(inputs, schema)
+    elif schema.encoder and schema.encoder.categories and not _is_encoded(inputs):
+        inputs = np.array(inputs, object, ndmin=2)
+    is_table = hasattr(inputs, "columns") or getattr(inputs, "dtype", None) == np.dtype(object)
+    if schema.encoder and is_table and inputs.shape[1:] == (len(schema.features),):
+        inputs = schema.encoder.transform(Cells.of(inputs))
     try:
         array = np.asarray(inputs.toarray() if hasattr(inputs, "toarray") else inputs)
     except ValueError as error:
@@ -58,11 +64,23 @@ def _as_array(inputs: Any, schema: InputSchema) -> Array:
     return as_numbers(_NAME, array)
 
 
+def _is_encoded(inputs: Any) -> bool:
+    """An array of numbers cannot hold categories, so it has the columns that they became."""
+    return isinstance(inputs, np.ndarray) and inputs.dtype.kind in "iufb"
+
+
+def _filled(stack: Array, schema: InputSchema) -> Array:
+    encoder = schema.encoder
+    if encoder is None or encoder.categories or stack.ndim != 2:
+        return stack
+    return encoder.transform(Cells(encoder.features, stack, {}))
+
+
 def _feature_columns(frame: Any, schema: InputSchema) -> Any:
     """A DataFrame's features: by name if it and the training data have names, else by position."""
     names = [str(name).strip() for name in frame.columns]
     numbered = names == [str(number) for number in range(len(names))]
-    if set(schema.columns) <= set(names) or (schema.header and not numbered):
+    if set(schema.features) <= set(names) or (schema.header and not numbered):
         columns = find_columns("The DataFrame", names, schema)
         return frame if columns == list(range(len(names))) else frame.iloc[:, columns]
     return frame

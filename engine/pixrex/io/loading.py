@@ -1,29 +1,38 @@
 """Data for a run, and inputs for its model."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
-from pixrex.arrays import Array, Json
-from pixrex.data.dataset import Dataset, compact, pixel_names
+from pixrex.arrays import Json
+from pixrex.data.dataset import Dataset, check_finite, compact, pixel_names
+from pixrex.data.encoding import Cells, Encoder, has_gaps
 from pixrex.data.labels import as_text, labels_like, typed_labels
 from pixrex.data.limits import check_size
 from pixrex.data.schema import InputSchema
-from pixrex.data.splits import Split, choose_validation, hold_out, stratified_sample
+from pixrex.data.splits import (
+    Split,
+    choose_validation,
+    hold_out,
+    identical_rows,
+    merge_groups,
+    stratified_sample,
+)
 from pixrex.errors import DataError
 from pixrex.io.images import (
     Chooser,
+    copy_groups,
     describe_normalizer,
     fit_normalizer,
     normalize_numbers,
     read_pictures,
 )
+from pixrex.io.notes import encoding_notes, split_notes
 from pixrex.io.readers import read_source
 from pixrex.io.scale import scale_notes
 from pixrex.io.source import ImageFiles, Request, Source, SourceRows
 from pixrex.settings.common import DataSettings
-from pixrex.wording import counted, listed, sized
+from pixrex.wording import counted, sized
 
 
 def load_dataset(settings: DataSettings, choose: Chooser | None = None) -> Dataset:
@@ -40,41 +49,41 @@ def load_split(settings: DataSettings, choose: Chooser | None = None) -> Split:
     source = _read_labelled(settings)
     _check_classes(source.rows)
     notes = list(source.notes)
-    train_rows, test_rows = source.rows, source.test
+    train_rows, test_rows, origin = source.rows, source.test, "those that the data marks as such"
     if settings.test is None and test_rows is not None and not _can_test(test_rows, train_rows):
         notes.append(
             f"The test part of {settings.data} has no labels of the training classes, "
             "so it was not used."
         )
         test_rows = None
-    if settings.test is None and test_rows is None:
-        kept, held = hold_out(
-            train_rows.labels,
-            train_rows.groups,
-            settings.test_share,
-            settings.stratify,
-            settings.seed,
-        )
+    holds_out = settings.test is None and test_rows is None
+    if settings.group_copies:
+        train_rows = _with_copies_grouped(train_rows, holds_out, notes)
+    if holds_out:
+        labels, groups, share = train_rows.labels, train_rows.groups, settings.test_share
+        kept, held = hold_out(labels, groups, share, settings.stratify, settings.seed)
+        origin = f"drawn at random{', in whole groups' * (groups is not None)} (--test-share)"
         train_rows, test_rows = train_rows.take(kept), train_rows.take(held)
         _check_classes(train_rows)
 
-    train = fit_schema(_limited(train_rows, settings), settings, choose)
+    train_rows = _limited(train_rows, settings)
+    train = fit_schema(train_rows, settings, choose)
     notes.extend(describe_normalizer(train.schema, isinstance(train_rows, ImageFiles)))
+    notes.extend(encoding_notes(train_rows, train.schema, "the training rows"))
     if settings.test is not None:
         test_rows, test_notes = _read_test(settings, settings.test, train.schema)
         notes.extend(test_notes)
+        origin = f"those of {settings.test}"
     assert test_rows is not None
     test = _apply_schema(test_rows, train.schema)
     labels, stand_ins = labels_like(test.labels, train.labels)
     test = replace(test, labels=labels)
-    notes.extend(
-        _lone_classes(train) + _unseen_labels(train, test, stand_ins) + _overlap(train, test)
-    )
-    notes.extend(_scale_notes(test_rows, train.schema))
+    notes.extend(encoding_notes(test_rows, train.schema, "the test rows"))
+    notes.extend(split_notes(train, test, stand_ins) + _scale_notes(test_rows, train.schema))
     validation = choose_validation(
         train.labels, train.groups, settings.validation_share, settings.seed
     )
-    return Split(train, test, validation, tuple(dict.fromkeys(notes)))
+    return Split(train, test, validation, tuple(dict.fromkeys(notes)), origin)
 
 
 def load_inputs(source: str, schema: InputSchema) -> Dataset:
@@ -89,28 +98,57 @@ def read_inputs(source: str, schema: InputSchema) -> tuple[Dataset, list[str]]:
     given = read.test or read.rows
     inputs = _apply_schema(given, schema)
     as_trained = as_text if schema.text_labels else typed_labels
-    inputs = replace(inputs, labels=as_trained(inputs.labels), notes=read.notes)
+    notes = (*read.notes, *encoding_notes(given, schema, given.name))
+    inputs = replace(inputs, labels=as_trained(inputs.labels), notes=notes)
     return inputs, _scale_notes(given, schema)
 
 
 def _read_labelled(settings: DataSettings) -> Source:
     if settings.shape is not None:
         check_size(f"--shape {sized(settings.shape)}", 1, *settings.shape)
-    request = Request(settings.label, settings.groups, settings.shape, has_test=bool(settings.test))
+    if settings.test_labels and not settings.test:
+        raise DataError("--test-labels are the labels of --test. Give both.")
+    options = {"label", "labels", "id", "drop", "feature", "groups", "shape"}
+    request = Request(
+        **{name: getattr(settings, name) for name in options},
+        has_test=bool(settings.test),
+        wants_images=settings.reads_images or settings.shape is not None,
+    )
     source = read_source(settings.data, request)
     return replace(source, rows=replace(source.rows, labels=typed_labels(source.rows.labels)))
+
+
+def _with_copies_grouped(rows: SourceRows, holds_out: bool, notes: list[str]) -> SourceRows:
+    """The rows with copies of each other in one group. A note is added if there are any."""
+    copies = identical_rows(rows.values) if isinstance(rows, Dataset) else copy_groups(rows)
+    if isinstance(rows, Dataset) and holds_out and not has_gaps(rows.values):
+        copies = merge_groups(copies, copy_groups(rows))
+    groups = merge_groups(rows.groups, copies)
+    if copies is None or groups is None:
+        return rows
+    if rows.groups is not None and np.unique(groups, return_counts=True)[1].max() > len(rows) / 2:
+        return rows  # common rows link most groups to each other, and nothing could be held out
+    extra = counted(len(copies) - len(np.unique(copies)), "row")
+    notes.append(f"Copies stay on one side of every split: {extra} of {len(rows):,} repeat others.")
+    return replace(rows, groups=groups)
 
 
 def _read_test(
     settings: DataSettings, name: str, schema: InputSchema
 ) -> tuple[SourceRows, tuple[str, ...]]:
-    request = Request(settings.label, settings.groups, like=schema, expects_labels=True)
+    request = Request(
+        settings.label,
+        settings.groups,
+        like=schema,
+        expects_labels=True,
+        labels=settings.test_labels,
+    )
     source = read_source(name, request)
     rows = source.test or source.rows
     if not len(rows.labels):
         raise DataError(
             f"{name} lacks labels, and test data needs one in every row. "
-            "Leave --test out, and label it afterwards with pixrex predict."
+            "Give --test-labels, or leave --test out and label it with pixrex predict."
         )
     return rows, source.notes
 
@@ -149,6 +187,11 @@ def fit_schema(rows: SourceRows, settings: DataSettings, choose: Chooser | None)
     """Training rows as a dataset, with all that a model must remember about them."""
     if isinstance(rows, ImageFiles):
         schema = InputSchema(columns=(), side_columns=rows.side_columns)
+    elif rows.levels is not None:
+        encoder = Encoder.fit(Cells(rows.schema.columns, rows.values, rows.levels))
+        check_size(rows.name, len(rows), len(encoder.owners))
+        schema = rows.schema.model_copy(update={"encoder": encoder, "columns": encoder.columns})
+        rows = _encoded(rows, schema)
     else:
         schema = rows.schema
     learnt: Json = {"text_labels": rows.labels.dtype.kind == "U"}
@@ -163,6 +206,7 @@ def _apply_schema(rows: SourceRows, schema: InputSchema) -> Dataset:
     if isinstance(rows, ImageFiles):
         values = read_pictures(rows.name, rows.paths, schema)
         return Dataset(rows.name, values, rows.labels, rows.ids, schema, rows.groups)
+    rows = _encoded(rows, schema)
     own = rows.schema
     is_stack = own.shape is not None and not own.header and own.columns == pixel_names(own.shape)
     other_shape = is_stack and schema.shape not in (None, own.shape)
@@ -176,6 +220,17 @@ def _apply_schema(rows: SourceRows, schema: InputSchema) -> Dataset:
     return replace(rows, values=normalize_numbers(compact(rows.values), schema), schema=schema)
 
 
+def _encoded(rows: Dataset, schema: InputSchema) -> Dataset:
+    """A table's rows without gaps or categories. Its features are the schema's already."""
+    if rows.levels is None:
+        return rows
+    if schema.encoder is None:
+        check_finite(rows.name, rows.values)
+        return replace(rows, levels=None)
+    values = schema.encoder.transform(Cells(schema.features, rows.values, rows.levels))
+    return replace(rows, values=values, schema=schema, levels=None)
+
+
 def _scale_notes(rows: SourceRows, schema: InputSchema) -> list[str]:
     return scale_notes(rows.name, rows.values, schema) if isinstance(rows, Dataset) else []
 
@@ -183,42 +238,3 @@ def _scale_notes(rows: SourceRows, schema: InputSchema) -> list[str]:
 def _describe_row(schema: InputSchema) -> str:
     image = f" ({sized(schema.shape)})" if schema.shape else ""
     return f"{len(schema.columns):,} values a row{image}"
-
-
-def _lone_classes(train: Dataset) -> list[str]:
-    classes, counts = np.unique(train.labels, return_counts=True)
-    lone = classes[counts == 1]
-    return [f"Classes with one training row: {listed(lone, 10)}."] if len(lone) else []
-
-
-def _unseen_labels(train: Dataset, test: Dataset, stand_ins: dict[str, int]) -> list[str]:
-    unseen = test.labels[~np.isin(test.labels, train.labels)]
-    if not len(unseen):
-        return []
-    written = {number: f"{name} (shown as {number})" for name, number in stand_ins.items()}
-    names = [written.get(label, label) for label in np.unique(unseen).tolist()]
-    return [
-        f"Test labels that training never saw count as errors, in "
-        f"{counted(len(unseen), 'row')}: {listed(names, 10)}."
-    ]
-
-
-def _overlap(train: Dataset, test: Dataset) -> list[str]:
-    notes = []
-    if repeats := _count_repeats(train.values, test.values):
-        notes.append(
-            f"Found {counted(repeats, 'test row')} of {len(test):,} in the training data too. "
-            "Duplicates flatter the test accuracy."
-        )
-    if train.groups is not None and test.groups is not None:
-        shared = np.intersect1d(train.groups, test.groups)
-        if len(shared):
-            notes.append(f"Groups in both the training and the test data: {listed(shared)}.")
-    return notes
-
-
-def _count_repeats(train: Array, test: Array) -> int:
-    """How many test rows equal a training row."""
-    common = np.result_type(train, test)
-    waiting = Counter(row.astype(common, copy=False).tobytes() for row in test)
-    return sum(waiting.pop(row.astype(common, copy=False).tobytes(), 0) for row in train)

@@ -15,14 +15,26 @@ from pixrex.errors import DataError
 from pixrex.io.source import Request, Source
 from pixrex.wording import listed
 
-_VALUES = re.compile(r"xs?|images?|imgs?|data|features|inputs|arr0")
-_LABELS = re.compile(r"ys?|labels?|targets?|class(es)?|arr1")
+_VALUES = re.compile(r"xs?|images?|imgs?|data|features|fea|inputs|arr0")
+_LABELS = re.compile(r"ys?|labels?|targets?|class(es)?|gnd|arr1")
 _PARTS = ("train(ing)?", "test(ing)?", "(?<![a-z])val(?!ue)(idation|id)?")
 
 
 def read_npz(path: Path, request: Request) -> Source:
-    """Values and labels under their usual names, such as X and y, or x_train and y_test."""
+    return read_arrays(str(path), _load(path), request)
+
+
+def read_label_array(path: Path) -> Array:
+    """The labels of a file that holds only them."""
     arrays = _load(path)
+    key = next(iter(arrays)) if len(arrays) == 1 else _find(list(arrays), _LABELS)
+    if key is None:
+        raise DataError(f"{path} has no array that is clearly the labels: {listed(arrays)}.")
+    return _label_vector(str(path), arrays[key])
+
+
+def read_arrays(name: str, arrays: dict[str, Array], request: Request) -> Source:
+    """Values and labels under their usual names, such as X and y, or x_train and y_test."""
     train, test, validation = (
         {key: array for key, array in arrays.items() if re.search(part, key.lower())}
         for part in _PARTS
@@ -30,9 +42,9 @@ def read_npz(path: Path, request: Request) -> Source:
     # A name such as x_train_val is of training rows, which must not be tested on.
     test = {key: array for key, array in (test or validation).items() if key not in train}
     if train and test:
-        rows = _dataset(str(path), train, request)
-        return Source(rows, _dataset(str(path), test, replace(request, like=rows.schema)))
-    return Source(_dataset(str(path), arrays, request))
+        rows = _dataset(name, train, request)
+        return Source(rows, _dataset(name, test, replace(request, like=rows.schema)))
+    return Source(_dataset(name, arrays, request))
 
 
 def _load(path: Path) -> dict[str, Array]:
@@ -84,15 +96,15 @@ def _dataset(name: str, arrays: dict[str, Array], request: Request) -> Dataset:
     groups_key = _named(name, request.groups, list(beside), request)
     others = [key for key in beside if key != groups_key]
     labels_key = (
-        _named(name, request.label, others, request)
+        _named(name, None if request.labels else request.label, others, request)
         or _find(others, _LABELS)
         or _find(list(arrays), _LABELS)
         or (others[0] if len(others) == 1 and request.like is None else None)
     )
-    if labels_key is None and request.like is None:
+    if labels_key is None and request.like is None and not request.labels:
         raise DataError(
             f"{name} has no array that is clearly the labels (found: {listed(arrays)}). "
-            "Name it y, or choose it with --label."
+            "Name it y, or choose it with --label, or give a file with --labels."
         )
     labels = None if labels_key is None else _label_vector(name, arrays[labels_key])
     dataset = from_array(name, values, labels, request.shape)

@@ -28,6 +28,11 @@ class Request:
     like: InputSchema | None = None  # set for test data and inputs, which need not have labels
     expects_labels: bool = False  # set for test data
     has_test: bool = False  # whether `label` may be meant for a test table
+    labels: str | None = None  # a file of labels, in place of any in the source
+    id: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    feature: tuple[str, ...] = ()
+    wants_images: bool = False  # whether the features must be pixels
 
     @property
     def wants_labels(self) -> bool:
@@ -36,7 +41,7 @@ class Request:
 
     def refuse_columns(self, name: str) -> None:
         """Object to options that name a column, for a source that has none."""
-        label = None if self.has_test else self.label
+        label = None if self.has_test or self.labels else self.label
         for flag, column in (("--label", label), ("--groups", self.groups)):
             if column is not None and self.like is None:
                 raise DataError(
@@ -89,8 +94,8 @@ def find_columns(source: str, names: Sequence[str], schema: InputSchema) -> list
     """Where each of the training data's features is among a table's column names."""
     positions = {name.casefold(): position for position, name in enumerate(names)}
     positions |= {name: position for position, name in enumerate(names)}
-    found = [positions.get(name, positions.get(name.casefold())) for name in schema.columns]
-    missing = [name for name, place in zip(schema.columns, found, strict=True) if place is None]
+    found = [positions.get(name, positions.get(name.casefold())) for name in schema.features]
+    missing = [name for name, place in zip(schema.features, found, strict=True) if place is None]
     if missing:
         raise DataError(
             f"{source} lacks columns that the training data has: {listed(missing)}. "

@@ -46,8 +46,13 @@ MutationRate = Annotated[
 ]
 
 
+FILE_SETTINGS = ("data", "test", "labels", "test_labels")
+
+
 class DataSettings(Declared):
     """Where the rows come from, and how they are split."""
+
+    reads_images: ClassVar[bool] = False  # whether the features must be pixels
 
     data: Annotated[str, about("Data", "A file, a folder or the name of a data set.")] = "digits"
     test: Annotated[
@@ -56,9 +61,24 @@ class DataSettings(Declared):
     label: Annotated[
         str | None, about("Data", "A table's label column: its name, or its number from 1.")
     ] = None
-    groups: Annotated[
-        str | None, about("Data", "A column, such as the writer, whose groups are never split.")
+    labels: Annotated[str | None, about("Data", "A file that holds the data's labels.")] = None
+    test_labels: Annotated[
+        str | None, about("Data", "A file that holds the test data's labels.")
     ] = None
+    id: Annotated[tuple[str, ...], about("Data", "A column that identifies the rows.")] = ()
+    drop: Annotated[tuple[str, ...], about("Data", "A column to leave out.")] = ()
+    feature: Annotated[
+        tuple[str, ...], about("Data", "A column that is a feature, whatever it looks like.")
+    ] = ()
+    groups: Annotated[
+        str | None,
+        about(
+            "Data", "A column, such as the writer, whose groups are never split. Unset: by name."
+        ),
+    ] = None
+    group_copies: Annotated[
+        bool, about("Data", "Keep copies of a row on one side of every split.")
+    ] = True
     shape: Annotated[
         Shape | None,
         about(

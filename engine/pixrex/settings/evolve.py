@@ -13,6 +13,7 @@ ScanName = Literal["rows", "columns", "diagonals", "antidiagonals", "flat"]
 
 _BLOG: dict[str, Any] = {
     "stratify": False,
+    "group_copies": False,
     "validation_share": 0,
     "population": 512,
     "generations": 10,
@@ -43,6 +44,7 @@ class EvolveSettings(RunSettings):
     """The settings of `pixrex evolve`."""
 
     kind: ClassVar[str] = "evolve"
+    reads_images: ClassVar[bool] = True
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "default": {},
         "blog": _BLOG,

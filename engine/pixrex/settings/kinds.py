@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import tomli_w
 
 from pixrex.errors import SettingsError
-from pixrex.settings.common import RunSettings
+from pixrex.settings.common import FILE_SETTINGS, RunSettings
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings
 
@@ -79,7 +79,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 def data_beside(path: Path, values: Mapping[str, Any]) -> dict[str, Any]:
     """The same values, with data that is named relative to a file given by its own path."""
     located = dict(values)
-    for key in ("data", "test"):
+    for key in FILE_SETTINGS:
         name = values.get(key)
         if isinstance(name, str) and name not in ("", "digits") and (path.parent / name).exists():
             located[key] = str(path.parent / name)

@@ -1,166 +1,182 @@
 """Which column holds the labels. Where the table leaves real doubt, the user is asked."""
 
 import re
+import warnings
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
-from pixrex.arrays import Array, Bools
+from pixrex.arrays import Array
+from pixrex.data.labels import typed_labels
 from pixrex.errors import DataError
-from pixrex.io.source import plain_name
-from pixrex.io.tables.cells import Table
-from pixrex.io.tables.numbers import MISSING
+from pixrex.io.tables.numbers import SHEET_ERRORS
+from pixrex.io.tables.table import Column, Table
 from pixrex.wording import listed
 
+_SURE_NAMES = re.compile(r"(true |class |target )?(labels?|target)( ?(id|name))?")
 LABEL_NAMES = re.compile(
-    r"(true |class |target )?"
-    r"(labels?|class|target|category|digit|letter|char|character|glyph|symbol"
-    r"|klasse|classe|clase|ziffer|zeichen)( ?(id|name))?"
+    rf"{_SURE_NAMES.pattern}|(true |target )?(class|category|outcome|diagnosis|species"
+    r"|digit|letter|char|character|glyph|symbol|klasse|classe|clase|ziffer|zeichen)( ?(id|name))?"
 )
-WIDE = 16  # with this many other columns, one can tell whether a column is like them
+FEW = 10  # so many whole numbers can always be classes
 _ONE_HOT_ROWS = 20  # fewer may look one-hot by chance
-_COMPARED_ROWS = 1000
-_COMPARED_COLUMNS = 100
+_COMPARED_ROWS, _COMPARED_COLUMNS = 1000, 100
 
 
-def choose_label(table: Table, columns: list[int], rivals: Sequence[int] = ()) -> int:
-    """The label column: by its name, as the only one of words, or as the end unlike a feature.
+def choose_label(
+    table: Table, columns: list[Column], others: Sequence[Column] = ()
+) -> tuple[Column, str]:
+    """The label among some columns, and the reason. `others` are unlikely, but could be it."""
+    named = [column for column in columns if column.is_named(LABEL_NAMES)]
+    sure = [column for column in named if column.is_named(_SURE_NAMES)]
+    if len(sure) == 1 or len(columns) == 1:
+        return (sure or columns)[0], "by its name" if sure else "no other column is left"
+    columns = [column for column in columns if column not in table.empty]
+    named = sure or [column for column in named if not is_quantity(column)]
+    places = examined(columns)
+    if not table.has_names:  # then nothing but custom could tell a reader where the labels are
+        places = [each for each in places if each.is_text or each in (columns[0], columns[-1])]
+    candidates = [column for column in places if is_candidate(column)]
+    last = columns[-1] if columns and columns[-1] in candidates else None
+    reason = last and _why_last(table, columns, candidates)
 
-    `rivals` are columns such as a writer or a font, which are seldom the label but may be.
-    """
-    named = [
+    if named:
+        is_loose = all(column.name.lower() == "category" for column in named)
+        rivals = [last] if last and (reason or is_loose) and last not in named and not sure else []
+        if len(named + rivals) == 1:
+            return named[0], "by its name"
+        raise _ask(table, named + rivals)
+    for end in columns[:1] + columns[-1:]:
+        _refuse_one_hot(columns, end)
+    if last and reason:
+        return last, reason
+    if len(candidates) == 1:
+        [only] = candidates
+        is_at_end = only is last or (only is columns[0] and only.is_text)
+        if len(columns) > FEW or (is_at_end and not others):
+            return only, "no other column looks like classes"
+    raise _ask(table, [*candidates, *others])
+
+
+def examined(columns: list[Column]) -> list[Column]:
+    """The columns whose values are looked at: of very many, only text and those near an end."""
+    return [
         column
-        for column, name in enumerate(table.header or ())
-        if LABEL_NAMES.fullmatch(plain_name(name))
+        for place, column in enumerate(columns)
+        if min(place, len(columns) - 1 - place) < 50 or column.position in column.table.texts
     ]
-    candidates = [column for column in named if column in columns]
-    if empty := [column for column in named if column not in table.columns and not candidates]:
+
+
+def is_candidate(column: Column) -> bool:
+    """Whether a column has text or a few whole numbers that repeat, and is not one of a series."""
+    rows = len(column.table)
+    if column.is_text:
+        most = max(rows / 2, FEW)
+    elif column.has_fractions:
+        return False
+    else:
+        most = max(2 * rows**0.5, FEW)
+    return 2 <= column.kinds <= most and column.is_gap.mean() < 0.5 and not in_series(column)
+
+
+def in_series(column: Column) -> bool:
+    """Whether a column is like others, as pixels are: in its name, or without names in values."""
+    table, position = column.table, column.position
+    if table.header and table.has_names:
+        stems = [
+            re.sub(r"\d+", "0", name) for name in table.header[max(position - 1, 0) : position + 2]
+        ]
+        stem = re.sub(r"\d+", "0", column.name)
+        return "0" in stem and stems.count(stem) > 1
+    if column.is_text:
+        return False
+    from scipy.stats import ks_2samp
+
+    rows = slice(None, None, 1 + len(table) // _COMPARED_ROWS)
+    others = [at for at in range(len(table.columns)) if at != position and at not in table.texts]
+    compared = table.values[rows][:, others[:: 1 + len(others) // _COMPARED_COLUMNS]]
+    if not others:
+        return False
+    with warnings.catch_warnings(action="ignore"):  # about p-values, and columns that are all gaps
+        own = column.numbers[rows, None]
+        distances = ks_2samp(own, compared, method="asymp", nan_policy="omit").statistic
+    return bool((distances < 0.15).sum() >= min(3, max(len(distances) - 1, 2)))
+
+
+def is_quantity(column: Column) -> bool:
+    """Whether a column has many numbers that are not class codes: fractions, or scattered ones."""
+    if column.is_text or column.kinds <= 2 * FEW:
+        return False
+    numbers = column.numbers[~column.is_gap]
+    is_run = np.ptp(numbers) < column.kinds
+    return column.has_fractions or (not is_run and (column.counts == 1).mean() > 0.25)
+
+
+def labels_in(column: Column, are_needed: bool, nan_is_class: bool = False) -> Array:
+    """A column's labels. If a row lacks one, that is an error where they are needed."""
+    written, codes = column.written, column.text.codes
+    lower = np.strings.lower(written)
+    is_gap = np.isin(lower, ("", *SHEET_ERRORS))
+    # Among numbers, these are how programs and people write a gap. Among words, they are more.
+    if not column.is_text and not nan_is_class:
+        is_gap |= np.isin(lower, ("nan", "n/a"))
+    if not is_gap.any():
+        return np.asarray(typed_labels(written)[codes])
+    if not are_needed:
+        return np.empty(0, str)
+    if is_gap.all():
         raise DataError(
-            f"{table.name} has no labels in {table.describe(empty[0])}. "
+            f"{column.table.name} has no labels in {column}. "
             "Fill them in, or name another column with --label."
         )
-    if not candidates:
-        candidates = columns if len(columns) == 1 else _by_content(table, columns)
-        for column in candidates:
-            _refuse_one_hot(table, columns, column)
-        is_text = partial(holds_words, table)
-        is_guess = 1 < len(columns) <= WIDE and not any(map(is_text, candidates))
-        if candidates and is_guess:
-            candidates = sorted([*candidates, *rivals])
-    if len(candidates) == 1:
-        return candidates[0]
-    if not candidates:
-        raise DataError(
-            f"No column of {table.name} looks like class labels. Name one with --label, "
-            "by its name or its number from 1."
-        )
-    example = table.heading(candidates[-1]) or candidates[-1] + 1
     raise DataError(
-        f"The labels of {table.name} could be in any of {listed(map(table.describe, candidates))}. "
-        f"Say which with --label, e.g. --label {example}."
+        f"{column.table.place(is_gap[codes].argmax())} has no label in {column}. "
+        "Fill it in or remove the row."
     )
 
 
-def holds_words(table: Table, column: int) -> bool:
-    """Whether a column has more text than numbers."""
-    if column not in table.texts:
-        return False
-    return bool(_words(table, column).sum() > np.isfinite(table.values(column)).sum())
+def _why_last(table: Table, columns: list[Column], candidates: list[Column]) -> str | None:
+    """The reason to take the last column, which is a candidate, whatever the others hold."""
+    first, last = columns[0], columns[-1]
+    if last.is_text and sum(column.is_text for column in candidates) == 1:
+        return "it is last, and the only column of text"
+    if last.kinds == 2 and np.isin(last.numbers[~last.is_gap], (0, 1)).all():
+        return "it is last, and holds 0 and 1"
+    is_y = last.name.lower() == "y" and not any(each.name.lower() == "x" for each in columns)
+    if is_y or table.ends_with_label:
+        return "it is last, where such a file has its label"
+    has_rival = first in candidates and (first.is_text or first.kinds <= max(last.kinds, FEW))
+    if not has_rival and (last.kinds == 2 or not table.has_names):
+        return "it is last, and holds classes"
+    return None
 
 
-def has_fractions(table: Table, column: int) -> bool:
-    """Whether a column has numbers that are not whole, as no label or ID has."""
-    values = table.values(column)
-    return bool((values[np.isfinite(values)] % 1).any())
+def _ask(table: Table, candidates: list[Column]) -> DataError:
+    if not candidates:
+        return DataError(
+            f"No column of {table.name} looks like class labels. Name one with --label, by its "
+            "name or its number from 1, or give a file of labels with --labels."
+        )
+    candidates = sorted(candidates, key=lambda column: column.position)
+    example = next(
+        (each for each in candidates if each.kinds == 2 and not each.is_text), candidates[-1]
+    )
+    return DataError(
+        f"The labels of {table.name} could be in {'any of ' * (len(candidates) > 1)}"
+        f"{listed(candidates, 100)}. Say which with --label, e.g. --label {example.argument}."
+    )
 
 
-def in_series(table: Table, column: int) -> bool:
-    """Whether a column is named like its neighbour, as pixel1 is like pixel2."""
-    if table.header is None or not re.search(r"\d", table.header[column]):
-        return False
-    neighbours = table.header[max(column - 1, 0) : column + 2]
-    stems = [re.sub(r"\d+", "0", name) for name in neighbours]
-    return stems.count(re.sub(r"\d+", "0", table.header[column])) > 1
-
-
-def _by_content(table: Table, columns: list[int]) -> list[int]:
-    if not columns:
-        return []
-    words = [column for column in columns if holds_words(table, column)]
-    numeric = [column for column in columns if column not in set(words)]
-    ends = [end for end in dict.fromkeys(numeric[:1] + numeric[-1:]) if _holds_classes(table, end)]
-    if any(in_series(table, column) for column in numeric[:2] + numeric[-2:]):
-        apart = [end for end in (numeric[0], numeric[-1]) if not in_series(table, end)]
-        if apart:
-            ends = [end for end in apart if end in ends or (len(apart) == 1 and not words)]
-            return words + ends
-    if table.heading(columns[-1]).lower() == "y" and columns[-1] in ends and not words:
-        return columns[-1:]
-
-    inner = numeric[1:-1]
-    if len(inner) < WIDE - 1:
-        if ends == numeric[:1] and in_series(table, ends[0]):
-            return words  # f1, f2, f3 and no label, more likely than a label called f1
-        return words or [end for end in ends if _words(table, end).sum() > 1] or ends
-    distances = {end: _distance_to_nearest(table, end, inner) for end in ends}
-    if words:
-        return words + [end for end in ends if distances[end] > 0.25 and _is_coded(table, end)]
-    if mixed := [end for end in ends if _words(table, end).sum() > 1]:
-        return mixed
-    if len(ends) == 2:
-        near, far = sorted(ends, key=distances.__getitem__)
-        is_clear = distances[far] > max(0.15, 2 * distances[near]) and _is_coded(table, far)
-        return [far] if is_clear else ends
-    # Among pixels of many levels, a lone candidate that is like the others is one more pixel.
-    return [end for end in ends if distances[end] > 0.1 or _is_coded(table, end)]
-
-
-def _refuse_one_hot(table: Table, columns: list[int], end: int) -> None:
+def _refuse_one_hot(columns: list[Column], end: Column) -> None:
     """Were one of a column-a-class set taken as the label, the others would give it away."""
-    inwards = columns if end == columns[0] else columns[: columns.index(end) + 1][::-1]
-    ones = np.zeros(len(table))
-    for column in inwards:
-        if ones.max() > 1 or not np.isin(table.values(column), (0, 1)).all():
+    ones = np.zeros(len(end.table))
+    for column in columns if end is columns[0] else reversed(columns):
+        if ones.max() > 1 or not np.isin(column.numbers, (0, 1)).all():
             return
-        ones += table.values(column)
-        if column != end and (ones == 1).all() and len(table) >= _ONE_HOT_ROWS:
-            first, last = map(table.describe, sorted((column, end)))
+        ones += column.numbers
+        if column is not end and (ones == 1).all() and len(ones) >= _ONE_HOT_ROWS:
+            first, last = sorted((column, end), key=lambda each: each.position)
             raise DataError(
-                f"{table.name} seems to have one-hot labels, from {first} to {last}. "
+                f"{end.table.name} seems to have one-hot labels, from {first} to {last}. "
                 "Replace them with one column of labels, or name the label column with --label."
             )
-
-
-def _words(table: Table, column: int) -> Bools:
-    """The cells that hold text, other than a mark for a missing value."""
-    is_word = np.isnan(table.values(column))
-    if is_word.any():
-        is_word[is_word] = ~np.isin(np.strings.lower(table.text(column)[is_word]), list(MISSING))
-    return np.asarray(is_word)
-
-
-def _holds_classes(table: Table, column: int) -> bool:
-    """Whether a column has whole numbers or text, of several kinds, that repeat."""
-    kinds = len(np.unique(table.text(column)))
-    return 2 <= kinds <= max(len(table) / 2, 10) and not has_fractions(table, column)
-
-
-def _is_coded(table: Table, column: int) -> bool:
-    """Whether a column's values are used as class codes are: most have a fair share of rows."""
-    counts = np.unique(table.text(column), return_counts=True)[1]
-    return len(counts) == 2 or bool(np.median(counts) >= 0.25 * counts.mean())
-
-
-def _distance_to_nearest(table: Table, column: int, others: list[int]) -> float:
-    """The Kolmogorov-Smirnov distance from a column's values to the most similar column's."""
-    rows = slice(None, None, max(1, len(table) // _COMPARED_ROWS))
-    own = np.sort(table.values(column)[rows])
-    compared = others[:: max(1, len(others) // _COMPARED_COLUMNS)] + others[-1:]
-    return min(_distance(own, np.sort(table.values(other)[rows])) for other in compared)
-
-
-def _distance(first: Array, second: Array) -> float:
-    points = np.concatenate([first, second])
-    gaps = np.searchsorted(first, points, "right") - np.searchsorted(second, points, "right")
-    return float(np.abs(gaps).max() / len(first))

@@ -10,7 +10,9 @@ import numpy as np
 from pixrex.arrays import Floats
 from pixrex.errors import DataError
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "inf", "-inf"})
+SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
+GAPS = frozenset({"", "na", "n/a", "<na>", "nan", "null", "?", *SHEET_ERRORS})  # in lower case
+GAPS_AMONG_NUMBERS = GAPS | {"none", "missing", "unknown", "-", "--", "."}
 
 _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _PLAIN_CHARACTERS = re.compile(r"[-+0-9.,eE\n]*")

@@ -1,317 +1,299 @@
-"""What each column of a table is: a feature, the label, an ID, the groups, or unused."""
+"""What each column of training data is. A column is a feature unless a rule here says why not."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 
 import numpy as np
 
 from pixrex.data.dataset import square_shape
-from pixrex.data.schema import InputSchema, Role, SideColumn, Size
+from pixrex.data.schema import Role, SideColumn
 from pixrex.errors import DataError
-from pixrex.io.source import Request, find_columns, plain_name
-from pixrex.io.tables.cells import Table
+from pixrex.io.source import Request, plain_name
 from pixrex.io.tables.label_column import (
+    FEW,
     LABEL_NAMES,
     choose_label,
-    has_fractions,
-    holds_words,
+    examined,
     in_series,
+    is_candidate,
+    is_quantity,
 )
-from pixrex.wording import counted, listed
+from pixrex.io.tables.table import MAX_NAME_LENGTH, Column, Table
+from pixrex.wording import listed
 
+TRAINING_PART = re.compile(r"train(ing)?")
+TEST_PART = re.compile(r"(public |private )?test(ing)?|holdout")
+VALIDATION_PART = re.compile(r"val(id(ation)?)?|dev")
 _ID_NAMES = re.compile(
-    r"(.+ )?(id|uuid)|(row|sample|image)(id| ?(no|nr|num|number|index))|unnamed 0( \d+)?|level 0"
-    r"|file ?(name|path)?|path"
+    r"(.+ )?(id|uuid|code( number)?|serial( no| number)?)|(row|sample|image|customer)id"
 )
-# These name an ID only if no value repeats: "row" and "index" may be measurements.
-_COUNTER_NAMES = re.compile(r"|index|idx|row|no|nr|num|number|key|name|sample|image|serial|record")
-_ABOUT_ROW_NAMES = re.compile(
-    r"writer|author|subject|person|user|font|group|fold|split|set|usage|source"
-    r"|date|timestamp|comments?|notes?|remarks?"
+# These are IDs only if no value repeats, as they may be measurements.
+_COUNTER_NAMES = re.compile(
+    r"(.+ )?(no|nr|num|number|index|idx|key|name)|row|sample|image|record|file(name)?|path"
 )
-_QUANTITY = re.compile(r"[-+]?[$€£]?[\d.,]+\s?(%|°|[$€£]|px|pt|[mcµ]m)?")
-MIN_COUNTER_ROWS = 5  # fewer may count up by chance
-MIN_RISING_ROWS = 30  # fewer may rise through the classes by chance
+_SUBJECT_NAMES = re.compile(
+    r"(subject|subj|patient|participant|person|individual|user|writer|author|speaker)"
+    r"( ?(id|no|nr|nbr|num|number|code|name))?|id"
+)
+_INDEX_NAMES = re.compile(r"|unnamed 0( \d+)?|level 0|row ?names")
+_TIME_NAMES = re.compile(r"(.+ )?(time|timestamp|date|clock)( .+)?")
+_SUBJECT: tuple[Role, str] = ("groups", "its name says whose rows these are")
+MIN_ROWS_TO_COUNT, MIN_ROWS_TO_FOLLOW = 5, 30  # fewer may do so by chance
 
 
-@dataclass
 class Roles:
     """The columns of a table by their role."""
 
-    features: list[int]
-    sides: dict[int, Role] = field(default_factory=dict)
+    def __init__(self, columns: list[Column]) -> None:
+        self.columns = columns
+        self.sides: dict[Column, tuple[Role, str]] = {}  # with the reason; in the order found
 
-    def assign(self, column: int | None, role: Role) -> None:
-        """Take a column out of the features."""
-        if column in self.features and column is not None:
-            self.features.remove(column)
-            self.sides[column] = role
+    @property
+    def features(self) -> list[Column]:
+        return [column for column in self.columns if column not in self.sides]
 
-    def column(self, role: Role) -> int | None:
-        """The first column that has a role."""
-        return min((column for column, has in self.sides.items() if has == role), default=None)
+    def assign(self, column: Column, role: Role, reason: str = "") -> None:
+        """Take a column out of the features, unless it has a role already."""
+        self.sides.setdefault(column, (role, reason))
 
-    def side_columns(self, table: Table) -> tuple[SideColumn, ...]:
+    def column(self, role: Role) -> Column | None:
+        """The first column that was given a role."""
+        return next((column for column, side in self.sides.items() if side[0] == role), None)
+
+    def side_columns(self) -> tuple[SideColumn, ...]:
         """What a model remembers of these roles."""
         return tuple(
-            SideColumn(position=table.columns.index(column), name=table.heading(column), role=role)
-            for column, role in sorted(self.sides.items())
+            SideColumn(position=self.columns.index(column), name=column.name, role=role, reason=why)
+            for column, (role, why) in self.sides.items()
         )
 
 
-def may_be_side_column(position: int, name: str, request: Request) -> bool:
-    """Whether a column's name or place gives reason to keep its text."""
-    asked = {option.casefold() for option in (request.label, request.groups) if option}
-    known = request.like.side_columns if request.like else ()
-    plain = plain_name(name)
-    patterns = (LABEL_NAMES, _ID_NAMES, _COUNTER_NAMES, _ABOUT_ROW_NAMES) if name else ()
-    return (
-        bool(asked & {name.casefold(), str(position + 1)})
-        or any(side.position == position or (name and side.name == name) for side in known)
-        or any(pattern.fullmatch(plain) for pattern in patterns)
-    )
-
-
-def infer_roles(table: Table, request: Request, files: int | None) -> Roles:
+def infer_roles(table: Table, request: Request, files: Column | None) -> Roles:
     """The roles in training data. `files` is the column that names image files, if any."""
-    roles = Roles(list(table.columns))
-    label, groups = named_column(table, request.label), named_column(table, request.groups)
-    if label is not None and label == groups:
-        raise DataError(f"--label and --groups both name {table.describe(label)} of {table.name}.")
-    roles.assign(label, "label")
-    roles.assign(groups, "groups")
-    roles.assign(files, "id")
-    _set_aside_ids(table, roles)
-    _set_aside_named(table, roles, _ABOUT_ROW_NAMES, keep=1 if label is None else 0)
-    if files is None:
-        _set_aside_leading_id(table, roles, request.shape, labels=1 if label is None else 0)
-    if label is None:
-        rivals = [column for column, role in roles.sides.items() if role == "unused"]
-        roles.assign(choose_label(table, roles.features, rivals), "label")
-    for column in roles.features[:2]:
-        if _is_frame_index(table, column):
-            roles.assign(column, "unused")
-    _set_aside_named(table, roles, LABEL_NAMES)
-    _set_aside_rising(table, roles)
-    for column in [column for column in roles.features if holds_words(table, column)]:
-        # Numbers with a unit stay, to be refused by line: leaving them out would lose a feature.
-        if not all(map(_QUANTITY.fullmatch, table.text(column)[:20])):
-            roles.assign(column, "unused")
+    roles = Roles(table.trimmed)
+    kept = _follow_flags(table, roles, request)
+    if files:
+        roles.assign(files, "id", "it names the image files")
+
+    def undecided() -> list[Column]:
+        return [column for column in roles.features if column not in kept]
+
+    wants_label = not (roles.column("label") or request.labels)
+    is_text_label = wants_label and files and len(undecided()) == 1
+    for column in [] if is_text_label else examined(undecided()):
+        if not (wants_label and column.is_named(LABEL_NAMES)) and (side := side_role(column)):
+            roles.assign(column, *side)
+    if not files:
+        _find_leading_id(roles, undecided(), request, wants_label)
+    if wants_label:
+        subjects = [column for column, side in roles.sides.items() if side == _SUBJECT]
+        label, reason = choose_label(table, undecided(), subjects)
+        roles.assign(label, "label", reason)
+    if not files:
+        _compare_with_label(roles, undecided())
+        _settle_features(table, roles, undecided(), request)
     return roles
 
 
-def align_roles(table: Table, request: Request, schema: InputSchema) -> Roles:
-    """The roles in test data or inputs, so that the features are those of the training data."""
-    own_names = set(schema.columns) <= set(table.header or ())
-    if table.header is None or not (own_names or (schema.header and _has_names(table.header))):
-        return _align_by_position(table, request, schema)
-    names = feature_names(table, list(range(len(table.header))))
-    features = find_columns(table.name, names, schema)
-    roles = Roles(sorted(set(table.columns) - set(features)))
-    find_sides(table, roles, request, schema)
-    return Roles(features, roles.sides)
-
-
-def find_sides(table: Table, roles: Roles, request: Request, schema: InputSchema) -> None:
-    """Among columns that are not features of a model, find the label, the groups and the ID."""
-    for side in schema.side_columns:
-        for column in list(roles.features):
-            if side.name and table.heading(column).casefold() == side.name.casefold():
-                roles.assign(column, side.role)
-    _set_aside_ids(table, roles)
-    if roles.column("label") is None:
-        wanted = (request.label or "").casefold()
-        named = [
-            column
-            for column in roles.features
-            if LABEL_NAMES.fullmatch(plain_name(table.heading(column)))
-            or (wanted and wanted in (table.heading(column).casefold(), str(column + 1)))
-        ]
-        candidates = named or roles.features
-        roles.assign(candidates[0] if len(candidates) == 1 else None, "label")
-
-
-def named_column(table: Table, wanted: str | None) -> int | None:
-    """The column that an option names: by its name, its number from 1, or as first or last."""
-    if wanted is None:
+def side_role(column: Column) -> tuple[Role, str] | None:
+    """The role, with its reason, that a column has whatever the label is."""
+    rows = len(column.table)
+    if column.has_fractions and not column.is_text:
         return None
-    choices = {"first": table.columns[0], "last": table.columns[-1]}
-    choices |= {str(column + 1): column for column in table.columns}
-    choices |= {table.heading(column).casefold(): column for column in table.columns}
-    choices |= {table.heading(column): column for column in table.columns}
+    if _states_split(column):
+        return "split", "it says which rows are for training"
+    is_distinct = column.kinds == rows
+    if _is_index(column) and (is_distinct or not is_candidate(column)):
+        return "id", "the index that pandas or R wrote"
+    if column.is_named(_SUBJECT_NAMES) and (is_distinct or column.kinds > 2):
+        return ("id", "by its name, and no value repeats") if is_distinct else _SUBJECT
+    if column.is_named(_ID_NAMES) and column.kinds >= 0.9 * rows:
+        return "id", "by its name, and its values hardly repeat"
+    if column.is_named(_COUNTER_NAMES) and is_distinct:
+        return "id", "by its name, and no value repeats"
+    is_first = column is column.table.trimmed[0]
+    if column.is_text:
+        return None if column.is_spoilt else _text_role(column, is_first)
+    is_long = rows >= (MIN_ROWS_TO_COUNT if is_first else 2 * FEW)
+    counts_rows = is_long and is_distinct and np.ptp(column.numbers) == rows - 1
+    if counts_rows and not (column.table.has_names and in_series(column)):
+        return "id", "it numbers the rows"
+    return None
+
+
+def named_column(table: Table, wanted: str) -> Column:
+    """The column that an option names: by its name, its number from 1, or as first or last."""
+    choices = {"first": table.trimmed[0], "last": table.trimmed[-1]}
+    choices |= {str(column.position + 1): column for column in table.trimmed}
+    choices |= {column.name.casefold(): column for column in table.trimmed}
+    choices |= {column.name: column for column in table.trimmed}
     column = choices.get(wanted, choices.get(wanted.strip().casefold())) if wanted else None
     if column is None:
-        unusual_first = sorted(table.columns, key=lambda column: column not in table.texts)
-        names = listed(filter(None, map(table.heading, unusual_first)), 8)
+        unusual_first = sorted(table.trimmed, key=lambda each: each.position not in table.texts)
+        names = listed(filter(None, (column.name for column in unusual_first)), 8)
         raise DataError(
-            f"{table.name} has no column {wanted}, or it is empty. Give a number from 1 to "
-            f"{table.columns[-1] + 1}" + (f", or a name: {names}." if names else ".")
+            f"{table.name} has no column {wanted}. Give a number from 1 to "
+            f"{table.trimmed[-1].position + 1}" + (f", or a name: {names}." if names else ".")
         )
     return column
 
 
-def feature_names(table: Table, columns: list[int]) -> tuple[str, ...]:
-    """The names of a table's features, given that it has a header."""
-    return tuple(table.heading(column) or f"column {column + 1}" for column in columns)
+def part_names(column: Column) -> list[str]:
+    """For each distinct cell of a column that may state a split, the part in plain words."""
+    parts = [plain_name(level) for level in column.text.levels]
+    if flag := re.fullmatch(r"(?:is )?(train)|is (test)", plain_name(column.name)):
+        yes, no = ("train", "test") if flag[1] else ("test", "train")
+        words = dict.fromkeys(("1", "t", "true", "yes"), yes)
+        words |= dict.fromkeys(("0", "f", "false", "no"), no)
+        return [words.get(part, part) for part in parts]
+    return parts
 
 
-def _has_names(header: list[str]) -> bool:
-    """False for a header that only numbers the columns: 0, 1, 2 from pandas, or V1, V2 from R."""
-    names = header if header[0] else header[1:]
-    return not any(
-        names == [f"{letter}{number}" for number in range(first, first + len(names))]
-        for letter, first in (("", 0), ("V", 1))
-    )
-
-
-def _align_by_position(table: Table, request: Request, schema: InputSchema) -> Roles:
-    """Follow the training table's layout or, failing that, look for a label and an ID."""
-    wanted = len(schema.columns)
-    roles = Roles(list(table.columns))
-    if len(table.columns) > wanted:
-        roles = _follow_layout(table, request, schema)
-    elif _is_frame_index(table, table.columns[0]):
-        roles.assign(table.columns[0], "id")
-    if len(roles.features) == wanted + 2:
-        _set_aside_leading_id(table, roles, (1, wanted), labels=1)
-    if len(roles.features) == wanted + 1:
-        label = named_column(table, request.label)
-        roles.assign(choose_label(table, roles.features) if label is None else label, "label")
-    if len(roles.features) != wanted:
-        raise DataError(
-            f"{table.name} has {counted(len(roles.features), 'column')}"
-            f"{' beside its IDs' if roles.sides else ''}, but the training data has "
-            f"{counted(wanted, 'feature')}. Give the same columns, with or without the label."
-        )
-    return roles
-
-
-def _follow_layout(table: Table, request: Request, schema: InputSchema) -> Roles:
-    """The training table's roles, with or without its label and IDs; if none fit, just the IDs."""
-    wanted = len(schema.columns)
-    layout: list[Role | None] = [None] * (wanted + len(schema.side_columns))
-    for side in schema.side_columns:
-        layout[side.position] = side.role
-    had_id, is_as_wide = "id" in layout, len(layout) == len(table.columns)
-    room_for_id = len(table.columns) > wanted + request.expects_labels
-
-    roles = Roles(list(table.columns))
-    if room_for_id and not (had_id and is_as_wide):
-        _set_aside_ids(table, roles)
-    if len(roles.features) < wanted:
-        roles = Roles(list(table.columns))
-
-    absences: list[tuple[Role, ...]] = [("id",), ("id", "label")]
-    if had_id and room_for_id and not roles.sides and _are_distinct(table, table.columns[0]):
-        absences = [(), ("label",), *absences]
-    elif had_id and len(layout) == len(roles.features):
-        absences = [()]
-    for absent in absences:
-        present = [role for role in layout if role not in absent]
-        if len(present) == len(roles.features) and not _label_moved(table, roles, present):
-            for column, role in zip(list(roles.features), present, strict=True):
-                if role:
-                    roles.assign(column, role)
-            break
-    return roles
-
-
-def _label_moved(table: Table, roles: Roles, layout: list[Role | None]) -> bool:
-    """Whether the label is plainly at the other end than in the training table."""
-    if "label" not in layout or any(role not in (None, "label") for role in layout):
-        return False
-    expected = roles.features[layout.index("label")]
-    if table.header is None and len(table) < 20:
-        return False
-    try:
-        return choose_label(table, roles.features) != expected
-    except DataError:
-        return False
-
-
-def _set_aside_ids(table: Table, roles: Roles) -> None:
-    for column in [column for column in roles.features if column in table.texts]:
-        if _is_id(table, column):
-            roles.assign(column, "id" if _are_distinct(table, column) else "unused")
-
-
-def _set_aside_named(table: Table, roles: Roles, names: re.Pattern[str], keep: int = 0) -> None:
-    """Leave out columns by their name, unless that would leave no column to be the label."""
-    named = [
-        column
-        for column in roles.features
-        if names.fullmatch(plain_name(table.heading(column))) and not has_fractions(table, column)
+def _follow_flags(table: Table, roles: Roles, request: Request) -> set[Column]:
+    """Give the roles that the user gave. Returns the columns that must stay features."""
+    flags: list[tuple[str, Role | None, Iterable[str | None]]] = [
+        ("--label", "label", [None if request.labels else request.label]),
+        ("--groups", "groups", [request.groups]),
+        ("--id", "id", request.id),
+        ("--drop", "unused", request.drop),
+        ("--feature", None, request.feature),
     ]
-    if len(roles.features) - len(named) >= keep:
-        for column in named:
-            roles.assign(column, "unused")
+    given: dict[Column, str] = {}
+    for flag, role, names in flags:
+        for column in (named_column(table, name) for name in names if name is not None):
+            if given.setdefault(column, flag) != flag:
+                raise DataError(f"{given[column]} and {flag} both name {column} of {table.name}.")
+            if role:
+                roles.assign(column, role, f"given with {flag}")
+    return given.keys() - roles.sides.keys()
 
 
-def _set_aside_leading_id(table: Table, roles: Roles, shape: Size | None, labels: int) -> None:
-    """An ID without a telling name: distinct integers, before columns that make a whole image."""
-    if not roles.features or len(table) < MIN_COUNTER_ROWS:
+def _states_split(column: Column) -> bool:
+    if not 2 <= column.kinds <= 4:
+        return False
+    parts = part_names(column)
+    patterns = (TRAINING_PART, TEST_PART, VALIDATION_PART)
+    are_parts = all(any(pattern.fullmatch(part) for pattern in patterns) for part in parts)
+    return are_parts and any(map(TRAINING_PART.fullmatch, parts))
+
+
+def _is_index(column: Column) -> bool:
+    """R calls its own index X when it reads and writes it again."""
+    first, *_, last = column.table.trimmed * 2
+    if column.name == "X" and column.position == first.position + 1 and not first.name:
+        return column.kinds == len(column.table) and "Y" not in (column.table.header or ())
+    is_early = column is first or (bool(column.name) and column.position < first.position + 3)
+    return is_early and column.is_whole and bool(last.name) and column.is_named(_INDEX_NAMES)
+
+
+def _text_role(column: Column, is_first: bool) -> tuple[Role, str] | None:
+    rows, filled = len(column.table), column.counts.sum()
+    is_short = max(map(len, column.text.levels)) <= MAX_NAME_LENGTH
+    if is_first and is_short and column.kinds == rows > FEW:
+        return "id", "it is first, and no value repeats"
+    if column.holds_dates:
+        return "unused", "dates or times"
+    if column.kinds > max(filled / 2, FEW) or column.kinds == filled < rows:
+        return "unused", "free text"
+    return None
+
+
+def _find_leading_id(
+    roles: Roles, columns: list[Column], request: Request, has_label: bool
+) -> None:
+    """An ID without a telling name: distinct whole numbers that come first, unlike the next."""
+    if len(columns) < 3 or columns[0] is not roles.columns[0] or roles.column("id"):
         return
-    first, pixels = roles.features[0], len(roles.features) - 1 - labels
-    fits = pixels == shape[0] * shape[1] if shape else square_shape(pixels) is not None
-    values = table.values(first)
-    if fits and (values % 1 == 0).all() and _are_distinct(table, first):
-        others = roles.features[1 : 1 + pixels]
-        alike = any(len(np.unique(table.values(other))) > 0.9 * len(table) for other in others[:8])
-        if not alike and not in_series(table, first):
-            roles.assign(first, "id")
-
-
-def _set_aside_rising(table: Table, roles: Roles) -> None:
-    """In rows sorted by class, row numbers with gaps would give the label away."""
-    label = roles.column("label")
-    if label is None or len(table) < MIN_RISING_ROWS:
+    first, table = columns[0], columns[0].table
+    are_distinct = [each.is_whole and each.kinds >= 0.9 * len(table) for each in columns[:3]]
+    if len(table) < MIN_ROWS_TO_COUNT or are_distinct != [True, False, False]:
         return
-    labels = table.text(label)
-    if np.count_nonzero(labels[1:] != labels[:-1]) >= len(np.unique(labels)):
+    if _is_image(len(columns) - 1 - has_label, request) and not in_series(first):
+        roles.assign(first, "id", "it is first, and the other columns make a whole image")
+    elif not table.has_names and np.nanmedian(first.numbers) >= 100_000:
+        raise _ask(first, "has long numbers that hardly repeat")
+
+
+def _compare_with_label(roles: Roles, columns: list[Column]) -> None:
+    """Find the columns that would give the label away."""
+    if (label := roles.column("label")) is None:
         return
-    for column in [column for column in roles.features if column in table.texts]:
-        values = table.values(column)
-        if (values[1:] > values[:-1]).all() and not has_fractions(table, column):
-            roles.assign(column, "id")
+    if is_quantity(label):
+        raise DataError(
+            f"The label of {label.table.name}, {label}, is a quantity: it has {label.kinds:,} "
+            f"different numbers in {len(label.table):,} rows. pixrex predicts classes. Sort the "
+            "numbers into a few classes, or name another column with --label."
+        )
+    for column in examined(columns):
+        if column.is_named(LABEL_NAMES) and column.kinds > 1 and _determines(column, label):
+            roles.assign(column, "unused", "by its name and values, the label again")
+        elif (
+            (column.is_named(_ID_NAMES) or column.is_named(_COUNTER_NAMES))
+            and column.kinds > max(2 * label.kinds, 2 * FEW)
+            and not column.has_fractions
+            and _determines(column, label)
+        ):
+            roles.assign(column, "groups", "an ID that repeats, with one label for each")
+        elif _orders_labels(column, label):
+            raise _ask(column, "is like a serial number or a clock, and the labels follow it")
 
 
-def _is_id(table: Table, column: int) -> bool:
-    name = plain_name(table.heading(column))
-    if LABEL_NAMES.fullmatch(name) or has_fractions(table, column):
+def _determines(column: Column, label: Column) -> bool:
+    pairs = column.text.codes * len(label.text.levels) + label.text.codes
+    return len(np.unique(pairs)) == len(column.text.levels)
+
+
+def _orders_labels(column: Column, label: Column) -> bool:
+    """Whether a column's values hardly repeat, and labels come in runs in the order of them."""
+    rows = len(column.table)
+    if rows < MIN_ROWS_TO_FOLLOW or column.is_text or column.is_gap.any():
         return False
-    if _ID_NAMES.fullmatch(name):
-        return True
-    if _is_frame_index(table, column):  # labels may be an index too, but they repeat more
-        kinds = len(np.unique(table.text(column)))
-        return kinds == len(table) or kinds > max(len(table) / 5, 10)
-    if in_series(table, column) or not _are_distinct(table, column):
+    numbers = column.numbers
+    if len(np.unique(numbers[:1000])) < min(rows, 1000) / 2:
         return False
-    values = table.values(column)
-    if table.header and _COUNTER_NAMES.fullmatch(name):
-        return True
-    if len(table) < MIN_COUNTER_ROWS:
+    if column.table.has_names and in_series(column):
         return False
-    is_first = column == table.columns[0]
-    if holds_words(table, column):
-        return is_first and np.strings.str_len(table.text(column)).max() > 1
-    # Ten rows labelled 0 to 9 count up too, so past the first column it takes more rows.
-    steps = np.diff(np.sort(values) if is_first and not name else values)
-    return bool((steps == 1).all()) and (is_first or len(table) > 10)
+    is_clock = column.is_named(_TIME_NAMES) or (numbers[1:] >= numbers[:-1]).all()
+    if not is_clock:
+        steps = np.diff(np.sort(numbers))
+        is_clock = np.ptp(steps) < steps.mean() / 2
+        if not is_clock and not (column.is_whole and steps.all()):
+            return False
+    labels = label.text.codes[np.argsort(numbers)]
+    changes = np.count_nonzero(labels[1:] != labels[:-1])
+    by_chance = rows - (label.counts**2).sum() / rows
+    return bool(changes < by_chance / 2 and (is_clock or changes < label.kinds))
 
 
-def _is_frame_index(table: Table, column: int) -> bool:
-    """Whether a column is the numbers that pandas or R wrote before the rows, even with repeats.
+def _settle_features(table: Table, roles: Roles, columns: list[Column], request: Request) -> None:
+    """Of the columns that are left, some still cannot be features."""
+    for column in [column for column in columns if column not in roles.sides]:
+        if column in table.empty:
+            roles.assign(column, "unused", "empty")
+        elif column.position < 3 and _is_index(column):
+            roles.assign(column, "unused", "the index that pandas or R wrote")
+        elif column.is_spoilt:
+            name = column.argument
+            raise DataError(
+                f"{column.first_word()} Correct it, or say what the column is: --label {name}, "
+                f"--drop {name}, or --feature {name} to read it as categories."
+            )
+        elif request.wants_images and column.is_text:
+            roles.assign(column, "unused", "text, beside pixels")
+    if request.wants_images and table.has_names and not _is_image(len(roles.features), request):
+        apart = [each for each in columns if each not in roles.sides and not in_series(each)]
+        if _is_image(len(roles.features) - len(apart), request):
+            for column in apart:
+                roles.assign(column, "unused", "the other columns make a whole image")
 
-    They have no name. R calls its own, which never repeat, X when it reads and writes them again.
-    """
-    if table.header is None or holds_words(table, column) or has_fractions(table, column):
-        return False
-    first = table.columns[0]
-    if table.heading(first) or not table.heading(table.columns[-1]):
-        return False
-    is_named_by_r = column == first + 1 and table.heading(column) == "X" and "Y" not in table.header
-    return column == first or (is_named_by_r and _are_distinct(table, column))
+
+def _is_image(pixels: int, request: Request) -> bool:
+    shape = request.shape or square_shape(pixels)
+    return shape is not None and shape[0] * shape[1] == pixels
 
 
-def _are_distinct(table: Table, column: int) -> bool:
-    return len(np.unique(table.text(column))) == len(table)
+def _ask(column: Column, cause: str) -> DataError:
+    return DataError(
+        f"In {column.table.name}, {column} {cause}. If it only identifies the rows, give "
+        f"--id {column.argument}. If it is a measurement, give --feature {column.argument}."
+    )

@@ -17,7 +17,7 @@ from pixrex.errors import RunError
 from pixrex.runs.store.history import History
 from pixrex.runs.store.result import Result
 from pixrex.runs.store.rows import FIELDS, PARTS, read_split
-from pixrex.settings.common import DataSettings, RunSettings
+from pixrex.settings.common import FILE_SETTINGS, DataSettings, RunSettings
 from pixrex.settings.kinds import settings_class
 from pixrex.storage import blaming, parse_document, read_document, write_document
 from pixrex.training.findings import AnySetup, Setup
@@ -202,7 +202,7 @@ def holds_runs(settings: DataSettings) -> bool:
 
 def with_absolute_paths(settings: RunSettings) -> RunSettings:
     """The same settings, such that they mean the same from any working folder."""
-    paths = {"data": _locate_data(settings.data), "test": _locate_data(settings.test)}
+    paths = {name: _locate_data(getattr(settings, name)) for name in FILE_SETTINGS}
     return settings.changed(**{key: str(path.absolute()) for key, path in paths.items() if path})
 
 

@@ -13,7 +13,8 @@ from pixrex.data.dataset import Dataset
 from pixrex.data.schema import InputSchema
 from pixrex.data.splits import Split
 from pixrex.errors import DataError, RunError
-from pixrex.settings.common import DataSettings
+from pixrex.migrations import FORMAT
+from pixrex.settings.common import FILE_SETTINGS, DataSettings
 from pixrex.storage import blaming, read_document, read_json, replacing, write_document
 
 PARTS = ("train", "test")
@@ -31,7 +32,8 @@ def load_checked(run: Path, settings: DataSettings, load: Callable[[Any], Split]
         split = load(settings)
         write_split(run, split)
         return split
-    if source_fingerprint(settings, load) not in (None, stored_fingerprint(run)):
+    expected = repeatable_fingerprint(run)
+    if expected and source_fingerprint(settings, load) not in (None, expected):
         raise RunError(
             f"The data in {source_names(settings)} has changed since the run began. Start a new "
             "run, or move the data away to go on with the run's own copy."
@@ -53,9 +55,15 @@ def stored_fingerprint(run: Path) -> str | None:
         return str(read_json(run / _INDEX)["fingerprint"]) if (run / _INDEX).exists() else None
 
 
+def repeatable_fingerprint(run: Path) -> str | None:
+    """As `stored_fingerprint`; None if an older pixrex, with other rules, read the source."""
+    is_current = (run / _INDEX).exists() and read_json(run / _INDEX).get("format") == FORMAT
+    return stored_fingerprint(run) if is_current else None
+
+
 def source_fingerprint(settings: DataSettings, load: Callable[[Any], Split]) -> str | None:
     """Of the rows that the settings' files hold now; None if they name none, or one has gone."""
-    files = [Path(name) for name in (settings.data, settings.test) if name]
+    files = [Path(name) for key in FILE_SETTINGS if (name := getattr(settings, key))]
     files = [path for path in files if path.is_absolute()]
     if not (files and all(path.exists() for path in files)):
         return None
@@ -66,7 +74,7 @@ def source_fingerprint(settings: DataSettings, load: Callable[[Any], Split]) -> 
 
 
 def source_names(settings: DataSettings) -> str:
-    return " or ".join(filter(None, (settings.data, settings.test)))
+    return " or ".join(filter(None, (getattr(settings, key) for key in FILE_SETTINGS)))
 
 
 def fingerprint(split: Split) -> str:

@@ -39,13 +39,14 @@ from pixrex.runs.store.result import Result
 from pixrex.runs.store.rows import (
     link_split,
     read_intact_split,
+    repeatable_fingerprint,
     source_fingerprint,
     source_names,
     stored_fingerprint,
 )
 from pixrex.runs.sweeps.local_workers import LocalWorkers
 from pixrex.runs.sweeps.workers import Workers
-from pixrex.settings.common import DataSettings, RunSettings
+from pixrex.settings.common import FILE_SETTINGS, DataSettings, RunSettings
 from pixrex.settings.schedule import FINISH
 from pixrex.training.findings import PatternFindings, PruningSetup, Setup
 
@@ -180,7 +181,7 @@ class Batch:
                 continue
             try:
                 stored, outcome = folder.settings(), self._outcome(trial)
-                fingerprints.add(stored_fingerprint(folder.path))
+                fingerprints.add(repeatable_fingerprint(folder.path))
                 if parent and (setup := folder.setup()):
                     setups.append(setup)
                 if not outcome.result:
@@ -322,7 +323,7 @@ def _differences(stored: RunSettings, wanted: RunSettings) -> list[str]:
         return ["kind"]
 
     def essence(settings: RunSettings) -> Json:
-        files = {name: Path(getattr(settings, name) or "").name for name in ("data", "test")}
+        files = {name: Path(getattr(settings, name) or "").name for name in FILE_SETTINGS}
         return settings.model_dump(exclude={"jobs", "scheduler", "schedule"}) | files
 
     old, new = essence(stored), essence(with_absolute_paths(wanted))

@@ -29,7 +29,7 @@ from pixrex.runs.sweeps.comparison import (
     observation_of,
     tabulate,
 )
-from pixrex.settings.common import DataSettings, RunSettings
+from pixrex.settings.common import FILE_SETTINGS, DataSettings, RunSettings
 from pixrex.settings.kinds import (
     KINDS,
     data_beside,
@@ -141,9 +141,9 @@ class Sweep:
     def _name_at_home(self, first: RunSettings) -> str:
         """The same for a sweep that only gains seeds or values, so that it goes on."""
         located = with_absolute_paths(first)
-        files = {name: getattr(located, name) for name in ("data", "test") if name in self.fixed}
+        files = {name: getattr(located, name) for name in FILE_SETTINGS if name in self.fixed}
         fixed = {name: value for name, value in self.fixed.items() if name not in _NOT_IN_A_GRID}
-        place = self.path.resolve() if self.grid.keys() & {"data", "test"} else None
+        place = self.path.resolve() if self.grid.keys() & set(FILE_SETTINGS) else None
         return f"sweep-{self.path.stem}-{digest([first.kind, fixed | files, [*self.grid], place])}"
 
 
