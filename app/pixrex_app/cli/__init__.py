@@ -19,6 +19,7 @@ COMMANDS = {
     "explore": "Watch and steer evolution in the terminal.",
     "evolve": "Evolve regexes that tell images apart.",
     "select": "Select or weight features, or prune a run's patterns.",
+    "inspect": "Show how data would be read, without searching.",
     "match": "Show where a regex matches.",
     "predict": "Classify new data with a run's model.",
     "transform": "Write the features of a run's model as CSV.",
