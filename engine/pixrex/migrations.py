@@ -34,6 +34,8 @@ def _schema_from_1(holder: Json) -> None:
 
 def _feature_map_from_1(holder: Json) -> None:
     _rename(holder.get("feature_map"), paper="background", straighten="deskew")
+    if feature_map := holder.get("feature_map"):
+        feature_map |= {"planes": ["grey"], "negatives": False, "value_range": [0.0, 255.0]}
 
 
 def _model_from_1(model: Json) -> None:

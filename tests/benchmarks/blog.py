@@ -10,7 +10,8 @@ import numpy as np
 from pixrex.evolution.generation import generations
 from pixrex.evolution.loop import Evolution
 from pixrex.io.loading import load_split
-from pixrex.patterns.sample import choose_sample
+from pixrex.patterns.preparation import choose_feature_map
+from pixrex.patterns.sample import draw_sample
 from pixrex.patterns.search import RegexProblem
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import with_preset
@@ -34,7 +35,8 @@ def re_scorer(split):
 
 def search(settings, split, scorer=None):
     start = time.perf_counter()
-    problem = RegexProblem(choose_sample(split.train.images, split.targets, settings), settings)
+    rows = split.train.images, split.targets, settings
+    problem = RegexProblem(draw_sample(choose_feature_map(*rows), *rows), settings)
     problem.scorer = scorer or problem.scorer
     list(generations(Evolution(problem, settings)))
     return time.perf_counter() - start, [entry.pattern for entry in problem.bank.entries]

@@ -11,7 +11,8 @@ from pixrex.evolution.loop import Evolution
 from pixrex.io.loading import load_dataset
 from pixrex.models.model import classify
 from pixrex.models.patterns import PatternFeatures
-from pixrex.patterns.sample import choose_sample
+from pixrex.patterns.preparation import choose_feature_map
+from pixrex.patterns.sample import draw_sample
 from pixrex.patterns.search import RegexProblem
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.training.classifiers import fit_classifier
@@ -23,7 +24,8 @@ SEEDS = 2
 
 
 def evolve(images, targets, settings):
-    problem = RegexProblem(choose_sample(images, targets, settings), settings)
+    feature_map = choose_feature_map(images, targets, settings)
+    problem = RegexProblem(draw_sample(feature_map, images, targets, settings), settings)
     search = Evolution(problem, settings)
     list(generations(search))
     patterns = tuple(entry.pattern for entry in problem.result(search.population))
@@ -53,7 +55,7 @@ def errors(dataset, seed):
         "entropy fitness": evolved_with(fitness="entropy"),
         "rows as the only scan": evolved_with(scans=["rows"]),
         "one count an image": evolved_with(regions="image"),
-        "one threshold": evolved_with(thresholds=[bank.feature_map.middle_threshold]),
+        "one threshold": evolved_with(thresholds=[bank.feature_map.shown_threshold()]),
         "no square root": evolved_with(square_root=False),
         "no straightening": evolved_with(straighten=False),
         "no distortions": error(bank, distortions=0),

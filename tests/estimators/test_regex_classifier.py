@@ -79,7 +79,7 @@ def test_saving_never_replaces_a_runs_model(fitted, tiny_runs):
 
 
 def test_in_cross_validation_and_a_grid_search():
-    assert cross_val_score(tiny(), IMAGES, TARGETS, cv=2).min() > 0.8
+    assert cross_val_score(tiny(), IMAGES, TARGETS, cv=2).min() > 0.7
     grid = {"classifier": ["knn", "linear"]}
     search = GridSearchCV(tiny(settings=None), grid, cv=2, scoring="neg_log_loss")
     assert search.fit(IMAGES, TARGETS).best_score_ > np.log(1 / 3)

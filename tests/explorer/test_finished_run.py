@@ -46,7 +46,7 @@ async def test_evolve_shows_the_bank_the_population_and_the_islands(finished):
         await user.press("tab", *["down"] * (place + 1))
         await user.sees("Crossover")
         lineage = "\n".join(user.panel("#lineage"))
-        assert all(f"parent {''.join(genes)} " in lineage for genes, _ in child.parents)
+        assert all(f"parent {''.join(genes)} " in lineage for genes, *_ in child.parents)
 
         await user.press("v")
         await user.sees("Island 1: .* Island 2: ")

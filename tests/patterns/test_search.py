@@ -1,6 +1,5 @@
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,8 +13,9 @@ from pixrex.evolution.randomness import RandomStream
 from pixrex.matching.scans import Pattern
 from pixrex.matching.simplifying import simplify
 from pixrex.patterns.genomes import PieceGenomes
+from pixrex.patterns.preparation import choose_feature_map
 from pixrex.patterns.ridge import RidgeFit, penalty
-from pixrex.patterns.sample import ALIKE, choose_sample
+from pixrex.patterns.sample import ALIKE, draw_sample
 from pixrex.patterns.search import RegexProblem
 from pixrex.preprocessing.augment import distort
 from pixrex.preprocessing.binarize import spread_thresholds
@@ -38,7 +38,8 @@ VARIETIES = {
 def evolution(images=IMAGES, labels=LABELS, **values):
     small = {"patterns": 4, "population": 24, "generations": 12}
     settings = EvolveSettings.checked(small | values)
-    return Evolution(RegexProblem(choose_sample(images, labels, settings), settings), settings)
+    sample = draw_sample(choose_feature_map(images, labels, settings), images, labels, settings)
+    return Evolution(RegexProblem(sample, settings), settings)
 
 
 def bank_of(search):
@@ -144,18 +145,6 @@ def test_deskewing_sets_strokes_upright(background):
     ink = np.abs(deskew(np.abs(background - strokes([-0.6, 0, 0.4])), background) - background)
     centres = (ink[:, 3:17] @ np.arange(20)) / ink[:, 3:17].sum(axis=2)
     np.testing.assert_allclose(centres, 9.5, atol=0.25)
-
-
-def test_deskewing_is_chosen_only_where_it_helps():
-    rng = np.random.default_rng(0)
-    targets, slants = np.arange(300) % 2, rng.uniform(-0.7, 0.7, 300)
-    by_slant = strokes(np.where(targets, 0.3, -0.3) + slants / 10)
-    gap = np.ones((20, 20))
-    gap[4:6] = 0
-    by_gap = np.where(targets[:, None, None], strokes(slants) * gap, strokes(slants))
-    chosen = [choose_sample(images, targets, EvolveSettings()) for images in (by_slant, by_gap)]
-    assert [sample.feature_map.deskew for sample in chosen] == [False, True]
-    assert replace(chosen[1].feature_map, deskew=False).prepare(by_gap).base is by_gap
 
 
 def test_distortions_are_slight_and_seeded():

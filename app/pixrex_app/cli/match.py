@@ -46,9 +46,9 @@ def command(
 ) -> None:
     """Show where REGEX matches in the images of DATA, and count its matches by class.
 
-    REGEX may name its scan, as in '10+1@columns'. DATA is anything that pixrex evolve reads, or a
-    run, whose training images are then shown as its regexes saw them. The default is the built-in
-    digits.
+    REGEX may name its scan and plane, as in '10+1@columns' or '10+1@rows/contrast'. DATA is
+    anything that pixrex evolve reads, or a run, whose training images are then shown as its regexes
+    saw them. The default is the built-in digits.
     """
     if scan and "@" in regex:
         raise click.UsageError("Give the scan after @ or with --scan, not both.")

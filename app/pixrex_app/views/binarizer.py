@@ -10,7 +10,7 @@ from pixrex.data.dataset import Dataset
 from pixrex.matching.scans import Pattern
 from pixrex.patterns.feature_map import FeatureMap
 from pixrex.preprocessing.binarize import spread_thresholds
-from pixrex_app.views.matches import mark, pixel_codes
+from pixrex_app.views.matches import Threshold, mark, pixel_codes
 
 
 @dataclass(frozen=True)
@@ -22,25 +22,44 @@ class Binarizer:
     @classmethod
     def of(cls, rows: Dataset, feature_map: FeatureMap | None) -> Self:
         """A run's own; or, where nothing was binarized, one that takes the images as they are."""
-        return cls(
-            feature_map or FeatureMap(rows.shape, spread_thresholds(rows.values), "image", 1, False)
-        )
+        if feature_map is None:
+            levels = spread_thresholds(rows.values)
+            span = float(rows.values.min()), float(rows.values.max())
+            feature_map = FeatureMap(rows.shape, levels, "image", 1, False, value_range=span)
+        return cls(feature_map)
 
-    def level(self, threshold: float | None) -> float:
-        return self.feature_map.middle_threshold if threshold is None else threshold
+    def plane(self, pattern: Pattern | None) -> str:
+        return pattern.plane if pattern else self.feature_map.shown_plane
 
-    def ink(self, values: Array, threshold: float | None = None) -> Bools:
-        """[image, row, column]"""
-        return self.feature_map.prepare(values) > np.float64(self.level(threshold))
+    def level(self, threshold: Threshold | None, plane: str) -> float:
+        if threshold is not None and threshold.plane == plane:
+            return threshold.level
+        return self.feature_map.shown_threshold(plane)
 
-    def shades(self, values: Array) -> Floats:
-        """[image, row, column]: the share of the thresholds at which each pixel is ink."""
-        planes = [self.ink(values, level) for level in self.feature_map.thresholds]
-        return np.asarray(np.mean(planes, axis=0))
+    def prepared(self, values: Array, plane: str) -> Array:
+        """[image, row, column]. Of an image and its negative, if both are read, the plainer one."""
+        own, *negative = self.feature_map.polarities(self.feature_map.prepare(values, plane), plane)
+        if not negative:
+            return own
+        # Ink is the minority, and mostly in the middle.
+        middle = np.outer(*(np.hanning(side + 2)[1:-1] for side in own.shape[1:]))
+        skew = (middle * (own - own.mean(axis=(1, 2), keepdims=True)) ** 3).sum(axis=(1, 2))
+        return np.where(skew[:, None, None] < 0, negative[0], own)
+
+    def ink(self, values: Array, pattern: Pattern | None, threshold: Threshold | None) -> Bools:
+        """[image, row, column]: the plane that a pattern reads, at one threshold."""
+        plane = self.plane(pattern)
+        return self.prepared(values, plane) > np.float64(self.level(threshold, plane))
+
+    def shades(self, values: Array, plane: str | None = None) -> Floats:
+        """[image, row, column]: the share of a plane's thresholds at which each pixel is ink."""
+        plane = plane or self.feature_map.shown_plane
+        levels = np.array(self.feature_map.thresholds_of(plane))
+        return np.asarray((self.prepared(values, plane)[..., None] > levels).mean(axis=-1))
 
     def marked(
-        self, values: Array, pattern: Pattern | None, threshold: float | None = None
+        self, values: Array, pattern: Pattern | None, threshold: Threshold | None = None
     ) -> tuple[Integers, Integers]:
         """Each image's pixel codes, and its count of matches."""
-        ink = self.ink(values, threshold)
+        ink = self.ink(values, pattern, threshold)
         return mark(pattern, ink) if pattern else (pixel_codes(ink), np.zeros(len(ink), int))

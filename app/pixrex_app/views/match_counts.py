@@ -20,6 +20,7 @@ from pixrex.runs.store.folder import source_run
 from pixrex.settings.common import DataSettings
 from pixrex.wording import listed
 from pixrex_app.views.binarizer import Binarizer
+from pixrex_app.views.matches import Threshold
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,10 @@ class MatchCounts:
         compile_regexes([pattern.regex])  # a bad regex is refused before the data is read
         rows, feature_map = _load(settings)
         binarizer = Binarizer.of(rows, feature_map)
-        ink = binarizer.ink(rows.values, threshold)
+        chosen = None if threshold is None else Threshold(pattern.plane, threshold)
+        ink = binarizer.ink(rows.values, pattern, chosen)
         counts = count_matches(pattern.regex, ink, scan=pattern.scan)[:, 0]
-        return cls(pattern, binarizer.level(threshold), rows.labels, ink, counts)
+        return cls(pattern, binarizer.level(chosen, pattern.plane), rows.labels, ink, counts)
 
     @cached_property
     def by_class(self) -> list[Json]:

@@ -1,5 +1,7 @@
 """Where a pattern matches, as a code for each pixel."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pixrex.arrays import Bools, Integers
@@ -7,6 +9,13 @@ from pixrex.matching.scans import Pattern
 
 # A pixel's code is the sum of what holds for it.
 INK, ODD_MATCH, EVEN_MATCH, EMPTY_MATCH = 1, 2, 4, 6
+
+
+class Threshold(NamedTuple):
+    """A level that the user has chosen for one plane."""
+
+    plane: str
+    level: float
 
 
 def pixel_codes(

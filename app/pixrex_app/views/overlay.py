@@ -6,13 +6,14 @@ import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.data.splits import Split, rank_in_class
-from pixrex.matching.scans import Pattern
+from pixrex.matching.scans import GREY, Pattern
 from pixrex.matching.spans import Matches
 from pixrex.patterns.feature_map import FeatureMap
 from pixrex_app.views.binarizer import Binarizer
-from pixrex_app.views.matches import EMPTY_MATCH, INK, pixel_codes
+from pixrex_app.views.matches import EMPTY_MATCH, INK, Threshold, pixel_codes
 
 THRESHOLD_STEPS = 16  # from the lowest value to the highest
+CONTRAST_RANGE = (-1.6, 1.6)
 HEAT_IMAGES, HEAT_PIXELS = 256, 2**18  # the most of each class
 
 
@@ -29,22 +30,23 @@ class MatchOverlay:
         self.order = np.lexsort((split.targets, rank_in_class(split.targets)))
         self.binarizer.marked(sample[:1], Pattern("1", "rows"), None)  # compiles the kernels
 
-    def moved(self, threshold: float | None, steps: int) -> float:
-        """A threshold some steps higher, within the range of the values."""
-        step = (self._high - self._low) / THRESHOLD_STEPS
-        step = round(step) if step >= 1 else step
-        level = self.binarizer.level(threshold) + steps * step
-        return level if self._low <= level < self._high else self.binarizer.level(threshold)
+    def moved(self, threshold: Threshold | None, plane: str, steps: int) -> Threshold:
+        """A plane's threshold some steps higher, within the range of its values."""
+        low, high = (self._low, self._high) if plane == GREY else CONTRAST_RANGE
+        step = (high - low) / THRESHOLD_STEPS
+        now = self.binarizer.level(threshold, plane)
+        level = round(now + steps * (round(step) if step >= 1 else step), 12)
+        return Threshold(plane, level if low <= level < high else now)
 
     def check(self, pattern: Pattern) -> None:
         """Raise RegexError if a pattern cannot be matched on these images."""
         Matches(pattern, np.zeros((0, *self.shape), np.bool_))
 
     def numbered(
-        self, values: Array, pattern: Pattern | None, threshold: float | None
+        self, values: Array, pattern: Pattern | None, threshold: Threshold | None
     ) -> tuple[Integers, Integers, int]:
         """Of one image: each pixel's code, which match it is in (0 if none), and the count."""
-        ink = self.binarizer.ink(values[None], threshold)
+        ink = self.binarizer.ink(values[None], pattern, threshold)
         if pattern is None:
             return pixel_codes(ink).ravel(), np.zeros(ink.size, int), 0
         matches = Matches(pattern, ink)
@@ -56,7 +58,9 @@ class MatchOverlay:
         """The training rows of a class."""
         return np.flatnonzero(self.split.targets == target)
 
-    def heat(self, target: int, pattern: Pattern, threshold: float | None) -> tuple[Floats, float]:
+    def heat(
+        self, target: int, pattern: Pattern, threshold: Threshold | None
+    ) -> tuple[Floats, float]:
         """How often each pixel is in a match in a class's training images; the mean count."""
         rows = self.rows_of(target)
         most = min(HEAT_IMAGES, HEAT_PIXELS // math.prod(self.shape)) or 1

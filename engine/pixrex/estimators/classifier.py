@@ -14,9 +14,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.data.labels import typed_labels
-from pixrex.estimators.images import rows_like_training, training_rows
+from pixrex.estimators.images import images_like_training, training_rows
 from pixrex.evolution.generation import run_to_end
+from pixrex.io.inputs import rows_from
 from pixrex.models.explanation import Explanation
+from pixrex.models.model import classify
 from pixrex.models.storing import save_alone
 from pixrex.settings.common import RunSettings
 from pixrex.training.recipe import Recipe, TrainingRows
@@ -44,9 +46,10 @@ class RecipeClassifier(ClassifierMixin, TransformerMixin, BaseEstimator, ABC):  
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        """A label for each image."""
-        rows = self._rows(X)
-        return self._as_given(self.model_.predict(rows, n_jobs=self.n_jobs))
+        """A label for each image. It is one of `classes_` even for a blank, unlike `model_`'s."""
+        rows, model = rows_from(self._rows(X), self.model_.schema), self.model_
+        targets = classify(model.features.transform, model.classifier, rows, self.n_jobs)
+        return self._as_given(model.classes[targets])
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """[image, class]: probabilities, in the order of `classes_`."""
@@ -89,7 +92,7 @@ class RecipeClassifier(ClassifierMixin, TransformerMixin, BaseEstimator, ABC):  
 
     def _rows(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        return rows_like_training(self, X, self.model_.schema.shape)
+        return images_like_training(self, X, self.model_.schema)
 
     @property
     def _places(self) -> Integers:

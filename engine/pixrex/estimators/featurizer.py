@@ -10,11 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from pixrex.arrays import Array, Floats
 from pixrex.errors import SettingsError
-from pixrex.estimators.images import rows_like_training, training_rows, unlabelled_images
+from pixrex.estimators.images import images_like_training, training_rows, unlabelled_rows
 from pixrex.estimators.parameters import FOR_RUNS, estimator_settings, image_parameters
 from pixrex.evolution.generation import run_to_end
+from pixrex.io.inputs import rows_from
 from pixrex.matching.scans import Pattern
-from pixrex.patterns.feature_map import FeatureMap
+from pixrex.patterns.preparation import usual_feature_map
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.training.patterns import PatternRecipe
 
@@ -29,8 +30,8 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     n_patterns : int, optional
         Patterns to evolve. By default, 32 or 64, by the size of the images.
     patterns : list of str or (regex, scan), optional
-        Fixed patterns such as "10+1" or "10+1@columns"; a bare regex scans rows. Nothing is then
-        evolved, and `fit` needs no labels.
+        Fixed patterns such as "10+1", "10+1@columns" or "10+1@rows/contrast"; a bare regex scans
+        rows. Nothing is then evolved, and `fit` needs no labels.
     shape : (height, width), optional
         How flat rows fold. By default a square if they make one of at least 4x4, else one line.
     thresholds : float or list of float, optional
@@ -47,9 +48,12 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     patterns_ : list of Pattern
-        Each has a `regex` and a `scan`. Evolved ones come best first.
+        Each has a `regex`, a `scan` and a `plane`. Evolved ones come best first.
     feature_map_ : FeatureMap
-        The shape, thresholds and regions in use.
+        The shape, thresholds, planes and regions in use.
+    schema_ : InputSchema
+        Its `normalizer` says how images are made like the training images. With fixed patterns,
+        they are used as they are.
     """
 
     def __init__(
@@ -82,22 +86,22 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             rows, _ = training_rows(self, X, y, None, settings.changed(validation_share=0))
             recipe = PatternRecipe(settings, rows)
             run_to_end(recipe.search, settings.time_limit)
-            self.feature_map_ = recipe.feature_map
+            self.schema_, self.feature_map_ = rows.data.schema, recipe.feature_map
             self.patterns_ = [member.pattern for member in recipe.bank()]
             return self
-        images = unlabelled_images(self, X, settings.shape)
-        self.feature_map_ = FeatureMap.fit(images, settings)
+        data = unlabelled_rows(self, X, settings)
+        self.schema_, self.feature_map_ = data.schema, usual_feature_map(data.images, settings)
         given = [self.patterns] if isinstance(self.patterns, str) else self.patterns
         self.patterns_ = [Pattern.read(p) if isinstance(p, str) else Pattern(*p) for p in given]
         if not self.patterns_:
             raise SettingsError("patterns is empty. Give at least one, or None to evolve them.")
-        self.feature_map_.transform(self.patterns_, images[:1], 1)  # raises on a bad one
+        self.feature_map_.transform(self.patterns_, data.values[:1], 1)  # raises on a bad one
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
         """A float32 feature for each pattern and region."""
         check_is_fitted(self)
-        rows = rows_like_training(self, X, self.feature_map_.shape)
+        rows = rows_from(images_like_training(self, X, self.schema_), self.schema_)
         return self.feature_map_.transform(self.patterns_, rows, self.n_jobs)
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:

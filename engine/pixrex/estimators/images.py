@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_consistent_length
+from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d, validate_data
 
@@ -12,11 +12,12 @@ from pixrex.arrays import Array
 from pixrex.data.colour import without_channels
 from pixrex.data.dataset import Dataset, from_array, square_shape
 from pixrex.data.labels import as_text, typed_labels
-from pixrex.data.schema import Size
+from pixrex.data.schema import InputSchema, Size
 from pixrex.data.splits import choose_validation
 from pixrex.errors import DataError
 from pixrex.io.loading import fit_schema
 from pixrex.settings.common import DataSettings
+from pixrex.training.images import chooser_for
 from pixrex.training.recipe import TrainingRows
 
 
@@ -37,18 +38,22 @@ def training_rows(
     validation = choose_validation(
         data.labels, data.groups, settings.validation_share, settings.seed
     )
-    return TrainingRows(fit_schema(data, settings, None), validation), classes
+    return TrainingRows(fit_schema(data, settings, chooser_for(settings)), validation), classes
 
 
-def unlabelled_images(estimator: Any, X: Any, shape: Size | None) -> Array:
-    """A stack of images to fit to, where no labels are needed."""
-    flat, shape = _flatten(X, shape)
-    return _dataset(estimator, validate_data(estimator, flat), shape).images
+def unlabelled_rows(estimator: Any, X: Any, settings: DataSettings) -> Dataset:
+    """Images to fit to where no labels are needed, which are used as they are."""
+    flat, shape = _flatten(X, settings.shape)
+    data = _dataset(estimator, validate_data(estimator, flat), shape)
+    return fit_schema(replace(data, labels=np.zeros(len(data), np.int64)), settings, None)
 
 
-def rows_like_training(estimator: Any, X: Any, shape: Size | None) -> Array:
-    """Flat rows for a fitted estimator, whose images had this shape."""
-    rows: Array = validate_data(estimator, _flatten(X, shape)[0], reset=False)
+def images_like_training(estimator: Any, X: Any, schema: InputSchema) -> Array:
+    """Flat rows for a fitted estimator or, if it takes any size, a stack of another."""
+    flat, shape = _flatten(X, None if schema.takes_any_size else schema.shape)
+    if shape not in (None, schema.shape):
+        return np.asarray(check_array(flat).reshape(-1, *shape or ()))
+    rows: Array = validate_data(estimator, flat, reset=False)
     return rows
 
 

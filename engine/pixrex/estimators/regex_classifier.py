@@ -42,7 +42,7 @@ class RegexClassifier(RecipeClassifier):
     ----------
     classes_ : (n_classes,) array
     patterns_ : list of Pattern
-        Each has a `regex` and a `scan`. The best come first.
+        Each has a `regex`, a `scan` and a `plane`. The best come first.
     model_ : Model
         What `load_model` would return. It also takes image files.
     findings_ : PatternFindings

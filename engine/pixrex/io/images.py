@@ -1,8 +1,7 @@
 """Images from any source as a model's rows, and what is learnt of them before training."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from pixrex.io.source import ImageFiles, SourceRows
 from pixrex.preprocessing import copies
 from pixrex.preprocessing.fitting import Survey, reduced, surveyed_rows
 from pixrex.preprocessing.format_1 import normalize_as_format_1
-from pixrex.preprocessing.normalize import PIXELS_AT_ONCE, normalize
+from pixrex.preprocessing.normalize import normalize, normalize_each, stacks
 from pixrex.settings.common import DataSettings
 from pixrex.wording import sized
 
@@ -56,10 +55,10 @@ def read_pictures(name: str, pictures: Sequence[Picture] | Array, schema: InputS
     check_size(name, len(pictures), len(schema.columns))
     if isinstance(normalizer, Format1Normalizer):
         frames = (normalize_as_format_1(read_grey(each), shape, normalizer) for each in pictures)
-        parts = [compact(frame)[None] for frame in frames]
+        images = np.stack([compact(frame) for frame in frames])
     else:
-        parts = [normalize(stack, shape, normalizer) for stack in _stacks(pictures)]
-    return np.concatenate(parts).reshape(len(pictures), -1)
+        images = normalize_each(map(read_pixels, pictures), shape, normalizer)
+    return images.reshape(len(pictures), -1)
 
 
 def normalize_numbers(values: Array, schema: InputSchema) -> Array:
@@ -78,7 +77,8 @@ def copy_groups(rows: SourceRows) -> Array | None:
         if min(rows.schema.shape or (0,)) < copies.SIDE:
             return None
         return _if_any(copies.near_copies(copies.fingerprints(rows.images), targets))
-    parts = [(copies.fingerprints(stack), min(stack.shape[1:])) for stack in _stacks(rows.paths)]
+    read = stacks(map(read_pixels, rows.paths))
+    parts = [(copies.fingerprints(stack), min(stack.shape[1:])) for stack in read]
     prints = np.concatenate([prints for prints, _ in parts])
     groups = merge_groups(_named_copies(rows, targets), identical_rows(prints))
     if max(side for _, side in parts) < copies.SIDE:
@@ -99,13 +99,6 @@ def describe_normalizer(schema: InputSchema, from_files: bool) -> list[str]:
     }[normalizer.polarity]
     size = f"brought to {sized(schema.shape or ())} (--shape), " if from_files else ""
     return [f"Images are {size}{place}, {polarity} (--polarity)."]
-
-
-def _stacks(pictures: Iterable[Picture]) -> Iterator[Array]:
-    """The pictures' pixels in order, with neighbours of one size stacked."""
-    for shape, alike in groupby(map(read_pixels, pictures), key=lambda pixels: pixels.shape):
-        while some := list(islice(alike, 1 + PIXELS_AT_ONCE // (shape[0] * shape[1]))):
-            yield np.stack(some)
 
 
 def _named_copies(files: ImageFiles, targets: Integers) -> Integers | None:

@@ -1,4 +1,4 @@
-"""Scans: the ways to read an image into lines. A pattern is a regex and a scan."""
+"""Scans: the ways to read an image into lines. A pattern is a regex, a scan and a plane."""
 
 import re
 from typing import NamedTuple, get_args
@@ -7,25 +7,34 @@ import numpy as np
 
 from pixrex.arrays import Integers
 from pixrex.errors import SettingsError
-from pixrex.settings.evolve import ScanName
+from pixrex.settings.evolve import PlaneName, ScanName
 
 SCANS: tuple[str, ...] = get_args(ScanName)
+PLANES: tuple[str, ...] = get_args(PlaneName)
+GREY, CONTRAST = PLANES
 
 
 class Pattern(NamedTuple):
-    """A regex, and the scan whose lines it is matched against."""
+    """A regex, the scan whose lines it is matched against, and the plane that they are cut from."""
 
     regex: str
     scan: str
+    plane: str = GREY
 
     def __str__(self) -> str:
-        return f"{self.regex}@{self.scan}"
+        return f"{self.regex}@{self.reading}"
+
+    @property
+    def reading(self) -> str:
+        """The scan and, unless it is the grey one, the plane."""
+        return self.scan if self.plane == GREY else f"{self.scan}/{self.plane}"
 
     @classmethod
     def read(cls, written: str, scan: str = "rows") -> "Pattern":
-        """Read `10+1@columns`, or a bare regex, which gets the given scan."""
+        """Read `10+1@columns/contrast`, `10+1@columns`, or a bare regex, which gets the scan."""
         regex, _, named = written.partition("@")
-        return cls(regex, named or scan)
+        named_scan, _, named_plane = named.partition("/")
+        return cls(regex, named_scan or scan, named_plane or GREY)
 
 
 def row_scan(row: int) -> str:

@@ -39,10 +39,10 @@ class PatternFeatures:
     def _erase_cells(self, row: Array) -> tuple[Floats, Floats]:
         """For each cell, the features without the matches that start in it; each pixel's share."""
         feature_map, regions = self.feature_map, self.feature_map.regions
-        (image,) = feature_map.prepare(row[None])
-        levels = np.stack([image > np.float64(level) for level in feature_map.thresholds])
+        planes = {pattern.plane for pattern in self.patterns}
+        inks = {plane: feature_map.binarizations(row, plane) for plane in planes}
         origins = np.stack(
-            [Matches(p, levels).origins().mean(axis=0).ravel() for p in self.patterns]
+            [Matches(p, inks[p.plane]).origins().mean(axis=0).ravel() for p in self.patterns]
         )
         cells = regions.cell_of_pixels()
         in_cells = np.stack([np.bincount(cells, of_pattern) for of_pattern in origins])

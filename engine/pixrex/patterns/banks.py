@@ -32,8 +32,8 @@ class BankEntry(NamedTuple):
 
     @classmethod
     def from_json(cls, stored: Any) -> "BankEntry":
-        (genes, scan), fitness, pinned = stored
-        return cls(RegexGenome(tuple(genes), scan), fitness, pinned)
+        genome, fitness, pinned = stored
+        return cls(RegexGenome.from_json(genome), fitness, pinned)
 
 
 class Bank(Protocol):
@@ -135,8 +135,8 @@ class DiverseBank:
                 break
             behaviour = self._sample.behaviours([candidate.pattern])
             if not is_redundant(behaviour, taken)[0]:
-                regex, scan = candidate.pattern
-                chosen.append(BankEntry(RegexGenome((simplify(regex),), scan), candidate.fitness))
+                genome = candidate.genome._replace(genes=(simplify(candidate.pattern.regex),))
+                chosen.append(BankEntry(genome, candidate.fitness))
                 taken = np.concatenate([taken, behaviour])
         return chosen
 

@@ -51,8 +51,8 @@ class PatternFitness:
     def __call__(self, genomes: Sequence[RegexGenome], context: FitnessContext) -> list[float]:
         patterns = [genome.pattern for genome in genomes]
         balanced = {pattern for pattern in patterns if is_balanced(pattern.regex)}
-        ordered = sorted(balanced, key=lambda pattern: (pattern.scan, pattern.regex))
-        size = self.sample.planes.count * self.sample.feature_map.regions.count
+        ordered = sorted(balanced, key=lambda pattern: (pattern.plane, pattern.scan, pattern.regex))
+        size = self.sample.packed.count * self.sample.feature_map.regions.count
         batches = [
             ordered[some] for some in blocks(len(ordered), min(32, 1 + _FEATURES_AT_ONCE // size))
         ]

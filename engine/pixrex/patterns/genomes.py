@@ -8,7 +8,7 @@ from deap import tools
 
 from pixrex.evolution.lineage import Edit, Edits, Segment, Segments, splice
 from pixrex.evolution.randomness import RandomStream
-from pixrex.matching.scans import Pattern
+from pixrex.matching.scans import GREY, Pattern
 from pixrex.matching.simplifying import simplify
 from pixrex.matching.syntax import ANCHORS, Group, Node, Repeat, parse, render_node
 
@@ -20,14 +20,20 @@ _ATTEMPTS = 20
 
 
 class RegexGenome(NamedTuple):
-    """A regex cut into genes, and its scan."""
+    """A regex cut into genes, its scan and its plane."""
 
     genes: tuple[str, ...]
     scan: str
+    plane: str = GREY
+
+    @classmethod
+    def from_json(cls, stored: Any) -> "RegexGenome":
+        genes, *reading = stored
+        return cls(tuple(genes), *reading)
 
     @property
     def pattern(self) -> Pattern:
-        return Pattern("".join(self.genes), self.scan)
+        return Pattern("".join(self.genes), self.scan, self.plane)
 
 
 Children = list[tuple[RegexGenome, Segments]]
@@ -36,13 +42,14 @@ Children = list[tuple[RegexGenome, Segments]]
 class TokenGenomes:
     """A fixed number of tokens, which mostly do not make a valid regex."""
 
-    def __init__(self, length: int, gene_rate: float) -> None:
+    def __init__(self, length: int, gene_rate: float, planes: Sequence[str] = (GREY,)) -> None:
+        self._planes = planes
         self.length = length
         self.gene_rate = gene_rate
 
     def initialize(self, scans: Sequence[str], random: RandomStream) -> RegexGenome:
         genes = tuple(random.choice(STARTING_TOKENS) for _ in range(self.length))
-        return RegexGenome(genes, _draw_scan(scans, random))
+        return RegexGenome(genes, _draw(scans, random), _draw(self._planes, random))
 
     def cross(self, mother: RegexGenome, father: RegexGenome, random: RandomStream) -> Children:
         spliced = splice(random.bound(tools.cxTwoPoint), mother.genes, father.genes)
@@ -64,7 +71,7 @@ class TokenGenomes:
         return genome._replace(genes=tuple(genes)), tuple(edits)
 
     def from_pattern(self, pattern: Pattern) -> RegexGenome:
-        return RegexGenome((pattern.regex, *[""] * (self.length - 1)), pattern.scan)
+        return RegexGenome((pattern.regex, *[""] * (self.length - 1)), pattern.scan, pattern.plane)
 
 
 class PieceGenomes:
@@ -74,14 +81,15 @@ class PieceGenomes:
     every match can be seen on the pixels.
     """
 
-    def __init__(self, longest_run: int) -> None:
+    def __init__(self, longest_run: int, planes: Sequence[str] = (GREY,)) -> None:
+        self._planes = planes
         self._longest_run = max(2, longest_run)
 
     def initialize(self, scans: Sequence[str], random: RandomStream) -> RegexGenome:
         while True:
             genes = _tidy("".join(self._piece(random) for _ in range(random.randint(1, 4))))
             if genes:
-                return RegexGenome(genes, _draw_scan(scans, random))
+                return RegexGenome(genes, _draw(scans, random), _draw(self._planes, random))
 
     def cross(self, mother: RegexGenome, father: RegexGenome, random: RandomStream) -> Children:
         """A child that would be of no use is a copy of its parent."""
@@ -120,7 +128,9 @@ class PieceGenomes:
         return self.initialize(scans, random), (Edit("started afresh"),)
 
     def from_pattern(self, pattern: Pattern) -> RegexGenome:
-        return RegexGenome(tuple(map(render_node, _pieces(pattern.regex))) or ("",), pattern.scan)
+        return RegexGenome(
+            tuple(map(render_node, _pieces(pattern.regex))) or ("",), pattern.scan, pattern.plane
+        )
 
     def _insert(self, pieces: list[str], place: int, random: RandomStream) -> Edit:
         piece = self._piece(random)
@@ -176,9 +186,9 @@ def _mirror(pieces: list[str], place: int, random: RandomStream) -> Edit:
     return Edit("reversed the pieces")
 
 
-def _draw_scan(scans: Sequence[str], random: RandomStream) -> str:
+def _draw(choices: Sequence[str], random: RandomStream) -> str:
     # Choosing among one would still move the random stream, and with it the post's results.
-    return random.choice(scans) if len(scans) > 1 else scans[0]
+    return random.choice(choices) if len(choices) > 1 else choices[0]
 
 
 def _pieces(regex: str) -> tuple[Node, ...]:

@@ -1,27 +1,19 @@
 """The images that a search learns from, and how patterns behave on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.data.splits import stratified_sample
-from pixrex.errors import DataError
-from pixrex.matching.counting import count_by_region
 from pixrex.matching.lanes import BLOCK
-from pixrex.matching.planes import Planes
 from pixrex.matching.regions import Regions
 from pixrex.matching.scans import Pattern
-from pixrex.parallel import serial_blas
-from pixrex.patterns.feature_map import FeatureMap
-from pixrex.patterns.ridge import RidgeFit
-from pixrex.preprocessing.warping import SMALLEST_SIDE
+from pixrex.patterns.feature_map import FeatureMap, PackedImages
 from pixrex.settings.evolve import EvolveSettings
 
 ALIKE = 0.95  # the correlation of two patterns' features from which they count as one
-_EDGES = [Pattern(edge, scan) for edge in ("01", "10") for scan in EvolveSettings().scans]
-_CLEAR_GAIN = 0.95
 
 
 @dataclass(frozen=True)
@@ -29,19 +21,19 @@ class FitnessSample:
     """The images that the search learns from, in random order."""
 
     feature_map: FeatureMap
-    planes: Planes
+    packed: PackedImages
     targets: Integers
     classes: int
 
     def features(self, patterns: Sequence[Pattern]) -> Floats:
         """[pattern, region, image], centred."""
-        features = self.feature_map.measure(patterns, self.planes)
+        features = self.feature_map.measure(patterns, self.packed)
         features -= features.mean(axis=2, keepdims=True)
         return features
 
     def class_counts(self, patterns: Sequence[Pattern]) -> Floats:
         """[pattern, class]: matches in all images of a class."""
-        counts = count_by_region(patterns, self.planes, Regions(self.feature_map.shape))[:, 0]
+        counts = self.packed.counts(patterns, Regions(self.feature_map.shape))[:, 0]
         sums = [np.bincount(self.targets, row, self.classes) for row in counts]
         return np.reshape(sums, (len(patterns), self.classes))
 
@@ -53,7 +45,7 @@ class FitnessSample:
 
     def behaviours(self, patterns: Sequence[Pattern]) -> Floats:
         """As `as_behaviours`, matching no more images than that needs."""
-        return as_behaviours(self.feature_map.measure(patterns, self.planes.first(BLOCK)))
+        return as_behaviours(self.feature_map.measure(patterns, self.packed.first(BLOCK)))
 
 
 def as_behaviours(features: Floats) -> Floats:
@@ -82,34 +74,5 @@ def draw_sample(
     """A stratified sample of the images."""
     rows = stratified_sample(targets, settings.sample, settings.seed)
     rows = np.random.default_rng(settings.seed).permutation(rows)
-    planes = feature_map.pack(images[rows], settings.jobs)
-    return FitnessSample(feature_map, planes, targets[rows], int(targets.max()) + 1)
-
-
-def choose_sample(images: Array, targets: Integers, settings: EvolveSettings) -> FitnessSample:
-    """Fit a feature map to the images, and draw the search's sample with it.
-
-    Deskewing helps with handwriting, and harms where slant tells classes apart. Unless the
-    settings decide, it is used if plain edge patterns are clearly better with it.
-    """
-    feature_map = FeatureMap.fit(images, settings)
-    least, most = images.min(axis=0), images.max(axis=0)
-    if not any(((least <= level) & (most > level)).any() for level in feature_map.thresholds):
-        levels = ", ".join(f"{level:g}" for level in feature_map.thresholds)
-        raise DataError(
-            f"The images are all alike once binarized at {levels}. Their values run from "
-            f"{least.min():g} to {most.max():g}, and ink is a value above a threshold."
-        )
-    plain = draw_sample(feature_map, images, targets, settings)
-    if settings.straighten is not None or min(feature_map.shape) < SMALLEST_SIDE:
-        return plain
-    upright = draw_sample(replace(feature_map, deskew=True), images, targets, settings)
-    return upright if _edge_error(upright) < _CLEAR_GAIN * _edge_error(plain) else plain
-
-
-def _edge_error(sample: FitnessSample) -> float:
-    fit = RidgeFit.empty(sample.targets, sample.classes)
-    with serial_blas():
-        for features in sample.features(_EDGES):
-            fit = fit.extended(features)
-    return fit.error
+    packed = feature_map.pack(images[rows], settings.jobs)
+    return FitnessSample(feature_map, packed, targets[rows], int(targets.max()) + 1)

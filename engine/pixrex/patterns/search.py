@@ -70,7 +70,7 @@ class RegexProblem:
         return []
 
     def read_pattern(self, written: str) -> Pattern:
-        """Read `regex` or `regex@scan`, and raise if it cannot be matched on these images."""
+        """Read `regex` or `regex@scan/plane`, and raise if it cannot be matched here."""
         pattern = Pattern.read(written, self._scans[0])
         self.sample.behaviours([pattern])
         return pattern
@@ -115,8 +115,7 @@ class RegexProblem:
         return genome
 
     def decode(self, encoded: Any) -> RegexGenome:
-        genes, scan = encoded
-        return RegexGenome(tuple(genes), scan)
+        return RegexGenome.from_json(encoded)
 
     def state(self) -> Json:
         return {"stage": self._stage, "bank": self.bank.state()}
@@ -128,9 +127,10 @@ class RegexProblem:
 
     @property
     def _genomes(self) -> TokenGenomes | PieceGenomes:
+        feature_map = self.sample.feature_map
         if self.settings.genome == "tokens":
-            return TokenGenomes(self.settings.tokens, self.settings.gene_rate)
-        return PieceGenomes(min(12, max(self.sample.feature_map.shape) // 2))
+            return TokenGenomes(self.settings.tokens, self.settings.gene_rate, feature_map.planes)
+        return PieceGenomes(min(12, max(feature_map.shape) // 2), feature_map.planes)
 
     @property
     def _scans(self) -> Sequence[str]:

@@ -115,7 +115,7 @@ class Survey:
             box=self._box(shape, left_alone) if crop else None,
             polarity=polarity,
             dark_ink=(own_tones or left_alone) and self.has_dark_ink,
-            blank_below=FAINT if crop or polarity == "ink" else self._faintest_picture / 2,
+            blank_below=FAINT if crop or polarity == "ink" else self._blank_picture_below,
             blank_is_a_class=self._blank_is_a_class,
             trims_margin=all(np.ptp(border_of(grey)) > 0 for grey in self._greys.values()),
             scope=scope,
@@ -150,9 +150,13 @@ class Survey:
         return bool((2 * blanks > np.bincount(self.targets)).any())
 
     @cached_property
-    def _faintest_picture(self) -> float:
-        """A picture need not stand clear of its grain, so only a far fainter one is blank."""
-        return round(float(np.clip(self._strengths.min(), 1e-5, 2 * FAINT)), 6)
+    def _blank_picture_below(self) -> float:
+        """A picture need not stand clear of its grain, so only a far fainter one is blank.
+
+        Where blanks are a class they are left as they are, since their tone may be another.
+        """
+        faintest = np.clip(self._strengths.min(), 1e-5, 2 * FAINT)
+        return 0 if self._blank_is_a_class else round(float(faintest) / 2, 6)
 
     @cached_property
     def _greys(self) -> dict[int, Floats]:

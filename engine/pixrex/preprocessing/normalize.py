@@ -3,6 +3,9 @@
 It is a function of the pixels alone, whether they came from a file, an array or a table.
 """
 
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+
 import numpy as np
 
 from pixrex.arrays import Array, Bools, Floats
@@ -25,6 +28,18 @@ def normalize(images: Array, shape: Size, normalizer: ImageNormalizer) -> Array:
     with serial_blas():
         parts = [_normalize(images[some], shape, normalizer) for some in blocks(len(images), size)]
     return np.concatenate(parts)
+
+
+def normalize_each(images: Iterable[Array], shape: Size, normalizer: ImageNormalizer) -> Array:
+    """The same for images of any sizes."""
+    return np.concatenate([normalize(stack, shape, normalizer) for stack in stacks(images)])
+
+
+def stacks(images: Iterable[Array]) -> Iterator[Array]:
+    """Images in their order, with neighbours of one size stacked."""
+    for shape, alike in groupby(images, key=lambda image: image.shape):
+        while some := list(islice(alike, 1 + PIXELS_AT_ONCE // (shape[0] * shape[1]))):
+            yield np.stack(some)
 
 
 def as_levels(images: Array, low: float, high: float) -> tuple[Floats, Bools]:

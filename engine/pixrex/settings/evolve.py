@@ -10,6 +10,7 @@ from pixrex.settings.declaration import about
 from pixrex.settings.schedule import ADOPT, FINISH, INJECT
 
 ScanName = Literal["rows", "columns", "diagonals", "antidiagonals", "flat"]
+PlaneName = Literal["grey", "contrast"]
 
 _BLOG: dict[str, Any] = {
     "stratify": False,
@@ -26,6 +27,7 @@ _BLOG: dict[str, Any] = {
     "regions": "image",
     "square_root": False,
     "straighten": False,
+    "normalize": False,
     "genome": "tokens",
     "fitness": "entropy",
     "bank": "hall-of-fame",
@@ -64,22 +66,35 @@ class EvolveSettings(RunSettings):
             flag="threshold",
         ),
     ] = ()
+    planes: Annotated[
+        tuple[PlaneName, ...],
+        about(
+            "Features",
+            "What patterns may read: grey levels, or local contrast. Unset: by trial.",
+            flag="plane",
+        ),
+    ] = ()
+    normalize: Annotated[
+        bool, about("Features", "Normalize arrays and tables as image files are, and by trial.")
+    ] = True
     scans: Annotated[
         tuple[ScanName, ...],
         about("Features", "How images are read into lines; flat is one line.", flag="scan"),
     ] = ("rows", "columns", "diagonals", "antidiagonals")
     regions: Annotated[
-        Literal["grid", "rows", "image"],
-        about("Features", "Where matches are counted: in a soft grid, by row, or over the image."),
-    ] = "grid"
+        Literal["grid", "rows", "image"] | None,
+        about(
+            "Features", "Count matches in a soft grid, by row, or over the image. Unset: by trial."
+        ),
+    ] = None
     grid: Annotated[
         int | None,
-        about("Features", "Regions along the grid's longer side. Unset: by size.", ge=1, le=8),
+        about("Features", "Regions along the grid's longer side. Unset: by trial.", ge=1, le=8),
     ] = None
     square_root: Annotated[bool, about("Features", "Take the square root of each count.")] = True
     straighten: Annotated[
         bool | None,
-        about("Features", "Undo each glyph's slant before matching. Unset: if that helps."),
+        about("Features", "Undo each glyph's slant before matching. Unset: by trial."),
     ] = None
     genome: Annotated[
         Literal["pieces", "tokens"],
@@ -136,7 +151,7 @@ class EvolveSettings(RunSettings):
             ("gamma", "classifier", "svm"),
             ("distortions", "classifier", "kernel-ridge"),
         ):
-            if getattr(self, other) != value:
+            if getattr(self, other) not in (value, None):
                 needs[name] = f"{other} = {value}"
         return needs
 

@@ -15,7 +15,8 @@ from pixrex.matching.scans import Pattern
 from pixrex.models.evaluation import accuracy
 from pixrex.models.model import Model, classify
 from pixrex.models.patterns import PatternFeatures
-from pixrex.patterns.sample import choose_sample, draw_sample
+from pixrex.patterns.preparation import choose_feature_map
+from pixrex.patterns.sample import draw_sample
 from pixrex.patterns.search import RegexProblem
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.schedule import ADOPT, INJECT, Change
@@ -40,11 +41,10 @@ class PatternRecipe:
     ) -> None:
         self._settings, self._rows = settings, rows
         images, targets = rows.data.images[rows.searched], rows.targets[rows.searched]
-        if chosen := setup and setup.load_feature_map():
-            sample = draw_sample(chosen, images, targets, settings)
-        else:
-            sample = choose_sample(images, targets, settings)
-        self.feature_map = sample.feature_map
+        self.feature_map = (setup and setup.load_feature_map()) or choose_feature_map(
+            images, targets, settings, rows.data.schema.normalizer
+        )
+        sample = draw_sample(self.feature_map, images, targets, settings)
         self._problem = RegexProblem(sample, settings)
         self._problem.read_pattern("01")  # compiles the kernels
         self.search = Evolution(self._problem, settings, evaluate)

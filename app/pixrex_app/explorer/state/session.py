@@ -17,6 +17,7 @@ from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.common import RunSettings
 from pixrex.settings.schedule import Change
 from pixrex_app.views.kinds import AnyRunView, run_view
+from pixrex_app.views.matches import Threshold
 
 if TYPE_CHECKING:
     from pixrex.models.model import Model
@@ -43,7 +44,7 @@ class Session:
         self.model: Model | None = None  # likewise, once the run has finished
         self.predictions: Array | None = None  # the model's label for each test row
         self.chosen: Pattern | None = None  # None: whichever is fittest
-        self.threshold: float | None = None  # None: the run's middle one
+        self.threshold: Threshold | None = None  # None: the run's middle one
         self.past: Generation | None = None  # in view in place of the latest
         self.is_replaying = False
         self._replay_rate: float = DEFAULT_RATE

@@ -100,7 +100,7 @@ class Why(Panel, can_focus=True):
 
 
 def _named(pattern: Pattern) -> Text:
-    return Text.assemble((pattern.regex, "cyan"), (f" {short_scan(pattern.scan)}", "dim"))
+    return Text.assemble((pattern.regex, "cyan"), (f" {short_scan(pattern.reading)}", "dim"))
 
 
 class WhySheet(ModalScreen[None]):

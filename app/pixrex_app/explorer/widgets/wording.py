@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from pixrex.errors import RegexError
-from pixrex.matching.scans import Pattern
+from pixrex.matching.scans import GREY, Pattern
 from pixrex.matching.syntax import NEITHER, Group, Node, Repeat, parse
 from pixrex_app.views.kinds.base import GenomeView
 
@@ -36,11 +36,14 @@ def paraphrase(regex: str) -> str:
 def pattern_title(pattern: Pattern) -> Text:
     """A regex, and where it is matched."""
     scan = _SCANS.get(pattern.scan) or f"along row {pattern.scan.removeprefix('row')}"
-    return Text.assemble((pattern.regex, "bold cyan"), f" {scan}")
+    plane = "" if pattern.plane == GREY else " of the local contrast"
+    return Text.assemble((pattern.regex, "bold cyan"), f" {scan}{plane}")
 
 
-def short_scan(scan: str) -> str:
-    return _SHORT_SCANS.get(scan, scan)
+def short_scan(reading: str) -> str:
+    """A scan in a few letters, with a star if it reads the local contrast."""
+    scan, _, plane = reading.partition("/")
+    return _SHORT_SCANS.get(scan, scan) + "*" * bool(plane)
 
 
 def genome_text(genome: GenomeView) -> Text:

@@ -40,7 +40,7 @@ class PatternRunView(RunView[PatternFindings]):
     def genome(self, stored: Any) -> GenomeView:
         genes, *reading = stored
         pattern = Pattern("".join(genes), *reading)
-        return GenomeView(pattern.regex, pattern.scan, tuple(genes), pattern)
+        return GenomeView(pattern.regex, pattern.reading, tuple(genes), pattern)
 
     def accuracies(self, result: Result) -> dict[str, float | None]:
         measured = (key for key in _BASELINES if key in result.model_fields_set)
@@ -48,7 +48,7 @@ class PatternRunView(RunView[PatternFindings]):
         return {counted(len(self.bank), "evolved pattern"): result.test_accuracy, **baselines}
 
     def describe(self) -> list[Block]:
-        rows = [(each.regex, each.scan, f"{each.fitness:.3f}") for each in self.bank]
+        rows = [(each.regex, each.pattern.reading, f"{each.fitness:.3f}") for each in self.bank]
         table = TableBlock(("regex", "scan", "fitness"), rows[:SHOWN_PATTERNS], right=(2,), names=0)
         more = len(rows) - SHOWN_PATTERNS
         return [table, Paragraph(f"and {more} more", faint=True)] if more > 0 else [table]

@@ -9,6 +9,7 @@ from pixrex.settings.common import DataSettings, RunSettings
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings
 from pixrex.training.findings import PatternFindings, Setup
+from pixrex.training.images import chooser_for
 from pixrex.training.recipe import Recipe, TrainingRows
 
 
@@ -16,7 +17,7 @@ def load_rows(settings: RunSettings) -> Split:
     """The split of the data, or of the run that is to be pruned."""
     if isinstance(settings, SelectSettings) and (parent := source_run(settings)):
         return _parent_split(parent, settings)
-    return load_split(settings)
+    return load_split(settings, chooser_for(settings))
 
 
 def make_recipe(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import TypeAdapter
 
 from pixrex.arrays import Json
-from pixrex.matching.scans import Pattern
+from pixrex.matching.scans import GREY, Pattern
 from pixrex.training.findings.base import Document, Findings, Setup
 
 if TYPE_CHECKING:
@@ -17,13 +17,14 @@ class BankPattern(Document):
 
     regex: str
     scan: str
+    plane: str = GREY
     fitness: float  # when it was last scored
     pinned: bool  # put in by the user, and never replaced
     by_class: list[float]  # its matches in the average image of each class
 
     @property
     def pattern(self) -> Pattern:
-        return Pattern(self.regex, self.scan)
+        return Pattern(self.regex, self.scan, self.plane)
 
 
 class PatternFindings(Findings):

@@ -94,7 +94,8 @@ class DigitsTab(RunTab):
 
     def action_threshold(self, steps: int) -> None:
         if overlay := self.session.overlay:
-            self.session.threshold = overlay.moved(self.session.threshold, steps)
+            plane = overlay.binarizer.plane(self.session.pattern)
+            self.session.threshold = overlay.moved(self.session.threshold, plane, steps)
 
     def action_view(self, name: str) -> None:
         self._view = name
@@ -143,11 +144,12 @@ class DigitsTab(RunTab):
             return []
         label = "all" if self._target is None else escaped(overlay.split.classes[self._target])
         count, rows = self._browser.card_count(), "test" if self._only_mistakes else "training"
+        plane = overlay.binarizer.plane(self.session.pattern)
         return [
             stepper("class", label, "screen.filter"),
             stepper(
                 "ink above",
-                f"{overlay.binarizer.level(self.session.threshold):.4g}",
+                f"{overlay.binarizer.level(self.session.threshold, plane):.4g}",
                 "screen.threshold",
             ),
             link(f"[{'x' if self._only_mistakes else ' '}] mistakes", "screen.mistakes"),

@@ -57,12 +57,12 @@ class BankList(ListPanel[BankPattern]):
         above_least = [mean - least for mean in means]
         bars = Text(spark(above_least, ascii=self.appearance.ascii), "magenta")
         fitness = fitness_text(item.fitness)
-        return self._cells(regex, short_scan(item.scan), fitness, bars, width)
+        return self._cells(regex, short_scan(item.pattern.reading), fitness, bars, width)
 
     def _cells(
         self, regex: Text | str, scan: str, fitness: str, by_class: Text | str, width: int
     ) -> Text:
         classes = min(len(by_class), max(10, width - 36))
-        figures = f" {scan:<5}{fitness:>7} "
+        figures = f" {scan:<6}{fitness:>6} "
         room = width - classes - len(figures)
         return Text.assemble(fitted(regex, room), figures, fitted(by_class, classes))

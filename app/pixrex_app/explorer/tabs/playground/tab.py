@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
 from pixrex.errors import PixrexError, RegexError, RunError
-from pixrex.matching.scans import SCANS, Pattern
+from pixrex.matching.scans import PLANES, SCANS, Pattern
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.schedule import ADOPT, INJECT
 from pixrex_app.explorer.state.cycling import cycled
@@ -41,6 +41,7 @@ class PlaygroundTab(RunTab):
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "scan(1)", "Scan", tooltip="Next scan: rows, columns, diagonals, flat"),
+        Binding("ctrl+l", "plane(1)", "Plane", show=False, tooltip="Grey levels or local contrast"),
         Binding(
             "ctrl+o",
             "put('inject')",
@@ -57,7 +58,7 @@ class PlaygroundTab(RunTab):
     def compose_body(self) -> ComposeResult:
         first = self.session.chosen or Pattern("10+1", self._search_settings().scans[0])
         self._valid: Pattern | None = first  # the last that could be matched
-        self._scan = first.scan
+        self._scan, self._plane = first.scan, first.plane
         self._scorer: Background[tuple[Pattern, PatternScore]] = Background(
             self, self._take_score, self._take_error
         )
@@ -75,7 +76,7 @@ class PlaygroundTab(RunTab):
 
     def on_screen_resume(self) -> None:
         if (chosen := self.session.chosen) and chosen != self._valid:
-            self._box.value, self._scan = chosen
+            self._box.value, self._scan, self._plane = chosen
             self._box.action_end()
 
     def on_mount(self) -> None:
@@ -94,6 +95,9 @@ class PlaygroundTab(RunTab):
     def action_scan(self, steps: int) -> None:
         self._scan = cycled(SCANS, self._scan, steps)
 
+    def action_plane(self, steps: int) -> None:
+        self._plane = cycled(PLANES, self._plane, steps)
+
     def action_put(self, action: str) -> None:
         if not self.session.view.takes_regexes:
             raise RunError("This run breeds no bank of patterns, so it takes no regexes.")
@@ -108,7 +112,7 @@ class PlaygroundTab(RunTab):
 
     @property
     def _typed(self) -> Pattern:
-        return Pattern(self._box.value, self._scan)
+        return Pattern(self._box.value, self._scan, self._plane)
 
     def _try(self, pattern: Pattern, bank: tuple[Pattern, ...]) -> None:
         """Highlights and errors are quick, and come at once; fitness comes from a worker."""
@@ -169,6 +173,7 @@ class PlaygroundTab(RunTab):
     def _controls(self) -> list[Text]:
         return [
             stepper("scan", self._scan, "screen.scan"),
-            link("[Put into the population]", f"screen.put('{INJECT}')"),
-            link("[Put into the bank]", f"screen.put('{ADOPT}')"),
+            stepper("plane", self._plane, "screen.plane"),
+            link("[To population]", f"screen.put('{INJECT}')"),
+            link("[To bank]", f"screen.put('{ADOPT}')"),
         ]
