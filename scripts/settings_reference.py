@@ -9,6 +9,8 @@ from pixrex.settings.kinds import KINDS
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 
+_COMMANDS = {"rules": "evolve --rules"}
+
 INTRODUCTION = """\
 # Settings
 
@@ -33,11 +35,14 @@ at = ["5:mutation_rate=0.5"]
 
 def reference() -> str:
     shared = list(RunSettings.declarations())
-    sections = [INTRODUCTION, "## Both commands\n", *_tables(list(KINDS.values()), shared)]
+    sections = [INTRODUCTION, "## Every kind of run\n", *_tables(list(KINDS.values()), shared)]
     for name, kind in KINDS.items():
         own = [setting for setting in kind.declarations() if setting not in shared]
         actions = ", ".join(f"`{action}`" for action in kind.actions)
-        sections += [f"## pixrex {name}\n", f"Actions for `--at`: {actions}.\n"]
+        sections += [
+            f"## pixrex {_COMMANDS.get(name, name)}\n",
+            f"Actions for `--at`: {actions}.\n",
+        ]
         sections += [*_tables([kind], own), *_presets(kind)]
     return "\n".join(sections)
 

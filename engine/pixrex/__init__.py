@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from pixrex.errors import PixrexError
     from pixrex.estimators.featurizer import RegexFeaturizer
     from pixrex.estimators.regex_classifier import RegexClassifier
+    from pixrex.estimators.rule_classifier import RuleClassifier
     from pixrex.estimators.selector import GeneticSelector
     from pixrex.matching.counting import count_matches
     from pixrex.runs.store.folder import load_model
@@ -16,6 +17,7 @@ __all__ = [
     "PixrexError",
     "RegexClassifier",
     "RegexFeaturizer",
+    "RuleClassifier",
     "count_matches",
     "load_model",
 ]
@@ -26,6 +28,7 @@ _HOMES = {
     "PixrexError": "pixrex.errors",
     "RegexClassifier": "pixrex.estimators.regex_classifier",
     "RegexFeaturizer": "pixrex.estimators.featurizer",
+    "RuleClassifier": "pixrex.estimators.rule_classifier",
     "count_matches": "pixrex.matching.counting",
     "load_model": "pixrex.runs.store.folder",
 }

@@ -19,6 +19,7 @@ TINY = {
     "evolve": {"population": 12, "generations": 4, "patterns": 3, "grid": 2, "distortions": 1},
     "select": {"population": 8, "generations": 4},
 }
+TINY_RULES = {"rules": 4, "population": 12, "round_generations": 2, "polish": 3, "distortions": 1}
 
 
 def strokes(count, seed=0):
@@ -50,7 +51,8 @@ def write_strokes(path, count=240, seed=0):
 
 def tiny(kind, data, **values):
     """The settings of a run that takes a moment."""
-    return with_preset(KINDS[kind], TINY[kind] | {"data": str(data), "jobs": 1} | values)
+    usual = TINY_RULES if kind == "rules" else TINY[kind]
+    return with_preset(KINDS[kind], usual | {"data": str(data), "jobs": 1} | values)
 
 
 def outcome(path):

@@ -24,8 +24,10 @@ from tests.runs.samples import TINY, contents, outcome, tiny, write_strokes
 
 _ISLANDS = {"islands": 2, "migration_interval": 2, "similarity_penalty": 0.3}
 _ACTIONS = ["1:inject=10+1", "2:adopt=0{2}1@columns", "3:length_penalty=0.05", "4:population=9"]
+_RULE_ACTIONS = ["1:inject=1{3}", "3:adopt=111@columns:0-5,1-4", "5:polish=4", "9:adopt=01+$"]
 VARIETIES = {
     "actions": ("evolve", {"schedule": _ACTIONS, "classifier": "knn", **_ISLANDS}),
+    "rules": ("rules", {"schedule": _RULE_ACTIONS, **_ISLANDS}),
     "entropy": ("evolve", {"fitness": "entropy", "classifier": "linear", "parents": "roulette"}),
     "stagnation": ("select", {"stagnation": 2, "generations": 30}),
     "weights": ("select", {"weights": "continuous", "schedule": ["2:elite=0"], **_ISLANDS}),

@@ -1,6 +1,7 @@
 """Command-line flags, made from the declarations of the settings."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,7 +10,9 @@ import click
 
 from pixrex.settings.common import RunSettings
 from pixrex.settings.declaration import Setting
+from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import Settings, read_toml, refuse_unused, with_preset
+from pixrex.settings.rules import RuleSettings
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -75,13 +78,22 @@ def run_options(kind: type[RunSettings]) -> Callable[[Function], Function]:
             click.argument("data", required=False),
             click.option("--preset", metavar="NAME", help=f"One of {', '.join(kind.presets)}."),
             click.option("--config", type=Path, metavar="FILE", help="Settings in a TOML file."),
-            setting_options(kind.declarations().values()),
+            setting_options(_flags_of(kind)),
         ]
         for decorator in reversed(decorators):
             function = decorator(function)
         return function
 
     return decorate
+
+
+def _flags_of(kind: type[RunSettings]) -> list[Setting]:
+    """The flags of `pixrex evolve` include those that go with --rules."""
+    own = kind.declarations()
+    with_rules = RuleSettings.declarations() if kind is EvolveSettings else {}
+    extra = [each for name, each in with_rules.items() if name not in own]
+    unset = (replace(each, default=None) if each.name == "rules" else each for each in extra)
+    return [*own.values(), *unset]
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:

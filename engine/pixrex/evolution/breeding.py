@@ -1,13 +1,14 @@
 """From one island's population to its offspring: choose parents, cross, mutate."""
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from deap import tools
 
-from pixrex.evolution.problem import Genome, Individual, Problem
+from pixrex.evolution.problem import Genome, Individual, Niches, Problem
 from pixrex.evolution.randomness import RandomStream
 from pixrex.settings.common import RunSettings
 
@@ -34,7 +35,11 @@ def breed(
     random: RandomStream,
 ) -> list[Individual[Genome]]:
     """The island's next generation, unscored. Random draws follow DEAP's `eaSimple` exactly."""
-    elite = tools.selBest(island, min(settings.elite, size - 1))
+    handicaps = _niche_handicaps(island, problem)
+    ranked = sorted(range(len(island)), key=lambda at: (handicaps[at], -island[at].fitness))
+    room = most_survivors(size) if isinstance(problem, Niches) else size - 1
+    elite = [island[place] for place in ranked[: min(settings.elite, room)]]
+    shared_fitness = list(map(operator.sub, shared_fitness, handicaps))
     chosen = choose_parents(shared_fitness, size - len(elite), settings, random)
     offspring = [_descendant(island[index], "copy") for index in chosen]
     for second in range(1, len(offspring), 2):
@@ -49,6 +54,11 @@ def breed(
             child.genome, child.edits = problem.mutate(child.genome, random)
             child.origin = "mutation" if child.origin == "copy" else child.origin
     return offspring + [_descendant(member, "elite") for member in elite]
+
+
+def most_survivors(size: int) -> int:
+    """Niches call for a large elite, but a small island must still have room for offspring."""
+    return max(1, size // 3)
 
 
 def choose_parents(
@@ -86,6 +96,19 @@ def migrate(islands: list[list[Individual[Genome]]], count: int) -> None:
         return [_descendant(member, "migrant") for member in tools.selBest(island, size)]
 
     tools.migRing(islands, count, emigrants, replacement=tools.selWorst)
+
+
+def _niche_handicaps(island: Sequence[Individual[Genome]], problem: Problem[Genome]) -> list[float]:
+    """Nothing for the best of each niche, and for the others the whole range of fitness."""
+    handicaps = [0.0] * len(island)
+    if isinstance(problem, Niches):
+        usable = [member.fitness for member in island if math.isfinite(member.fitness)]
+        whole_range, taken = max(usable, default=0) - min(usable, default=0), set()
+        for place in sorted(range(len(island)), key=lambda at: -island[at].fitness):
+            niche = problem.niche(island[place].genome)
+            handicaps[place] = whole_range * (niche in taken)
+            taken.add(niche)
+    return handicaps
 
 
 def _descendant(parent: Individual[Genome], origin: str) -> Individual[Genome]:

@@ -9,9 +9,9 @@ from typing import Any, Generic
 from deap import tools
 
 from pixrex.arrays import Json
-from pixrex.evolution.breeding import breed, migrate, share_fitness
+from pixrex.evolution.breeding import breed, migrate, most_survivors, share_fitness
 from pixrex.evolution.generation import Generation, Member, Statistics
-from pixrex.evolution.problem import FitnessFunction, Genome, Individual, Landscape, Problem
+from pixrex.evolution.problem import FitnessFunction, Genome, Individual, Landscape, Niches, Problem
 from pixrex.evolution.randomness import RandomStream
 from pixrex.evolution.stopping import StopRules
 from pixrex.parallel import serial_blas
@@ -114,10 +114,15 @@ class Evolution(Generic[Genome]):
         return [size + (island < extra) for island in range(self.settings.islands)]
 
     def _initialize(self) -> list[list[Individual[Genome]]]:
-        return [
-            [Individual(self.problem.initialize(self._random)) for _ in range(size)]
-            for size in self._island_sizes()
-        ]
+        """Random genomes, but for the problem's founders, which are dealt out to the islands."""
+        founders = self.problem.founders() if isinstance(self.problem, Niches) else []
+        sizes, islands = self._island_sizes(), []
+        for number, size in enumerate(sizes):
+            kept = founders[number :: len(sizes)][: most_survivors(size)]
+            island = [Individual(genome, origin="elite", parents=(genome,)) for genome in kept]
+            drawn = (self.problem.initialize(self._random) for _ in range(size - len(kept)))
+            islands.append([*map(Individual, drawn), *island])
+        return islands
 
     def _breed(self) -> list[list[Individual[Genome]]]:
         settings = self.settings

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
 
 from pixrex.arrays import Floats, Json
 from pixrex.evolution.lineage import Edits, Segments
@@ -95,3 +95,14 @@ class Problem(Protocol[Genome]):
 
     def restore(self, state: Json, settings: RunSettings) -> None:
         """Return to a state, under the settings that were then in force."""
+
+
+@runtime_checkable
+class Niches(Protocol[Genome]):
+    """What a problem adds if its genomes come in kinds, of which none is to take over."""
+
+    def niche(self, genome: Genome) -> Hashable:
+        """The genome's kind. The best of each outranks all that are not the best of theirs."""
+
+    def founders(self) -> Sequence[Genome]:
+        """Genomes to keep when the next generation starts anew."""

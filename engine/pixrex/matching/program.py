@@ -4,6 +4,8 @@ An instruction is one integer: an operation in the low bits, and above them a ju
 a body can be repeated by repeating its list.
 """
 
+from functools import lru_cache
+
 from pixrex.errors import RegexError
 from pixrex.matching.syntax import NEITHER, Branch, Group, Node, Repeat, parse
 
@@ -32,11 +34,10 @@ _LEAVES = {
 _TOO_LONG = f"with its repeats unrolled, a regex may have at most {MAX_INSTRUCTIONS:,} steps"
 
 
-def assemble(regex: str) -> list[int]:
+@lru_cache(maxsize=4096)  # a search for rules asks for the same short ones over and over
+def assemble(regex: str) -> tuple[int, ...]:
     """The program of a regex. Raises RegexError."""
-    program = _alternatives(parse(regex).branches, regex)
-    program.append(ACCEPT)
-    return program
+    return (*_alternatives(parse(regex).branches, regex), ACCEPT)
 
 
 def _alternatives(branches: tuple[Branch, ...], regex: str) -> list[int]:

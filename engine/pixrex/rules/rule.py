@@ -1,19 +1,25 @@
 """A rule, and its answers: does this regex match in any line of this box?"""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from pixrex.arrays import Array, Floats, Json
+from pixrex.arrays import Array, Floats
+from pixrex.errors import SettingsError
 from pixrex.matching.automaton import compile_regexes
 from pixrex.matching.kernels import search_boxes
 from pixrex.matching.lanes import BLOCK
 from pixrex.matching.planes import Planes, pack
+from pixrex.rules.runs import read_runs
 
 # For each scan, the step down and across from one pixel of a line to the next.
 STEPS = {"rows": (0, 1), "columns": (1, 0), "diagonals": (1, 1), "antidiagonals": (1, -1)}
+_WRITTEN = re.compile(
+    rf"([^@>]*)(?:@({'|'.join(STEPS)})(?::(\d{{1,5}})-(\d{{1,5}}),(\d{{1,5}})-(\d{{1,5}}))?)?(?:>(\d{{1,5}}))?"
+)
 
 
 class Box(NamedTuple):
@@ -59,12 +65,19 @@ class Rule(NamedTuple):
     def __str__(self) -> str:
         return f"{self.regex}@{self.scan}:{self.box}>{self.threshold}"
 
-    def as_json(self) -> Json:
-        return self._asdict() | {"box": self.box._asdict()}
-
     @classmethod
-    def from_json(cls, stored: Json) -> Self:
-        return cls(stored["regex"], stored["scan"], Box(**stored["box"]), stored["threshold"])
+    def read(cls, written: str, usual: "Rule") -> Self:
+        """The inverse of `str`. The parts that are left out are those of the usual rule."""
+        if not (parts := _WRITTEN.fullmatch(written.strip())):
+            raise SettingsError(
+                f"{written} is not a rule. Write REGEX@SCAN:TOP-BOTTOM,LEFT-RIGHT>THRESHOLD, such "
+                f"as 1{{4}}@rows:2-5,0-7>127. The scans are {', '.join(STEPS)}."
+            )
+        regex, scan, *edges, threshold = parts.groups()
+        box = Box(*map(int, edges)) if edges[0] else usual.box
+        return cls(
+            str(read_runs(regex)), scan or usual.scan, box, int(threshold or usual.threshold)
+        )
 
 
 @dataclass(frozen=True)

@@ -4,20 +4,23 @@ import shlex
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import tomli_w
 
 from pixrex.errors import SettingsError
 from pixrex.settings.common import FILE_SETTINGS, RunSettings
 from pixrex.settings.evolve import EvolveSettings
+from pixrex.settings.rules import RuleSettings
 from pixrex.settings.select import SelectSettings
 
 Settings = TypeVar("Settings", bound=RunSettings)
 
 _TOML_SAMPLE = "Values are written as 0.5, true, 'text' or ['a', 'b'], with straight quotes."
 
-KINDS: dict[str, type[RunSettings]] = {kind.kind: kind for kind in (EvolveSettings, SelectSettings)}
+KINDS: dict[str, type[RunSettings]] = {
+    kind.kind: kind for kind in (EvolveSettings, RuleSettings, SelectSettings)
+}
 
 
 def settings_class(kind: str) -> type[RunSettings]:
@@ -26,9 +29,30 @@ def settings_class(kind: str) -> type[RunSettings]:
     return KINDS[kind]
 
 
+def kind_for(kind: type[Settings], values: Mapping[str, Any]) -> type[Settings]:
+    """`pixrex evolve` makes a scorecard if it is given `rules`, with settings of its own."""
+    if kind is not EvolveSettings:
+        return kind
+    has_rules = values.get("rules") not in (None, "")
+    chosen, other = (RuleSettings, kind) if has_rules else (kind, RuleSettings)
+    for name in by_declared_name(other, values).keys() & other.declarations().keys():
+        if name != "rules" and name not in chosen.declarations():
+            advice = "with rules. Leave it out" if has_rules else "without rules. Give --rules N"
+            raise SettingsError(f"{name} has no effect {advice}.")
+    return cast(type[Settings], chosen)
+
+
+def command_of(settings: RunSettings) -> str:
+    """The command that starts a run of these settings."""
+    return EvolveSettings.kind if isinstance(settings, RuleSettings) else settings.kind
+
+
 def with_preset(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
     """Settings from values, on top of the preset that `values["preset"]` may name."""
+    kind = kind_for(kind, values)
     own = by_declared_name(kind, values)
+    if own.get("rules", 0) is None:
+        del own["rules"]
     preset = own.pop("preset", "default")
     if not isinstance(preset, str) or preset not in kind.presets:
         raise SettingsError(f"preset cannot be {preset!r}. Use {' or '.join(kind.presets)}.")
@@ -100,7 +124,7 @@ def as_toml(settings: RunSettings) -> str:
 def as_command(settings: RunSettings) -> str:
     """The shell command that gives these settings, mid-run changes included."""
     values, declared = _effective(settings), settings.declarations()
-    words = ["pixrex", settings.kind, *([values.pop("data")] if "data" in values else [])]
+    words = ["pixrex", command_of(settings), *([values.pop("data")] if "data" in values else [])]
     for name, value in values.items():
         flag = declared[name].flag
         if isinstance(value, bool):

@@ -196,7 +196,7 @@ class Batch:
                 )
             yield outcome
         self._check_source(with_absolute_paths(group[0].settings), fingerprints - {None})
-        if parent and setups:
+        if parent and any(isinstance(setup, PruningSetup) for setup in setups):
             self._check_bank(parent, setups)
 
     def _check_source(self, settings: RunSettings, fingerprints: set[str | None]) -> None:

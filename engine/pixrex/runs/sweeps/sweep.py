@@ -33,6 +33,7 @@ from pixrex.settings.common import FILE_SETTINGS, DataSettings, RunSettings
 from pixrex.settings.kinds import (
     KINDS,
     data_beside,
+    kind_for,
     read_toml,
     refuse_unused,
     settings_class,
@@ -68,6 +69,7 @@ class Sweep:
         grid = _read_grid(fixed.pop("grid", None), path)
         first = DataSettings.checked({"seed": fixed.pop("seed", 0)}).seed
         seeds = _read_seeds(fixed.pop("seeds", DEFAULT_SEEDS), first)
+        kind = kind_for(kind, fixed | grid)
         _check_places(kind, fixed, grid)
         runs = len(seeds) * math.prod(map(len, grid.values()))
         if runs > MOST_RUNS:

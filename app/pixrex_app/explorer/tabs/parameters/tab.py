@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from pixrex.errors import SettingsError
 from pixrex.settings.common import RunSettings
 from pixrex.settings.declaration import Setting
-from pixrex.settings.kinds import as_command, as_toml, untimed
+from pixrex.settings.kinds import as_command, as_toml, command_of, untimed
 from pixrex_app.explorer.state.draft import Draft
 from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.widgets.bars import Toolbar
@@ -97,5 +97,5 @@ class ParametersTab(RunTab):
                 file.write(as_toml(self._repeatable))
         except OSError as error:
             raise SettingsError(f"{path}: {error.strerror}. Choose another name.") from error
-        command = shlex.join(["pixrex", self._repeatable.kind, "--config", str(path)])
+        command = shlex.join(["pixrex", command_of(self._repeatable), "--config", str(path)])
         self.notify(f"Saved. To use it: {command}")

@@ -1,0 +1,114 @@
+"""The settings of the search for a scorecard, which `pixrex evolve --rules N` runs."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from pixrex.errors import SettingsError
+from pixrex.settings.common import CrossoverRate, MutationRate, Population, RunSettings
+from pixrex.settings.declaration import about
+from pixrex.settings.schedule import ADOPT, FINISH, INJECT
+
+RuleScan = Literal["rows", "columns", "diagonals", "antidiagonals"]
+
+
+class RuleSettings(RunSettings):
+    """The settings of `pixrex evolve --rules N`."""
+
+    kind: ClassVar[str] = "rules"
+    reads_images: ClassVar[bool] = True
+    presets: ClassVar[dict[str, dict[str, Any]]] = {"default": {}}
+    actions: ClassVar[tuple[str, ...]] = (INJECT, ADOPT, FINISH)
+
+    population: Population = 200
+    tournament: Annotated[
+        int, about("Evolution", "Genomes that compete to be a parent.", live=True, ge=1, le=100)
+    ] = 8
+    elite: Annotated[
+        int,
+        about(
+            "Evolution", "Best genomes, up to a third of an island, that pass on.", live=True, ge=0
+        ),
+    ] = 32
+    crossover_rate: CrossoverRate = 0.1
+    mutation_rate: MutationRate = 1.0
+
+    rules: Annotated[
+        int, about("Rules", "Evolve a scorecard of at most this many rules.", ge=1, le=512)
+    ] = 20
+    method: Annotated[
+        Literal["evolution", "blind"],
+        about("Rules", "Breed rules, or as a control, draw as many at random."),
+    ] = "evolution"
+    round_generations: Annotated[
+        int | None,
+        about("Rules", "Generations of search for each rule. Unset: by size.", ge=1, le=10**4),
+    ] = None
+    polish: Annotated[
+        int | None,
+        about(
+            "Rules",
+            "Times that a rule of the full card is taken out and bettered. Unset: by size.",
+            live=True,
+            ge=0,
+            le=10**5,
+        ),
+    ] = None
+    contrast: Annotated[
+        bool | None,
+        about("Rules", "Even out each image's contrast, as photos need. Unset: if that helps."),
+    ] = None
+    straighten: Annotated[
+        bool | None,
+        about("Features", "Undo each glyph's slant before matching. Unset: if that helps."),
+    ] = None
+    thresholds: Annotated[
+        tuple[float, ...],
+        about(
+            "Features",
+            "Ink is a value above the threshold, from 0 to 255 once prepared. Unset: five.",
+            flag="threshold",
+        ),
+    ] = ()
+    scans: Annotated[
+        tuple[RuleScan, ...], about("Features", "How a box is read into lines.", flag="scan")
+    ] = ("rows", "columns", "diagonals", "antidiagonals")
+    length_penalty: Annotated[
+        float, about("Search", "Share of fitness lost per character.", live=True, ge=0, le=0.1)
+    ] = 0.002
+    sample: Annotated[
+        int | None,
+        about(
+            "Search", "Most images that fitness is measured on. Unset: by size.", ge=16, le=10**5
+        ),
+    ] = None
+    distortions: Annotated[
+        int | None,
+        about("Model", "Distorted copies of each training image. Unset: by size.", ge=0, le=64),
+    ] = None
+    baselines: Annotated[bool, about("Model", "Also score a decision tree with as many tests.")] = (
+        False
+    )
+
+    def non_defaults(self) -> dict[str, Any]:
+        """With `rules` always among them, as that is what asks for a card."""
+        return super().non_defaults() | {"rules": self.rules}
+
+    def needs(self) -> dict[str, str]:
+        needs = super().needs()
+        if self.method == "blind":
+            breeding = ("parents", "tournament", "crossover_rate", "similarity_penalty")
+            needs |= dict.fromkeys(breeding, "method = evolution")
+        return needs
+
+    @model_validator(mode="after")
+    def _check_search(self) -> Self:
+        if not self.scans:
+            raise SettingsError("scans is empty. Give at least one, such as rows.")
+        if len(self.thresholds) > 16:
+            raise SettingsError(f"There are {len(self.thresholds)} thresholds. The limit is 16.")
+        if not all(0 <= threshold < 255 for threshold in self.thresholds):
+            raise SettingsError("Rules read pixels from 0 to 255. Give thresholds from 0 to 254.")
+        if self.contrast and self.straighten:
+            raise SettingsError("contrast and straighten do not go together. Leave one out.")
+        return self

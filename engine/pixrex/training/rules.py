@@ -1,0 +1,151 @@
+"""The recipe of a scorecard: prepare the images, evolve rules, and fit whole points to them."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+
+from pixrex.arrays import Array, Floats
+from pixrex.data.dataset import Dataset
+from pixrex.errors import DataError
+from pixrex.evolution.generation import Generation
+from pixrex.evolution.loop import Evaluator, Evolution, evaluate_here
+from pixrex.models.evaluation import accuracy
+from pixrex.models.model import Model, mean_features
+from pixrex.models.probabilities import Calibration
+from pixrex.models.scorecard import RuleFeatures, Scorecard
+from pixrex.parallel import serial_blas
+from pixrex.rules.budget import Budget
+from pixrex.rules.card import Card, cut_down, finish, with_small_boxes
+from pixrex.rules.choosing import choose_preparation, choose_thresholds
+from pixrex.rules.draft import Draft
+from pixrex.rules.examples import Examples
+from pixrex.rules.rule import BinaryImages
+from pixrex.rules.search import RuleProblem
+from pixrex.settings.rules import RuleSettings
+from pixrex.settings.schedule import ADOPT, INJECT, Change
+from pixrex.training.findings import RuleFindings, RuleSetup, Setup, SizedCard
+from pixrex.training.recipe import Baseline, Report, TrainingRows, Validation
+
+_FINAL_ROWS = 8  # that the card's points are fitted on, for each that fitness is measured on
+_SIZING_ROWS = 2  # likewise for the smaller cards
+
+
+class RuleRecipe:
+    """Evolves a card. It learns nothing from the validation rows but how sure to be."""
+
+    def __init__(
+        self,
+        settings: RuleSettings,
+        rows: TrainingRows,
+        evaluate: Evaluator = evaluate_here,
+        setup: Setup | None = None,
+    ) -> None:
+        self._settings, self._rows = settings, rows
+        images, targets = rows.data.images[rows.searched], rows.targets[rows.searched]
+        classes = len(rows.classes)
+        self._budget = Budget.of(settings, len(images), images[0].size, classes)
+        with serial_blas():
+            self.setup = setup if isinstance(setup, RuleSetup) else _set_up(settings, rows, images)
+            self._preparation, thresholds = self.setup.load_preparation(), self.setup.thresholds
+            prepared = self._preparation(images, settings.jobs)
+            examples = Examples.of(
+                prepared, targets, classes, thresholds, self._budget.copies, settings
+            )
+            self._held = BinaryImages.of(self._preparation(rows.data.images[rows.held]), thresholds)
+            self._problem = RuleProblem(self._first_draft(examples), self._budget, settings)
+        self.search = Evolution(self._problem, settings, evaluate)
+
+    def check(self, change: Change) -> None:
+        if change.name in (INJECT, ADOPT):
+            self._problem.read_rule(change.value)
+
+    def validate(self, generation: Generation) -> Validation:
+        """At the end of each round."""
+        if self._problem.progress is None or not len(self._rows.held):
+            return Validation()
+        return Validation(self._validate(self._problem.card_so_far))
+
+    def finalize(self, report: Report) -> tuple[Model, RuleFindings]:
+        rows, seed = self._rows, self._settings.seed
+        with serial_blas():
+            report("fitting the points")
+            draft = self._problem.result(self.search.population)
+            draft = with_small_boxes(draft, self._problem.pinned)
+            card = finish(draft, _FINAL_ROWS * self._budget.sample, seed)
+            if not card.rules:
+                raise DataError("No rule that was tried tells these images apart.")
+            report("scoring smaller cards")
+            by_size = self._by_size(draft, card) if len(rows.held) else []
+            model = self._model(card)
+        validation = by_size[-1].validation_accuracy if by_size else None
+        figures = {"validation_accuracy": validation, "by_size": by_size}
+        return model, self.setup.findings(card.as_json()).model_copy(update=figures)
+
+    def baselines(self, model: Model) -> Iterator[Baseline]:
+        """A decision tree with as many tests, each of one pixel."""
+        predict = partial(self._predict_by_tree, len(model.get_feature_names_out()))
+        yield Baseline(
+            "baseline_accuracy", "a decision tree", predict if self._settings.baselines else None
+        )
+
+    def _first_draft(self, examples: Examples) -> Draft:
+        """Empty, or else an earlier card, cut down to size."""
+        draft = Draft.of(examples, [line.rule for line in self.setup.inherited])
+        if not draft.rules:
+            return draft
+        rows, seed = _SIZING_ROWS * self._budget.sample, self._settings.seed
+        draft = draft.refitted(rows, seed).refitted(rows, seed)
+        return [draft, *cut_down(draft, self._settings.rules, rows, seed)][-1]
+
+    def _by_size(self, draft: Draft, card: Card) -> list[SizedCard]:
+        rows, seed = _SIZING_ROWS * self._budget.sample, self._settings.seed
+        cards = [finish(smaller, rows, seed) for smaller in cut_down(draft, 1, rows, seed)]
+        by_size = {len(each.rules): each for each in [*cards, card]}
+        return [
+            SizedCard(rules=size, validation_accuracy=self._validate(by_size[size]))
+            for size in sorted(by_size)
+            if 0 < size <= len(card.rules)
+        ]
+
+    def _model(self, card: Card) -> Model:
+        rows, jobs = self._rows, self._settings.jobs
+        prepared = self._preparation(rows.data.images, jobs)
+        features = RuleFeatures.fit(self._preparation, card.rules, prepared, rows.targets)
+        calibration = Calibration((card.points.log_odds,))
+        if len(rows.held):
+            calibration = Calibration.fit(self._held_totals(card), rows.targets[rows.held])
+        means = mean_features(features, rows.data.values, jobs)
+        return Model(rows.data.schema, rows.classes, features, _scorecard(card), means, calibration)
+
+    def _held_totals(self, card: Card) -> Floats:
+        return _scorecard(card).decide(self._held.answer(card.rules).T).scores
+
+    def _validate(self, card: Card) -> float:
+        return accuracy(self._rows.targets[self._rows.held], self._held_totals(card).argmax(axis=1))
+
+    def _predict_by_tree(self, tests: int, inputs: Dataset) -> Array:
+        from sklearn.tree import DecisionTreeClassifier
+
+        tree = DecisionTreeClassifier(max_leaf_nodes=tests + 1, random_state=self._settings.seed)
+        train, test = (
+            self._preparation(data.values).reshape(len(data), -1)
+            for data in (self._rows.data, inputs)
+        )
+        labels: Array = self._rows.classes[tree.fit(train, self._rows.targets).predict(test)]
+        return labels
+
+
+def _set_up(settings: RuleSettings, rows: TrainingRows, images: Array) -> RuleSetup:
+    preparation = choose_preparation(images, rows.targets[rows.searched], settings)
+    some = preparation(images[:: 1 + len(images) // 3000])
+    return RuleSetup(
+        preparation=asdict(preparation) | {"shape": list(preparation.shape)},
+        thresholds=list(choose_thresholds(some, settings)),
+        classes=rows.classes.tolist(),
+        inherited=[],
+    )
+
+
+def _scorecard(card: Card) -> Scorecard:
+    table, log_odds = card.points
+    return Scorecard(table[:, 0].copy(), table[:, 1:].T.copy(), log_odds)
