@@ -8,7 +8,7 @@ from pixrex.data.normalizer import ImageNormalizer
 from pixrex.data.schema import InputSchema
 from pixrex.models.model import Model
 from pixrex.models.scorecard import RuleFeatures, Scorecard
-from pixrex.rules.rule import answer
+from pixrex.rules.answers import answer
 from pixrex.rules.runs import read_runs
 from tests.rules.oracles import random_rule, random_runs
 

@@ -8,8 +8,8 @@ from scipy import ndimage
 from sklearn.datasets import load_digits
 
 from pixrex.errors import RegexError
+from pixrex.rules.answers import answer
 from pixrex.rules.preparation import Ink, Preparation, local_contrast
-from pixrex.rules.rule import answer
 from pixrex.rules.runs import read_runs
 from tests.matching.regexes import random_regex
 from tests.rules.oracles import random_rule, random_runs, re_answer

@@ -4,6 +4,7 @@ from sklearn.linear_model import LogisticRegression
 
 from pixrex.evolution.loop import Evolution
 from pixrex.evolution.randomness import RandomStream
+from pixrex.rules.answers import BinaryImages
 from pixrex.rules.budget import Budget
 from pixrex.rules.choosing import choose_preparation
 from pixrex.rules.draft import Draft
@@ -12,7 +13,7 @@ from pixrex.rules.fitness import NewtonGain
 from pixrex.rules.genomes import MOST_RUNS, RuleGenomes
 from pixrex.rules.points import rough_points, whole_points
 from pixrex.rules.regression import draw_hard_rows
-from pixrex.rules.rule import STEPS, BinaryImages, Box, Rule
+from pixrex.rules.rule import STEPS, Box, Rule
 from pixrex.rules.runs import read_runs
 from pixrex.rules.search import RuleProblem
 from pixrex.rules.shrinking import shrink

@@ -8,9 +8,10 @@ import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.models.parts import Decision, FeatureSource
+from pixrex.rules.answers import answer
 from pixrex.rules.marks import box_pixels
 from pixrex.rules.preparation import Preparation
-from pixrex.rules.rule import Rule, answer
+from pixrex.rules.rule import Rule
 
 _IMAGES_A_CLASS = 500  # that its typical image and its answers are found from
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pixrex.arrays import Json
+from pixrex.rules.answers import BinaryImages
 from pixrex.rules.draft import Draft
 from pixrex.rules.points import Points, whole_points
 from pixrex.rules.regression import FULL_FIT, QUICK_FIT
-from pixrex.rules.rule import BinaryImages, Rule
+from pixrex.rules.rule import Rule
 from pixrex.rules.shrinking import shrink
 
 SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300)  # of the smaller cards

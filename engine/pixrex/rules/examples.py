@@ -11,7 +11,8 @@ from pixrex.arrays import Array, Integers
 from pixrex.parallel import blocks, thread_map
 from pixrex.preprocessing.augment import distort
 from pixrex.preprocessing.warping import SMALLEST_SIDE, background_value
-from pixrex.rules.rule import BinaryImages, Rule
+from pixrex.rules.answers import BinaryImages
+from pixrex.rules.rule import Rule
 from pixrex.settings.common import RunSettings
 
 _PIXELS_AT_ONCE = 2**18

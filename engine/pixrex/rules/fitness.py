@@ -8,8 +8,9 @@ import numpy as np
 
 from pixrex.arrays import Floats
 from pixrex.parallel import blocks
+from pixrex.rules.answers import BinaryImages
 from pixrex.rules.regression import Regression
-from pixrex.rules.rule import BinaryImages, Rule
+from pixrex.rules.rule import Rule
 
 _ANSWERS_AT_ONCE = 2**20
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pixrex.rules.rule import BinaryImages, Box, Rule
+from pixrex.rules.answers import BinaryImages
+from pixrex.rules.rule import Box, Rule
 
 _INWARD = (1, -1, 1, -1)  # for each edge of a box
 

@@ -14,12 +14,12 @@ from pixrex.models.model import Model, mean_features
 from pixrex.models.probabilities import Calibration
 from pixrex.models.scorecard import RuleFeatures, Scorecard
 from pixrex.parallel import serial_blas
+from pixrex.rules.answers import BinaryImages
 from pixrex.rules.budget import Budget
 from pixrex.rules.card import Card, cut_down, finish, with_small_boxes
 from pixrex.rules.choosing import choose_preparation, choose_thresholds
 from pixrex.rules.draft import Draft
 from pixrex.rules.examples import Examples
-from pixrex.rules.rule import BinaryImages
 from pixrex.rules.search import RuleProblem
 from pixrex.settings.rules import RuleSettings
 from pixrex.settings.schedule import ADOPT, INJECT, Change

@@ -10,7 +10,8 @@ from pixrex.arrays import Array, Bools, Integers
 from pixrex.errors import RunError
 from pixrex.models.parts import Classifier, Features
 from pixrex.models.scorecard import RuleFeatures, Scorecard
-from pixrex.rules.rule import Rule, answer
+from pixrex.rules.answers import answer
+from pixrex.rules.rule import Rule
 from pixrex.rules.sentences import sentence
 
 RULES_A_SIDE = 3  # of a portrait

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import TypeAdapter
 
 from pixrex.arrays import Json
+from pixrex.rules.rule import Box, Rule
 from pixrex.training.findings.base import Document, Findings, Setup
 
-if TYPE_CHECKING:  # these import the matcher, which is slow
+if TYPE_CHECKING:  # it imports the matcher, which is slow
     from pixrex.rules.preparation import Preparation
-    from pixrex.rules.rule import Rule
 
 
 class StoredRule(Document):
@@ -21,9 +21,7 @@ class StoredRule(Document):
     threshold: int
 
     @property
-    def rule(self) -> "Rule":
-        from pixrex.rules.rule import Box, Rule
-
+    def rule(self) -> Rule:
         box = Box(self.box["top"], self.box["bottom"], self.box["left"], self.box["right"])
         return Rule(self.regex, self.scan, box, self.threshold)
 
@@ -31,7 +29,7 @@ class StoredRule(Document):
     def of(cls, genome: Any, **others: Any) -> Self:
         """From a `Rule`, or from the list that JSON makes of one."""
         regex, scan, edges, threshold = genome
-        box = dict(zip(("top", "bottom", "left", "right"), edges, strict=True))
+        box = dict(zip(Box._fields, edges, strict=True))
         return cls.model_validate(
             {"regex": regex, "scan": scan, "box": box, "threshold": threshold} | others
         )
