@@ -117,6 +117,17 @@ def test_regex_steps_lead_from_the_post_to_the_default(tmp_path):
     assert len(set(steps)) == len(steps)
 
 
+def test_evolution_and_blind_search_get_the_same_evaluations(strokes_csv):
+    values = {"data": str(strokes_csv), "limit": 60, "population": 12, "polish": 0, "sample": 64}
+    found = runs(STUDIES["rules"].run(values, seeds=1, points=[2]))
+    assert [run["against"] for run in found] == ["rules"] * 2 + ["evaluations"] * 8
+    for blind, evolved in zip(found[::2], found[1::2], strict=True):
+        assert (blind["method"], evolved["method"]) == ("blind", "evolution")
+        assert blind["evaluations"] == evolved["evaluations"]
+        ratio = (1 - evolved["test_accuracy"]) / (1 - blind["test_accuracy"])
+        assert evolved["errors"] == pytest.approx(ratio)
+
+
 def test_regex_gains_add_up(strokes_csv):
     values = {"data": str(strokes_csv), "limit": 30, "time_limit": 1e-9, "grid": 2}
     steps = runs(STUDIES["regex"].run(values, seeds=1))

@@ -1,5 +1,6 @@
 """pixrex study"""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import click
 from rich.console import RenderableType
 from rich.text import Text
 
-from pixrex.runs.sweeps.comparison import Comparison
+from pixrex.runs.sweeps.comparison import Comparison, Row
 from pixrex.settings.kinds import read_toml
 from pixrex.settings.select import SelectSettings
 from pixrex.studies.catalog import STUDIES
@@ -44,7 +45,7 @@ def _read_points(context: click.Context, option: click.Parameter, text: str | No
     "--points",
     callback=_read_points,
     metavar="N,N,...",
-    help="The levels, added features, rows or features to try. Unset: the study's own.",
+    help="The levels, added features, rows, features or rules to try. Unset: the study's own.",
 )
 @click.option("--preset", metavar="NAME", help="The GA: paper or default. [default: paper]")
 @click.option("--config", type=Path, metavar="FILE", help="Settings for all runs, in a TOML file.")
@@ -60,7 +61,7 @@ def command(
     as_csv: bool,
     **flags: Any,
 ) -> None:
-    """Repeat an experiment of the paper or the post over seeds, on DATA or the built-in digits.
+    """Repeat an experiment over seeds, on DATA or the built-in digits.
 
     The paper's studies train on 300 rows, unless --limit says otherwise; --limit "" takes all.
     The same command continues a study that was interrupted.
@@ -79,5 +80,17 @@ def _describe(study: Study, comparison: Comparison) -> list[RenderableType]:
     parts += [comparison_table(comparison), table_key(comparison)]
     for metric in study.metrics:
         if metric.key in study.plotted:
-            parts += ["", Text(metric.heading, "bold"), comparison_plot(comparison, metric)]
+            for title, panel in _panels(comparison, study.panels).items():
+                parts += ["", Text(metric.heading + title, "bold"), comparison_plot(panel, metric)]
     return parts
+
+
+def _panels(comparison: Comparison, label: str | None) -> dict[str, Comparison]:
+    """The rows that are plotted together, by the end of their title."""
+    if label is None:
+        return {"": comparison}
+    panels: dict[str, list[Row]] = {}
+    for row in comparison.rows:
+        others = {name: value for name, value in row.labels.items() if name != label}
+        panels.setdefault(f" {label} {row.labels[label]}", []).append(row._replace(labels=others))
+    return {title: replace(comparison, rows=rows) for title, rows in panels.items()}

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple, Self
 
-from pixrex.matching.lanes import BLOCK
 from pixrex.settings.rules import RuleSettings
 
 _SMALL_SET = 5000  # images, up to which a longer search only learns their accidents
+_BLOCK = 1024  # images that the matcher takes at once, and so the unit of a sample
 _MOST_COPIES = 16
 _MOST_PIXELS = 400_000_000  # of the images and their copies
 
@@ -22,7 +22,7 @@ class Budget(NamedTuple):
     def of(cls, settings: RuleSettings, images: int, pixels: int, classes: int) -> Self:
         rules, is_small = settings.rules, images <= _SMALL_SET
         wanted = min(rules * max(600 if is_small else 4000, 40 * classes), _MOST_PIXELS // pixels)
-        sample = max(2 if is_small else 5, min(classes // 8, 10)) * BLOCK
+        sample = max(2 if is_small else 5, min(classes // 8, 10)) * _BLOCK
         chosen = cls(
             copies=min(max(wanted // images - 1, 0), _MOST_COPIES),
             sample=sample,

@@ -60,6 +60,7 @@ class Study:
     ]  # from one seed's finished runs
     metrics: Sequence[Metric]
     plotted: Sequence[str] = field(kw_only=True)  # keys of measures
+    panels: str | None = field(default=None, kw_only=True)  # a label: a plot for each of its values
     has_points: bool = field(default=True, kw_only=True)  # whether the user may choose them
     timed: bool = field(default=False, kw_only=True)
 
