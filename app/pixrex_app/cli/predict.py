@@ -45,7 +45,7 @@ def command(run: str, data: tuple[str, ...], explain: bool, only: tuple[str, ...
 def _write_predictions(model: "Model", rows: "Dataset") -> None:
     from pixrex.csv_text import csv_cells
     from pixrex.data.labels import labels_like
-    from pixrex.wording import listed
+    from pixrex.wording import counted, listed
     from pixrex_app.cli.rows import write_csv
 
     predicted: list[str] = []
@@ -55,11 +55,13 @@ def _write_predictions(model: "Model", rows: "Dataset") -> None:
         predicted.extend(labels.astype(str))
         for label, score, probability in zip(labels, scores, probabilities, strict=True):
             yield (
-                csv_cells(label, f"{score:.6g}"),
+                csv_cells(label, "" if isnan(score) else f"{score:.6g}"),
                 "" if isnan(probability) else f"{probability:.6g}",
             )
 
     write_csv(rows, (["prediction", "score"], ["probability"]), classify)
+    if blanks := int(model.schema.blanks(rows.values).sum()):
+        say(f"note: Found {counted(blanks, 'blank image')}. A blank gets no class.", err=True)
     if len(rows.labels):
         labels, stand_ins = labels_like(rows.labels, model.classes)
         known = labels.astype(str)

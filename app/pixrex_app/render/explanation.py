@@ -20,13 +20,16 @@ SHOWN_EVIDENCE = 5  # on each side
 
 def explanations(model: Model, rows: Dataset, console: Console) -> Iterator[RenderableType]:
     for index, (name, row) in enumerate(zip(rows.ids.tolist(), rows.values, strict=True)):
+        if model.schema.blanks(row[None])[0]:
+            yield Group(*[""] * bool(index), Text(escaped(f"{name}: blank, so no class."), "bold"))
+            continue
         why = model.explain(rows.take(slice(index, index + 1)))
         known = f" Its label is {rows.labels[index]}." if len(rows.labels) else ""
         verdict = f"{name}: {why.label}, ahead of {why.rival} by {why.margin:.3g}.{known}"
         both = dict(zip(("for", "against"), sides(why, SHOWN_EVIDENCE), strict=True))
         parts: list[RenderableType] = [Text(escaped(verdict), "bold"), "", _evidence(why, both)]
         if why.pixels is not None:
-            image = as_seen(model, row).reshape(why.pixels.shape)
+            image = as_seen(model, row, why.evidence[0].pattern).reshape(why.pixels.shape)
             parts += ["", _maps(image, both, console), *starmap(_strongest, both.items())]
         yield Group(*[""] * bool(index), *parts)
 

@@ -51,9 +51,9 @@ class Binarizer:
         plane = self.plane(pattern)
         return self.prepared(values, plane) > np.float64(self.level(threshold, plane))
 
-    def shades(self, values: Array, plane: str | None = None) -> Floats:
+    def shades(self, values: Array, pattern: Pattern | None = None) -> Floats:
         """[image, row, column]: the share of a plane's thresholds at which each pixel is ink."""
-        plane = plane or self.feature_map.shown_plane
+        plane = self.plane(pattern)
         levels = np.array(self.feature_map.thresholds_of(plane))
         return np.asarray((self.prepared(values, plane)[..., None] > levels).mean(axis=-1))
 

@@ -7,6 +7,7 @@ import numpy as np
 from pixrex.arrays import Array, Floats
 
 if TYPE_CHECKING:
+    from pixrex.matching.scans import Pattern
     from pixrex.models.explanation import Evidence, Explanation
     from pixrex.models.model import Model
 
@@ -38,12 +39,12 @@ def sides(why: "Explanation", most: int) -> tuple[Side, Side]:
     return side(1), side(-1)
 
 
-def as_seen(model: "Model", row: Array) -> Floats:
-    """An input from 0 to 1: as the model's regexes see it, or else as it is."""
+def as_seen(model: "Model", row: Array, pattern: "Pattern | None") -> Floats:
+    """An input from 0 to 1: the plane that one of the model's patterns reads, or else as it is."""
     from pixrex.models.patterns import PatternFeatures
     from pixrex_app.views.binarizer import Binarizer
 
     if isinstance(model.features, PatternFeatures):
-        return np.asarray(Binarizer(model.features.feature_map).shades(row[None])[0])
+        return np.asarray(Binarizer(model.features.feature_map).shades(row[None], pattern)[0])
     values = row.astype(np.float64)
     return np.asarray((values - values.min()) / (np.ptp(values) or 1))

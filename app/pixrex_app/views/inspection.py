@@ -1,15 +1,23 @@
 """How data was read: its columns, its classes and its split."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from pixrex.arrays import Array
+from pixrex.data.normalizer import ImageNormalizer
 from pixrex.data.schema import InputSchema, Size
-from pixrex.data.splits import Split
+from pixrex.data.splits import Split, choose_validation
+from pixrex.io.loading import load_split
+from pixrex.preprocessing.fitting import Survey
+from pixrex.settings.common import DataSettings
+from pixrex.settings.evolve import EvolveSettings
 from pixrex.wording import listed
+
+if TYPE_CHECKING:
+    from pixrex_app.views.preparation import PreparationView
 
 _ROLES = {"groups": "group", "unused": "left out"}
 
@@ -66,6 +74,29 @@ class Inspection:
             split=split.origin,
             notes=split.notes,
         )
+
+
+def inspect(
+    settings: DataSettings, search: EvolveSettings
+) -> tuple[Inspection, "PreparationView | None"]:
+    """How data is read and, if it is images, how a regex search would prepare them."""
+    surveys: list[Survey] = []
+
+    def choose(survey: Survey) -> tuple[Size, ImageNormalizer]:
+        from pixrex.patterns.preparation import choose_normalizer  # which a table can spare
+
+        surveys.append(survey)
+        return choose_normalizer(survey, search)
+
+    split = load_split(settings, choose)
+    if not surveys:
+        return Inspection.of(split), None
+    from pixrex_app.views.preparation import PreparationView
+
+    train = split.train
+    held = choose_validation(train.labels, train.groups, search.validation_share, search.seed)
+    view = PreparationView.of(replace(split, validation=held), surveys[0], search)
+    return Inspection.of(split), view
 
 
 def _sizes(classes: Array, labels: Array) -> list[int]:

@@ -39,10 +39,14 @@ class Dataset:
             pixels = self.values.shape[1]
             check_size(self.name, len(self), 1, pixels)
             width = max(side for side in range(1, isqrt(pixels) + 1) if pixels % side == 0)
+            why = (
+                "columns, but neighbours among them are not alike, as pixels are"
+                if square_shape(pixels)
+                else "pixel columns, which is not a square image of at least 4x4"
+            )
             raise DataError(
-                f"{self.name} has {pixels} pixel columns, which is not a square image of at least "
-                f"4x4. Give its size, e.g. --shape {pixels // width}x{width}. For columns that are "
-                "not pixels, use pixrex select."
+                f"{self.name} has {pixels} {why}. Give its size, e.g. --shape "
+                f"{pixels // width}x{width}. For columns that are not pixels, use pixrex select."
             )
         return self.schema.shape
 
@@ -97,6 +101,11 @@ def from_array(
     labels = np.empty(0, np.int64) if labels is None else labels
     schema = InputSchema(columns=columns, shape=shape)
     return Dataset(name, compact(values), labels, _row_numbers(len(values)), schema, levels=levels)
+
+
+def already_read(values: Array, schema: InputSchema) -> Dataset:
+    """Rows that a model takes as they are, since they have been normalized once."""
+    return Dataset("The input", values, np.empty(0, np.int64), np.full(len(values), ""), schema)
 
 
 def pixel_names(shape: Size) -> tuple[str, ...]:

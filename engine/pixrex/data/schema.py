@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from pixrex.arrays import Integers
+from pixrex.arrays import Array, Bools, Integers
 from pixrex.data.encoding import Encoder
 from pixrex.data.normalizer import Format1Normalizer, ImageNormalizer, Normalizer, Stored
 
@@ -30,6 +30,7 @@ class InputSchema(Stored):
     header: bool = False  # whether the names are the data's own, so that tables align by them
     side_columns: tuple[SideColumn, ...] = ()
     text_labels: bool = False
+    label_regex: str | None = None  # found the labels in the names of image files
     normalizer: Normalizer | None = None
     encoder: Encoder | None = None  # of a table, whose features may have gaps or be categories
 
@@ -46,6 +47,14 @@ class InputSchema(Stored):
         is_similar = rows - height == columns - width or rows * width == columns * height
         is_table = len(shape) > 2 or columns == len(self.columns)
         return self.takes_any_size and is_similar and not is_table
+
+    def blanks(self, rows: Array) -> Bools:
+        """Which normalized rows get no class: flat images, unless training had a class of them."""
+        normalizer = self.normalizer
+        if not isinstance(normalizer, ImageNormalizer) or normalizer.blank_is_a_class:
+            return np.zeros(len(rows), np.bool_)
+        may_be_measurements = normalizer.scope == "files" and not normalizer.finds_ink
+        return np.asarray((rows.min(axis=1) == rows.max(axis=1)) & (not may_be_measurements))
 
     @property
     def takes_any_size(self) -> bool:

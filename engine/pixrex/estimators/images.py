@@ -38,6 +38,7 @@ def training_rows(
     validation = choose_validation(
         data.labels, data.groups, settings.validation_share, settings.seed
     )
+    settings = settings.changed(shape=data.shape)
     return TrainingRows(fit_schema(data, settings, chooser_for(settings)), validation), classes
 
 
@@ -45,7 +46,11 @@ def unlabelled_rows(estimator: Any, X: Any, settings: DataSettings) -> Dataset:
     """Images to fit to where no labels are needed, which are used as they are."""
     flat, shape = _flatten(X, settings.shape)
     data = _dataset(estimator, validate_data(estimator, flat), shape)
-    return fit_schema(replace(data, labels=np.zeros(len(data), np.int64)), settings, None)
+    return fit_schema(
+        replace(data, labels=np.zeros(len(data), np.int64)),
+        settings.changed(shape=data.shape),
+        None,
+    )
 
 
 def images_like_training(estimator: Any, X: Any, schema: InputSchema) -> Array:

@@ -15,7 +15,7 @@ from pixrex.io.source import Request, Source
 from pixrex.wording import listed
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
-_NAME = re.compile(r"[-._](idx\d?([-._]\w?byte)?|ubyte)(\.gz)?$", re.IGNORECASE)
+_NAME = re.compile(r"[-._](idx\d?([-._](\w?byte|int))?|ubyte)(\.gz)?$", re.IGNORECASE)
 _TEST = re.compile("t10k|test", re.IGNORECASE)
 _READ_BYTES = 1 << 20
 
@@ -48,8 +48,11 @@ def read_idx_file(path: Path, request: Request) -> Source:
 
 
 def read_label_array(path: Path) -> Array:
-    """The labels of an IDX file."""
-    return _read_array(path).ravel()
+    """The labels of an IDX file. Of several columns, as QMNIST has, they are the first."""
+    labels = _read_array(path)
+    if labels.ndim > 2 or not labels.size:
+        raise DataError(f"{path} holds an array of shape {labels.shape}, which is not labels.")
+    return labels if labels.ndim == 1 else labels[:, 0]
 
 
 def _read_pair(path: Path, request: Request) -> Dataset:
@@ -64,7 +67,7 @@ def _read_pair(path: Path, request: Request) -> Dataset:
             f"{path} has no labels beside it. Name the two files alike, as in "
             "train-images-idx3-ubyte and train-labels-idx1-ubyte, or give --labels."
         )
-    labels = None if labels_path is None else read_label_array(labels_path)
+    labels = None if labels_path is None or request.labels else read_label_array(labels_path)
     return from_array(str(path), images, labels, request.shape)
 
 

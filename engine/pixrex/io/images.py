@@ -91,14 +91,14 @@ def describe_normalizer(schema: InputSchema, from_files: bool) -> list[str]:
     normalizer = schema.normalizer
     if not isinstance(normalizer, ImageNormalizer) or not (from_files or normalizer.scope == "all"):
         return []
-    place = "cropped to the ink (--no-crop)" if normalizer.box else "kept whole (--crop)"
+    place = "cropped to the ink" if normalizer.box else "kept whole"
     polarity = {
         "ink": "whether the ink is dark or light",
         "either": "and read along with their negatives",
         "keep": "with dark and light as they are",
     }[normalizer.polarity]
-    size = f"brought to {sized(schema.shape or ())} (--shape), " if from_files else ""
-    return [f"Images are {size}{place}, {polarity} (--polarity)."]
+    size = f"brought to {sized(schema.shape or ())}, " * from_files
+    return [f"Images are {size}{place}, {polarity} ({'--shape, ' * from_files}--crop, --polarity)."]
 
 
 def _named_copies(files: ImageFiles, targets: Integers) -> Integers | None:

@@ -31,6 +31,7 @@ from pixrex.io.notes import encoding_notes, split_notes
 from pixrex.io.readers import read_source
 from pixrex.io.scale import scale_notes
 from pixrex.io.source import ImageFiles, Request, Source, SourceRows
+from pixrex.preprocessing.pixels import look_like_pixels
 from pixrex.settings.common import DataSettings
 from pixrex.wording import counted, sized
 
@@ -94,7 +95,7 @@ def load_inputs(source: str, schema: InputSchema) -> Dataset:
 
 def read_inputs(source: str, schema: InputSchema) -> tuple[Dataset, list[str]]:
     """As `load_inputs`, with the notes on the numbers' scale kept apart."""
-    read = read_source(source, Request(like=schema))
+    read = read_source(source, Request(like=schema, label_regex=schema.label_regex))
     given = read.test or read.rows
     inputs = _apply_schema(given, schema)
     as_trained = as_text if schema.text_labels else typed_labels
@@ -108,7 +109,7 @@ def _read_labelled(settings: DataSettings) -> Source:
         check_size(f"--shape {sized(settings.shape)}", 1, *settings.shape)
     if settings.test_labels and not settings.test:
         raise DataError("--test-labels are the labels of --test. Give both.")
-    options = {"label", "labels", "id", "drop", "feature", "groups", "shape"}
+    options = {"label", "labels", "label_regex", "id", "drop", "feature", "groups", "shape"}
     request = Request(
         **{name: getattr(settings, name) for name in options},
         has_test=bool(settings.test),
@@ -142,6 +143,7 @@ def _read_test(
         like=schema,
         expects_labels=True,
         labels=settings.test_labels,
+        label_regex=settings.label_regex,
     )
     source = read_source(name, request)
     rows = source.test or source.rows
@@ -186,7 +188,9 @@ def _limited(rows: SourceRows, settings: DataSettings) -> SourceRows:
 def fit_schema(rows: SourceRows, settings: DataSettings, choose: Chooser | None) -> Dataset:
     """Training rows as a dataset, with all that a model must remember about them."""
     if isinstance(rows, ImageFiles):
-        schema = InputSchema(columns=(), side_columns=rows.side_columns)
+        schema = InputSchema(
+            columns=(), side_columns=rows.side_columns, label_regex=settings.label_regex
+        )
     elif rows.levels is not None:
         encoder = Encoder.fit(Cells(rows.schema.columns, rows.values, rows.levels))
         check_size(rows.name, len(rows), len(encoder.owners))
@@ -195,6 +199,9 @@ def fit_schema(rows: SourceRows, settings: DataSettings, choose: Chooser | None)
     else:
         schema = rows.schema
     learnt: Json = {"text_labels": rows.labels.dtype.kind == "U"}
+    guessed = None if settings.shape or _is_stack(schema) else schema.shape
+    if guessed and isinstance(rows, Dataset) and not look_like_pixels(rows.values, guessed):
+        schema = schema.model_copy(update={"shape": None})
     if isinstance(rows, ImageFiles) or schema.shape:
         shape, normalizer = fit_normalizer(rows, settings, choose)
         columns = schema.columns or pixel_names(shape)
@@ -208,7 +215,7 @@ def _apply_schema(rows: SourceRows, schema: InputSchema) -> Dataset:
         return Dataset(rows.name, values, rows.labels, rows.ids, schema, rows.groups)
     rows = _encoded(rows, schema)
     own = rows.schema
-    is_stack = own.shape is not None and not own.header and own.columns == pixel_names(own.shape)
+    is_stack = _is_stack(own)
     other_shape = is_stack and schema.shape not in (None, own.shape)
     if is_stack and schema.takes_any_size:
         return replace(rows, values=normalize_numbers(rows.images, schema), schema=schema)
@@ -218,6 +225,11 @@ def _apply_schema(rows: SourceRows, schema: InputSchema) -> Dataset:
             f"{_describe_row(schema)}. Give rows of that size, or image files."
         )
     return replace(rows, values=normalize_numbers(compact(rows.values), schema), schema=schema)
+
+
+def _is_stack(schema: InputSchema) -> bool:
+    """Whether rows came as images, rather than as columns that were folded."""
+    return bool(schema.shape and not schema.header and schema.columns == pixel_names(schema.shape))
 
 
 def _encoded(rows: Dataset, schema: InputSchema) -> Dataset:

@@ -40,11 +40,31 @@ def read_arrays(name: str, arrays: dict[str, Array], request: Request) -> Source
         for part in _PARTS
     )
     # A name such as x_train_val is of training rows, which must not be tested on.
-    test = {key: array for key, array in (test or validation).items() if key not in train}
-    if train and test:
-        rows = _dataset(name, train, request)
-        return Source(rows, _dataset(name, test, replace(request, like=rows.schema)))
+    test, validation = ({k: part[k] for k in part if k not in train} for part in (test, validation))
+    if train and (test or validation):
+        rows, notes = _dataset(name, train, request), []
+        like = replace(request, like=rows.schema)
+        if test and validation and request.like is None:
+            rows = _joined(rows, _dataset(name, validation, like))
+            notes.append(f"The validation rows of {name} have joined its training rows.")
+        return Source(rows, _dataset(name, test or validation, like), tuple(notes))
     return Source(_dataset(name, arrays, request))
+
+
+def _joined(train: Dataset, more: Dataset) -> Dataset:
+    """Both as one, renumbered. A run sets its own validation rows aside."""
+    if not len(more.labels) or more.values.shape[1] != train.values.shape[1]:
+        raise DataError(f"The validation rows of {train.name} lack labels, or differ in size.")
+    groups = train.groups
+    if groups is not None:  # rows without a group are one of their own
+        groups = np.append(groups, np.full(len(more), "") if more.groups is None else more.groups)
+    return replace(
+        train,
+        values=np.concatenate([train.values, more.values]),
+        labels=np.concatenate([train.labels, more.labels]),
+        ids=np.arange(1, len(train) + len(more) + 1).astype(str),
+        groups=groups,
+    )
 
 
 def _load(path: Path) -> dict[str, Array]:
@@ -72,8 +92,8 @@ def _load(path: Path) -> dict[str, Array]:
 
 
 def _check_shape(path: Path, shape: tuple[int, ...]) -> None:
-    """Refuse an array before it is read. Three colours become one value."""
-    sides = [side for side in shape[1:] if len(shape) < 4 or side != 3]
+    """Refuse an array before it is read. Colours become one value."""
+    sides = [side for side in shape[1:] if len(shape) < 4 or side > 4]
     check_size(str(path), shape[0] if shape else 1, *sides)
 
 

@@ -1,6 +1,7 @@
 """Choosing the reader for a file, a folder or a name."""
 
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -56,21 +57,39 @@ def _read_folder(folder: Path, request: Request) -> Source:
     if any(map(is_idx, files)):
         return _without_columns(read_idx_folder(folder, request), request)
     # Images that are not sorted into classes may have their labels in a table beside them.
-    if request.wants_labels and not request.labels and not has_class_folders(folder):
+    if not (request.labels or request.label_regex or has_class_folders(folder)):
         tables = [path for path in files if path.suffix.lower() in _LIST_SUFFIXES]
         if len(lists := [path for path in tables if lists_images(path)]) == 1:
-            return read_table(lists[0], request)
+            if request.wants_labels:
+                return read_table(lists[0], request)
+            return _labelled_if_listed(read_image_folder(folder, request), lists[0], request)
     # With a file of labels, the images need not be in subfolders.
     as_inputs = replace(request, like=InputSchema(columns=()), expects_labels=False)
     source = read_image_folder(folder, as_inputs if request.labels else request)
     return _without_columns(source, request)
 
 
+def _labelled_if_listed(found: Source, table: Path, request: Request) -> Source:
+    """A model predicts every image of a folder, so a list that does not name just those is moot."""
+    with suppress(DataError):
+        listed = read_table(table, request)
+        if _files_of(listed) == _files_of(found):
+            return listed
+    return found
+
+
+def _files_of(source: Source) -> list[Path]:
+    parts = (rows for rows in (source.rows, source.test) if isinstance(rows, ImageFiles))
+    return sorted(path.resolve() for rows in parts for path in rows.paths)
+
+
 def _read_file(path: Path, request: Request) -> Source:
+    if request.label_regex and request.like is None:
+        raise DataError(f"--label-regex reads the names in a folder of images. {path} is a file.")
     if is_image_name(path):
         if request.like is None:
             raise DataError(f"{path} is one image. Give a folder with one subfolder a class.")
-        return read_image_file(path)
+        return read_image_file(path, request)
     if is_idx(path):
         return _without_columns(read_idx_file(path, request), request)
     if path.suffix.lower() in (".npz", ".npy"):

@@ -29,6 +29,7 @@ class Request:
     expects_labels: bool = False  # set for test data
     has_test: bool = False  # whether `label` may be meant for a test table
     labels: str | None = None  # a file of labels, in place of any in the source
+    label_regex: str | None = None  # finds the label in the name of an image file
     id: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     feature: tuple[str, ...] = ()

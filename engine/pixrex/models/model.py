@@ -20,6 +20,7 @@ from pixrex.parallel import blocks, serial_blas, thread_map
 if TYPE_CHECKING:
     from pixrex.models.card.printed import PrintedCard
 
+NO_CLASS = ""  # the label of a blank image
 _ROWS_AT_ONCE = 1024
 
 
@@ -56,7 +57,7 @@ class Model:
     # Each public method calls `rows_from` itself, so that a warning names its caller.
 
     def predict(self, inputs: Any, *, n_jobs: int | None = None) -> Array:
-        """A label for each input."""
+        """A label for each input. That of a blank image is empty text."""
         return self._answer(rows_from(inputs, self.schema), n_jobs).labels
 
     def predict_with_scores(self, inputs: Any, *, n_jobs: int | None = None) -> Predictions:
@@ -128,7 +129,11 @@ class Model:
 
         figures = _decide(self.features.transform, self.classifier, rows, jobs, of_the_winner)
         targets, scores, probabilities = figures.T
-        return Answers(self.classes[targets.astype(np.int64)], scores, probabilities)
+        labels = self.classes[targets.astype(np.int64)]
+        if (blanks := self.schema.blanks(rows)).any():
+            labels = labels if labels.dtype.kind == "U" else labels.astype(object)
+            labels[blanks], scores[blanks], probabilities[blanks] = NO_CLASS, np.nan, np.nan
+        return Answers(labels, scores, probabilities)
 
 
 def classify(

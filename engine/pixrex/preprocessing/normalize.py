@@ -60,10 +60,11 @@ def as_levels(images: Array, low: float, high: float) -> tuple[Floats, Bools]:
 
 def _normalize(images: Array, shape: Size, normalizer: ImageNormalizer) -> Array:
     levels, is_foreign = as_levels(images, normalizer.low, normalizer.high)
-    is_blank = unclear_strength(levels) < normalizer.blank_below
-    levels[is_blank] = 0
     own_size = images.shape[1:] == shape
-    as_they_are = own_size and (not normalizer.finds_ink or normalizer.scope == "other sizes")
+    is_exempt = own_size and normalizer.scope == "other sizes"
+    is_blank = unclear_strength(levels) < (0 if is_exempt else normalizer.blank_below)
+    levels[is_blank] = 0
+    as_they_are = is_exempt or (own_size and not normalizer.finds_ink)
     if as_they_are:
         frames = levels
     elif normalizer.finds_ink:

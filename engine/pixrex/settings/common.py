@@ -62,6 +62,10 @@ class DataSettings(Declared):
         str | None, about("Data", "A table's label column: its name, or its number from 1.")
     ] = None
     labels: Annotated[str | None, about("Data", "A file that holds the data's labels.")] = None
+    label_regex: Annotated[
+        str | None,
+        about("Data", "Finds the label in an image file's name: the regex's first group or match."),
+    ] = None
     test_labels: Annotated[
         str | None, about("Data", "A file that holds the test data's labels.")
     ] = None

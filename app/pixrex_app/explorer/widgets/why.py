@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
 from pixrex.arrays import Array
+from pixrex.data.dataset import already_read
 from pixrex.matching.scans import Pattern
 from pixrex_app.explorer.state.image_subset import Case
 from pixrex_app.explorer.state.session import Session
@@ -43,7 +44,9 @@ class Why(Panel, can_focus=True):
         model = self._session.model
         self._is_wanted = case is not None
         if model and case:
-            self._worker.submit(lambda: (case, model.explain(case.values)))
+            self._worker.submit(
+                lambda: (case, model.explain(already_read(case.values[None], model.schema)))
+            )
 
     def inputs(self) -> Hashable:
         return id(self._shown), self._is_wanted, self._session.overlay, self.appearance

@@ -149,7 +149,9 @@ class Runner:
         predicted = model.predict(test, n_jobs=self._settings.jobs)
         save_model(model, self._folder.path)
         with replacing(self._folder.path / PREDICTIONS) as file:
-            np.save(file, predicted, allow_pickle=False)
+            # A blank image makes whole numbers a mixture with text, which would need pickle.
+            stored = predicted.astype(str) if predicted.dtype == object else predicted
+            np.save(file, stored, allow_pickle=False)
         return Result(
             run=str(self._folder.path),
             kind=self._settings.kind,
