@@ -13,7 +13,7 @@ from pixrex_app.explorer.state.cycling import cycled
 _SOURCE = ("data", "test", "label", "groups", "shape", "limit", "seed")
 
 
-class Draft:
+class SettingsDraft:
     """Edits on top of some settings, which may themselves change meanwhile."""
 
     def __init__(self, base: Callable[[], RunSettings]) -> None:

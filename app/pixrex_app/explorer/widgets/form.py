@@ -11,7 +11,7 @@ from textual.widgets import Input
 
 from pixrex.errors import PixrexError
 from pixrex.settings.declaration import Setting
-from pixrex_app.explorer.state.draft import Draft, nudged, texts
+from pixrex_app.explorer.state.draft import SettingsDraft, nudged, texts
 from pixrex_app.explorer.widgets.cursor import Highlighted, Opened
 from pixrex_app.explorer.widgets.list_panel import ListPanel
 from pixrex_app.explorer.widgets.panel import Lines, Panel
@@ -32,7 +32,7 @@ class SettingsForm(Horizontal):
 
     def __init__(
         self,
-        draft: Draft,
+        draft: SettingsDraft,
         first_groups: Sequence[str],
         applies_now: Callable[[Setting], bool] = lambda setting: False,
         send: Callable[[str, str], None] = lambda name, value: None,

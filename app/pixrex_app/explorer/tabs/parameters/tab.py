@@ -13,7 +13,7 @@ from pixrex.errors import SettingsError
 from pixrex.settings.common import RunSettings
 from pixrex.settings.declaration import Setting
 from pixrex.settings.kinds import as_command, as_toml, command_of, untimed
-from pixrex_app.explorer.state.draft import Draft
+from pixrex_app.explorer.state.draft import SettingsDraft
 from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.widgets.bars import Toolbar
 from pixrex_app.explorer.widgets.dialogs import Prompt, Question
@@ -41,7 +41,7 @@ class ParametersTab(RunTab):
     ]
 
     def compose_body(self) -> ComposeResult:
-        self._draft = Draft(lambda: self.session.settings_now)
+        self._draft = SettingsDraft(lambda: self.session.settings_now)
         first_groups = ["Evolution", "Islands", "Features", "Search", "Fitness", "Stopping"]
         yield SettingsForm(self._draft, first_groups, self._applies_now, self.session.send)
         yield Toolbar(self._offer)

@@ -11,7 +11,7 @@ from textual.containers import Grid
 from pixrex.arrays import Floats
 from pixrex.errors import RunError
 from pixrex.settings.select import SelectSettings
-from pixrex_app.explorer.state.draft import Draft, source_of
+from pixrex_app.explorer.state.draft import SettingsDraft, source_of
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.tabs.select.panels import (
@@ -54,12 +54,12 @@ class SelectTab(RunTab):
         session = self.session
         if not session.view.selects_features:
             settings = SelectSettings.checked(source_of(session.run.settings))
-            self._draft = Draft(lambda: settings)
+            self._draft = SettingsDraft(lambda: settings)
             yield Note("", lambda: [_INTRODUCTION], id="introduction")
             yield Toolbar(self._starters)
             yield SettingsForm(self._draft, ["Features", "Search", "Fitness", "Evolution"])
             return
-        self._draft = Draft(lambda: session.settings_now.changed(size=None))
+        self._draft = SettingsDraft(lambda: session.settings_now.changed(size=None))
         self._sizes = FrontList(session)
         with Grid(id="selection"):
             yield FeatureShares(session, "Kept", self._weights, id="mask")
