@@ -62,6 +62,31 @@ def write_measures(path, rows, columns, marks=".,"):
     return path
 
 
+def write_people(path, rows):
+    """An ID, names with commas in them, categories and gaps, as in a survey."""
+    random = np.random.default_rng(0)
+    ages = random.integers(18, 90, rows)
+    table = {
+        "id": np.arange(rows),
+        "name": [f"Surname{row}, Given" for row in range(rows)],
+        "age": np.where(random.random(rows) < 0.1, np.nan, ages),
+        "job": random.choice(["clerk", "cook", "nurse", "farmer", "none of these"], rows),
+        "sex": random.choice(["F", "M"], rows),
+        "income": random.normal(3e4, 5e3, rows).round(2),
+        "town": random.choice(["Ayr", "Ely", "Rye", ""], rows),
+        "label": random.choice(["yes", "no"], rows),
+    }
+    pd.DataFrame(table).to_csv(path, index=False)
+    return path
+
+
+def write_long_cell(path):
+    rows = write_measures(path, 200_000, 3).read_text().splitlines()
+    rows[0], rows[5] = f"comment,{rows[0]}", f"{'word ' * 20_000},{rows[5]}"
+    path.write_text("\n".join(row if at in (0, 5) else f",{row}" for at, row in enumerate(rows)))
+    return path
+
+
 def write_workbook(path, mnist):
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
@@ -95,6 +120,9 @@ def cases(scratch, mnist):
     yield "the same in gzip", write_pixels(scratch / "a.csv.gz", mnist), pd.read_csv
     yield "CSV, 200 x 16,001", write_measures(scratch / "wide.csv", 200, 16_000), pd.read_csv
     yield "CSV, 300,000 x 11", write_measures(scratch / "tall.csv", 300_000, 10), pd.read_csv
+    yield "CSV, 1,000,000 x 4", write_measures(scratch / "thin.csv", 10**6, 3), pd.read_csv
+    yield "text and gaps, 200,000 x 8", write_people(scratch / "people.csv", 200_000), pd.read_csv
+    yield "one long cell, 200,000 x 5", write_long_cell(scratch / "long.csv"), pd.read_csv
     commas = write_measures(scratch / "commas.csv", 10_000, 200, ",;")
     yield "decimal commas, 10,000 x 201", commas, partial(pd.read_csv, sep=";", decimal=",")
     book = write_workbook(scratch / "a.xlsx", mnist.take(slice(300)))

@@ -42,6 +42,7 @@ LAYOUTS = {
     "title without header": [["Scanned digits"], *LAST],
     "numbers as names": [[*range(400, 720, 5), "Class"], *LAST],
     "units": [HEADED[0], ["px"] * 64 + [""], *LAST],
+    "no units": [HEADED[0], ["-"] * 65, *LAST],
     "empty rows": [*HEADED[:9], [], [""] * 65, *HEADED[9:], [], []],
     "header again": [*HEADED[:30], HEADED[0], *HEADED[30:]],
     "footnote": [*HEADED, ["Source: our scanner"]],
@@ -95,7 +96,7 @@ def test_what_other_programs_write(tmp_path, name):
 
 
 def test_blocks_of_different_types_join(tmp_path, monkeypatch):
-    monkeypatch.setattr(cells, "BLOCK_LENGTH", 0)
+    monkeypatch.setattr(cells, "BLOCK_LENGTH", 1000)
     monkeypatch.setattr(cells, "BLOCK_LENGTH_A_COLUMN", 20)
     frame = FRAME.astype({"p20": float})
     frame.loc[35, "p20"] = -0.1

@@ -152,13 +152,16 @@ def check_finite(name: str, values: Array) -> None:
 
 
 def _row_numbers(rows: int) -> Array:
-    """1, 2, 3 as text. Appending a digit to a tenth of them is much quicker than converting all."""
-    if rows < 1000:
-        return np.arange(1, rows + 1).astype(f"U{len(str(rows))}")
-    digits = np.array(list("0123456789"))
-    return np.strings.add(np.r_[[""], _row_numbers(rows // 10)][:, None], digits).ravel()[
-        1 : rows + 1
-    ]
+    """1, 2, 3 as text. Writing their digits is many times quicker than NumPy's conversion."""
+    width = len(str(rows))
+    characters = np.zeros((rows, width), np.uint8)
+    for length in range(1, width + 1):
+        alike = characters[10 ** (length - 1) - 1 : 10**length - 1]
+        for place in range(length):
+            digits = np.arange(ord("1") if place == 0 else ord("0"), ord("9") + 1, dtype=np.uint8)
+            cycle = digits.repeat(10 ** (length - 1 - place))
+            alike[:, place] = np.tile(cycle, len(alike) // len(cycle) + 1)[: len(alike)]
+    return characters.astype(np.uint32).view(f"U{width}")[:, 0]
 
 
 def _folding(name: str, features: int, shape: Size | None) -> Size | None:

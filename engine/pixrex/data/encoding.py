@@ -1,5 +1,6 @@
 """Gaps and categories become finite numbers, in a way that is learnt from training rows."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -160,9 +161,12 @@ def _commonest(codes: Integers, levels: Sequence[str]) -> tuple[tuple[str, ...],
 
     A gap beside a single category, as in a column of ticks, is the lack of that category.
     """
-    counts = np.bincount(codes[codes >= 0], minlength=len(levels))
-    seen = sorted(np.flatnonzero(counts).tolist(), key=lambda code: (-counts[code], levels[code]))
-    names = [levels[code] for code in seen[:MAX_CATEGORIES]]
+    counts: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    for level, count in sorted(zip(levels, np.bincount(codes + 1)[1:].tolist(), strict=False)):
+        if count:
+            counts[spellings.setdefault(spelling_key(level), level)] += count
+    names = [name for name, _ in counts.most_common(MAX_CATEGORIES)]
     if len(names) <= 2:
         return tuple(names[::-1] or [""]), -1
     return tuple(sorted(names)), sorted(names).index(names[0])

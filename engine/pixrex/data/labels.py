@@ -1,6 +1,7 @@
 """Labels are integers where every one is written as an integer, and otherwise text, unchanged."""
 
 import re
+import unicodedata
 from itertools import count
 
 import numpy as np
@@ -40,10 +41,10 @@ def labels_like(labels: Array, training: Array) -> tuple[Array, dict[str, int]]:
 
 
 def spelling_key(text: str) -> str:
-    """What the spellings of one value share: 1 is 1.0, and True is TRUE."""
+    """What the spellings of one value share: 1 is 1.0, True is TRUE, and é is e with an accent."""
     if (number := _integer(text)) is not None:
         return str(number)
-    return text.lower() if text.lower() in ("true", "false") else text
+    return text.lower() if text.lower() in ("true", "false") else unicodedata.normalize("NFC", text)
 
 
 def as_text(labels: Array) -> Array:

@@ -4,12 +4,13 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
 from pixrex.arrays import Array
 from pixrex.data.dataset import compact
+from pixrex.data.encoding import has_gaps
 from pixrex.data.limits import MAX_COLUMNS, check_size
 from pixrex.errors import DataError
 from pixrex.io.tables import records
@@ -18,12 +19,11 @@ from pixrex.io.tables.numbers import thousands_mark, to_numbers
 from pixrex.io.tables.table import Table, Text
 from pixrex.wording import counted, listed
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-BLOCK_LENGTH, BLOCK_LENGTH_A_COLUMN = 1_000_000, 5000  # characters
+BLOCK_LENGTH, BLOCK_LENGTH_A_COLUMN = 1_000_000, 15_000  # characters
 _USUAL_GAPS = ("", "NA", "NaN", "nan", "?")  # any other sends its column the way of text
-_PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d*)?([eE][-+]?\d+)?|-?\.\d+|NA|NaN|nan|\?|")
+_PLAIN = re.compile(  # lines that lose nothing as numbers: not 01, +1, or 20 digits
+    r"(?:(?:-?(?:0|[1-9]\d{0,14})(?:[.,]\d*)?(?:[eE][-+]?\d+)?|-?\.\d+|NA|NaN|nan|\?|)\n)*+"
+)
 
 KeepsText = Callable[[int, str], bool]  # of a column's position and name
 
@@ -44,11 +44,14 @@ def read_cells(path: Path, keeps_text: KeepsText, expected: Sequence[str] = ()) 
             blocks = list(parser.blocks(file))
     if not blocks:
         raise no_rows(name)
-    lines, values, cells = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+    lines = np.concatenate([block.lines for block in blocks])
+    values = np.concatenate([block.values for block in blocks])
+    texts = {at: Text.joined([block.texts[at] for block in blocks]) for at in parser.text_columns}
     del blocks
-    if _is_summary(cells, values):
+    if _is_summary(texts, values):
         parser.skipped.append(int(lines[-1]))
-        lines, values, cells = lines[:-1], values[:-1], cells[:-1]
+        lines, values = lines[:-1], values[:-1]
+        texts = {at: Text.of(text.cells()[:-1]) for at, text in texts.items()}
     if skipped := sorted(layout.titles + parser.skipped):
         notes += (
             f"Skipped {counted(len(skipped), 'line')} of titles, comments or totals in "
@@ -56,8 +59,14 @@ def read_cells(path: Path, keeps_text: KeepsText, expected: Sequence[str] = ()) 
         )
     if empty := tuple(line for line in parser.empty if lines[0] < line < lines[-1]):
         notes += (f"Skipped {counted(len(empty), 'empty row')} in {path.name}: {listed(empty)}.",)
-    texts = {column: Text.of(cells[:, at]) for at, column in enumerate(parser.text_columns)}
     return Table(name, layout.header, values, texts, lines, "Line", empty, parser.thousands, notes)
+
+
+class _Block(NamedTuple):
+    lines: Array
+    values: Array  # 0 in the columns of text
+    texts: dict[int, Text]
+    surprises: set[int]  # columns that were taken for numbers, and have text
 
 
 class _Parser:
@@ -66,7 +75,9 @@ class _Parser:
     def __init__(self, name: str, layout: Layout, keeps_text: KeepsText) -> None:
         self.name, self.layout = name, layout
         columns = list(zip(*layout.sample, strict=True))
-        self.thousands = thousands_mark(name, columns[:200], layout.delimiter)
+        self.thousands = thousands_mark(
+            name, columns[: 1 + 3000 // len(layout.sample)], layout.delimiter
+        )
         mostly_filled = [at for at, cells in enumerate(columns) if cells.count("") < len(cells) / 4]
         first, self.last = min(mostly_filled, default=0), max(mostly_filled, default=0)
         self.text_columns = [
@@ -74,66 +85,86 @@ class _Parser:
             for at, cells in enumerate(columns)
             if keeps_text(at, layout.header[at] if layout.header else "")
             or (at in (first, self.last) and len(set(cells)) < len(cells) / 2)
-            or not all(map(_PLAIN.fullmatch, set(cells)))
+            or not _PLAIN.fullmatch("\n".join(cells) + "\n")
         ]
-        self.surprises: set[int] = set()  # columns that turn out to have text
+        self.gappy = {at for at, cells in enumerate(columns) if set(cells) & set(_USUAL_GAPS)}
+        self.surprises: set[int] = set()
         self.skipped: list[int] = []
         self.empty: list[int] = []
 
-    def blocks(self, file: TextIO) -> Iterator[tuple[Array, Array, Array]]:
+    def blocks(self, file: TextIO) -> Iterator[_Block]:
         self.skipped, self.empty = [], []
         line, rows, width = self.layout.first_line, 0, self.layout.width
+        length = min(max(BLOCK_LENGTH, BLOCK_LENGTH_A_COLUMN * width), 12 * BLOCK_LENGTH)
         file.seek(0)
         for _ in range(line - 1):
             file.readline()
-        while text := file.read(max(BLOCK_LENGTH, BLOCK_LENGTH_A_COLUMN * width)):
+        while text := file.read(length):
             text += file.readline()
             text += records.rest_of_quote(text.count('"') if '"' in text else 0, file)
             lines = np.arange(line, line + text.count("\n") + (text[-1] != "\n"), dtype=np.int32)
             line += len(lines)
-            frame = self._parse(text)
-            if frame is None or not self._is_tidy(frame, text, len(lines)):
+            block = self._parse(text, lines)
+            if block is None or not self._is_tidy(block, text):
                 lines, tidy = self._tidied(text, int(lines[0]))
                 if not len(lines):
                     continue
-                frame = frame if tidy == text and frame is not None else self._parse(tidy)
-            if frame is None or frame.shape != (len(lines), width):
+                block = block if block and tidy is text else self._parse(tidy, lines)
+            if block is None:
                 raise DataError(
                     f"{self.name} has a stray quotation mark or control character between lines "
                     f"{lines[0]} and {lines[-1]}. Remove it."
                 )
             check_size(self.name, rows := rows + len(lines), min(width, MAX_COLUMNS))
-            yield lines, self._numbers(frame), frame[self.text_columns].to_numpy(object)
+            self.surprises |= block.surprises
+            yield block
 
-    def _parse(self, text: str) -> "pd.DataFrame | None":
+    def _parse(self, text: str, lines: Array) -> _Block | None:
+        """None unless each line gives one row of the table's width."""
         import pandas as pd
 
-        delimiter = self.layout.delimiter
-        types: Any = dict.fromkeys(self.text_columns, object)
-        gaps: Any = {at: _USUAL_GAPS for at in range(self.layout.width) if at not in types}
+        delimiter, width = self.layout.delimiter, self.layout.width
+        # An option that is given by column takes time for each column, and a converter for each cell.
+        as_text: Any = {"dtype": dict.fromkeys(self.text_columns, object)}
+        if len(self.text_columns) < width / 50:
+            as_text = {"converters": dict.fromkeys(self.text_columns, str)}
         try:
-            return pd.read_csv(
+            frame = pd.read_csv(
                 io.BytesIO(text.encode()),
                 sep=r"\s+" if delimiter == records.SPACES else delimiter,
                 decimal="," if self.thousands == "." and delimiter != "," else ".",
                 header=None,
-                dtype=types,
-                na_values=gaps,
+                na_values=dict.fromkeys(self.gappy - set(self.text_columns), _USUAL_GAPS) or None,
                 keep_default_na=False,
                 skipinitialspace=True,
                 low_memory=False,
+                **as_text,
             )
         except (pd.errors.ParserError, pd.errors.EmptyDataError):
             return None
+        if frame.shape != (len(lines), width):
+            return None
+        is_number = np.array([dtype.kind in "if" for dtype in frame.dtypes])
+        is_number[self.text_columns] = False
+        surprises = set(np.flatnonzero(~is_number).tolist()) - set(self.text_columns)
+        if surprises - self.gappy:
+            self.gappy |= surprises
+            return self._parse(text, lines)
+        texts = {at: Text.of(frame[at].to_numpy(object)) for at in self.text_columns}
+        for at in np.flatnonzero(~is_number).tolist():
+            frame[at] = 0
+        values = frame.to_numpy()
+        if values.dtype.kind == "f":
+            surprises.update(np.flatnonzero(np.isinf(values).any(axis=0)).tolist())
+        return _Block(lines, np.ascontiguousarray(compact(values.T).T), texts, surprises)
 
-    def _is_tidy(self, frame: "pd.DataFrame", text: str, lines: int) -> bool:
+    def _is_tidy(self, block: _Block, text: str) -> bool:
         """Whether each line was a whole row. pandas fills a short one with gaps."""
-        if frame.shape != (lines, self.layout.width):
+        if self.layout.header and self.layout.header_text in text:
             return False
-        last = frame[self.last]
-        if last.isna().any() or (self.last in self.text_columns and (last == "").any()):
-            return False
-        return not (self.layout.header and self.layout.header_text in text)
+        if self.last in block.texts:
+            return "" not in block.texts[self.last].levels
+        return self.last not in block.surprises and not has_gaps(block.values[:, self.last])
 
     def _tidied(self, text: str, first_line: int) -> tuple[Array, str]:
         """The lines that are rows of data, and their text with equally many cells in each."""
@@ -158,28 +189,18 @@ class _Parser:
             kept.append(
                 record if len(row) == width else records.join_cells(padded(row, width), delimiter)
             )
-        return np.array(lines, np.int32), "\n".join(kept) + "\n"
-
-    def _numbers(self, frame: "pd.DataFrame") -> Array:
-        is_number = np.array([dtype.kind in "if" for dtype in frame.dtypes])
-        numbers = frame.loc[:, is_number].to_numpy()
-        if numbers.dtype.kind == "f":
-            self.surprises.update(np.flatnonzero(is_number)[np.isinf(numbers).any(axis=0)].tolist())
-        self.surprises.update(set(np.flatnonzero(~is_number).tolist()) - set(self.text_columns))
-        numbers = compact(numbers) if numbers.size else numbers.astype(np.uint8)
-        values = np.zeros(frame.shape, numbers.dtype)
-        values[:, is_number] = numbers
-        return values
+        return np.array(lines, np.int32), text if kept == written else "\n".join(kept) + "\n"
 
 
-def _is_summary(cells: Array, values: Array) -> bool:
+def _is_summary(texts: dict[int, Text], values: Array) -> bool:
     """Whether the last row holds totals, and is not a row of a class such as "sum"."""
-    if len(cells) < 2 or not any(SUMMARY.fullmatch(str(cell).strip()) for cell in cells[-1]):
+    if not any(SUMMARY.fullmatch(text.levels[text.codes[-1]]) for text in texts.values()):
         return False
-    written = [to_numbers([str(cell).strip() for cell in column]) for column in cells.T]
+    written = [to_numbers(text.levels)[text.codes] for text in texts.values()]
     numbers = np.column_stack([values, *written])
     last, above = numbers[-1], np.nan_to_num(numbers[:-1])
-    telling = np.isfinite(last) & (np.ptp(above, axis=0) > 0)
+    telling = np.isfinite(last) & (above != above[:1]).any(axis=0)
     sums = above.sum(axis=0)[telling]
-    agree = [np.isclose(last[telling], total, rtol=0.01) for total in (sums, sums / len(above))]
+    means = sums / max(len(above), 1)
+    agree = [np.isclose(last[telling], total, rtol=0.01) for total in (sums, means)]
     return bool(np.count_nonzero(agree[0] | agree[1]) >= max(telling.sum() / 2, 1))

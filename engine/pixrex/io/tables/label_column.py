@@ -27,7 +27,7 @@ def choose_label(
     table: Table, columns: list[Column], others: Sequence[Column] = ()
 ) -> tuple[Column, str]:
     """The label among some columns, and the reason. `others` are unlikely, but could be it."""
-    named = [column for column in columns if column.is_named(LABEL_NAMES)]
+    named = [column for column in examined(columns) if column.is_named(LABEL_NAMES)]
     sure = [column for column in named if column.is_named(_SURE_NAMES)]
     if len(sure) == 1 or len(columns) == 1:
         return (sure or columns)[0], "by its name" if sure else "no other column is left"
@@ -76,7 +76,11 @@ def is_candidate(column: Column) -> bool:
         return False
     else:
         most = max(2 * rows**0.5, FEW)
-    return 2 <= column.kinds <= most and column.is_gap.mean() < 0.5 and not in_series(column)
+    return (
+        2 <= column.kinds - column.is_spoilt <= most
+        and column.is_gap.mean() < 0.5
+        and not in_series(column)
+    )
 
 
 def in_series(column: Column) -> bool:
@@ -88,7 +92,7 @@ def in_series(column: Column) -> bool:
         ]
         stem = re.sub(r"\d+", "0", column.name)
         return "0" in stem and stems.count(stem) > 1
-    if column.is_text:
+    if column.is_text and not column.is_spoilt:
         return False
     from scipy.stats import ks_2samp
 

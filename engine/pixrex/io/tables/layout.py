@@ -8,9 +8,10 @@ from statistics import median
 
 import numpy as np
 
-from pixrex.arrays import Floats
+from pixrex.arrays import Bools, Floats
 from pixrex.data.limits import MAX_COLUMNS, check_size
 from pixrex.errors import DataError
+from pixrex.io.source import is_image_name
 from pixrex.io.tables.numbers import GAPS, GAPS_AMONG_NUMBERS, is_number, to_numbers
 from pixrex.io.tables.records import Record, is_value, split_cells
 
@@ -49,8 +50,9 @@ def find_layout(name: str, head: list[Record], delimiter: str, expected: Sequenc
         raise no_rows(name)
     width = _usual_width(rows)
     cells = np.array([padded(row, width) for row in rows], object)
-    are_values = np.frompyfunc(is_value, 1, 1)(cells).astype(bool)
-    are_words = ~are_values & np.frompyfunc(_is_written, 1, 1)(cells).astype(bool)
+    are_values = np.array([_are_values(row) for row in cells.tolist()])
+    are_words = ~are_values
+    are_words[are_words] = [_is_written(cell) for cell in cells[are_words]]
     filled = (cells != "").sum(axis=1)
     is_full = np.array([len(row) >= width and not is_comment(row, width) for row in rows])
     usual = median(filled[is_full] if is_full.any() else [0])
@@ -59,19 +61,22 @@ def find_layout(name: str, head: list[Record], delimiter: str, expected: Sequenc
     typical = full[1:] or full
     holds_values = are_values[typical].sum(axis=0) >= np.maximum(are_words[typical].sum(axis=0), 1)
     is_wordy = are_words[:, holds_values].sum(axis=1) > are_values[:, holds_values].sum(axis=1)
+    is_wordy |= [not "".join(row).strip("-=:") for row in rows]  # a rule, or units of none
 
     data = [index for index in full if not is_wordy[index]]
     above = np.flatnonzero(is_wordy[: data[0] if data else 0]).tolist()
     headers = [index for index in above if _is_wide(rows[index], width, filled[data].max())]
     # Of a row of names and a row of units or headings, the names differ most.
-    header = max(reversed(headers), key=lambda index: len(set(rows[index])), default=None)
+    header = max(headers, key=lambda index: len(set(rows[index])), default=None)
     if data and header is None:
         below = cells[data[1:]].tolist()
         if _names_columns(cells[data[0]].tolist(), below, holds_values.tolist(), expected):
             header, data = data[0], data[1:]
     if not data:
         raise no_rows(name)
-    first = 0 if header is None else max([header, *above]) + 1
+    first = 0 if header is None else header + 1
+    while header is not None and first in above and not are_values[first].any():
+        first += 1  # units
     names = None if header is None else _fitted(rows[header], width, cells[data].tolist())
     spare = len(names) - width if names else 0
     return Layout(
@@ -121,6 +126,14 @@ def no_rows(name: str) -> DataError:
         f"{name} has no rows of data. "
         "A table is UTF-8 text or a workbook, with a row an example: its values and its label."
     )
+
+
+def _are_values(row: Row) -> Bools:
+    """`is_value` of each cell. A row is taken in pieces, as those of plain numbers are quick."""
+    pieces = [to_numbers(row[start : start + 200]) for start in range(0, len(row), 200)]
+    are_values = np.isfinite(np.concatenate(pieces))
+    are_values[~are_values] = [is_image_name(row[at]) for at in np.flatnonzero(~are_values)]
+    return are_values
 
 
 def _is_written(cell: str) -> bool:

@@ -58,7 +58,7 @@ def table_source(table: Table, request: Request) -> Source:
         rows = _dataset(table, features, roles, request)
     else:
         sides = tuple(side for side in roles.side_columns() if side.name)
-        rows = ImageFiles(table.name, locate(files), np.empty(0, str), _cells(files), None, sides)
+        rows = ImageFiles(table.name, locate(files), np.empty(0, str), files.cells(), None, sides)
     labels = rows.labels
     if request.labels:
         labels = read_labels(request, rows.ids, has_ids=roles.column("id") is not None)
@@ -79,7 +79,7 @@ def _keeps_text(position: int, name: str, request: Request, categories: set[str]
         (request.label or "\0").casefold() in (name.casefold(), str(position + 1))
         or any(side.role == "label" and name == side.name != "" for side in sides)
         or name in categories
-        or bool(name and LABEL_NAMES.fullmatch(plain_name(name)))
+        or (not name[-1:].isdigit() and bool(LABEL_NAMES.fullmatch(plain_name(name))))
     )
 
 
@@ -113,14 +113,10 @@ def _dataset(table: Table, features: list[Column], roles: Roles, request: Reques
         learnt |= {"header": True, "columns": tuple(map(feature_name, features))}
     ids = dataset.ids
     if id_column := roles.column("id"):
-        ids = _cells(id_column)
+        ids = id_column.cells()
     elif table.empty_lines:
         ids = (ids.astype(int) + np.searchsorted(table.empty_lines, table.lines)).astype(str)
     return replace(dataset, ids=ids, schema=dataset.schema.model_copy(update=learnt))
-
-
-def _cells(column: Column) -> Array:
-    return np.asarray(column.written[column.text.codes])
 
 
 def _groups(column: Column | None) -> Array | None:
@@ -128,9 +124,9 @@ def _groups(column: Column | None) -> Array | None:
     if column is None:
         return None
     if not column.is_gap.any():
-        return _cells(column)
+        return column.cells()
     lines = np.strings.add("line ", column.table.lines.astype(str))
-    return np.where(column.is_gap, lines, _cells(column))
+    return np.where(column.is_gap, lines, column.cells())
 
 
 def _test_rows(column: Column | None) -> Bools | None:

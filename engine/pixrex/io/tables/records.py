@@ -61,7 +61,7 @@ def read_head(name: str, file: TextIO) -> tuple[list[Record], str]:
         lines.append(line.removesuffix("\n"))
         rows += bool(line.strip(BLANKS)) and not line.startswith("#")
         length += len(line)
-    filled = [line[:2000] for line in lines if line.strip(BLANKS)][-_HEAD_ROWS:]
+    filled = [line[:2000] for line in lines if line.strip(BLANKS)][-30:]
     delimiter = max(_DELIMITERS, key=partial(_fit, filled))
     delimiter = delimiter if _fit(filled, delimiter) else ","
     lines += rest_of_quote(sum(line.count('"') for line in lines), file).splitlines()
@@ -125,7 +125,7 @@ def _check_length(path: Path) -> None:
 
 def _fit(lines: list[str], delimiter: str) -> float:
     """How well a delimiter cuts lines: into equally many cells, and into values."""
-    rows = [row[:50] for line in lines if len(row := split_cells(line, delimiter)) > 1]
+    rows = [row[:20] for line in lines if len(row := split_cells(line, delimiter)) > 1]
     cells = [cell for row in rows for cell in row if cell]
     if not cells or len(rows) < len(lines) / 4:
         return 0

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from pixrex.arrays import Array
 from pixrex.data.dataset import square_shape
 from pixrex.data.schema import Role, SideColumn
 from pixrex.errors import DataError
@@ -81,7 +82,8 @@ def infer_roles(table: Table, request: Request, files: Column | None) -> Roles:
     wants_label = not (roles.column("label") or request.labels)
     is_text_label = wants_label and files and len(undecided()) == 1
     for column in [] if is_text_label else examined(undecided()):
-        if not (wants_label and column.is_named(LABEL_NAMES)) and (side := side_role(column)):
+        side = None if wants_label and column.is_named(LABEL_NAMES) else side_role(column)
+        if side and not (files and side[0] == "unused"):  # beside files, any text may be the label
             roles.assign(column, *side)
     if not files:
         _find_leading_id(roles, undecided(), request, wants_label)
@@ -188,7 +190,7 @@ def _is_index(column: Column) -> bool:
 
 def _text_role(column: Column, is_first: bool) -> tuple[Role, str] | None:
     rows, filled = len(column.table), column.counts.sum()
-    is_short = max(map(len, column.text.levels)) <= MAX_NAME_LENGTH
+    is_short = column.lengths.max() <= MAX_NAME_LENGTH
     if is_first and is_short and column.kinds == rows > FEW:
         return "id", "it is first, and no value repeats"
     if column.holds_dates:
@@ -239,7 +241,7 @@ def _compare_with_label(roles: Roles, columns: list[Column]) -> None:
 
 
 def _determines(column: Column, label: Column) -> bool:
-    pairs = column.text.codes * len(label.text.levels) + label.text.codes
+    pairs = column.text.codes.astype(np.int64) * len(label.text.levels) + label.text.codes
     return len(np.unique(pairs)) == len(column.text.levels)
 
 
@@ -255,6 +257,8 @@ def _orders_labels(column: Column, label: Column) -> bool:
         return False
     is_clock = column.is_named(_TIME_NAMES) or (numbers[1:] >= numbers[:-1]).all()
     if not is_clock:
+        if column.has_fractions and not _may_be_even(numbers):
+            return False
         steps = np.diff(np.sort(numbers))
         is_clock = np.ptp(steps) < steps.mean() / 2
         if not is_clock and not (column.is_whole and steps.all()):
@@ -263,6 +267,11 @@ def _orders_labels(column: Column, label: Column) -> bool:
     changes = np.count_nonzero(labels[1:] != labels[:-1])
     by_chance = rows - (label.counts**2).sum() / rows
     return bool(changes < by_chance / 2 and (is_clock or changes < label.kinds))
+
+
+def _may_be_even(numbers: Array) -> bool:
+    """A quick test that spares most columns a sort: even steps have this deviation."""
+    return bool(np.isclose(numbers.std() * 12**0.5, np.ptp(numbers), rtol=0.1))
 
 
 def _settle_features(table: Table, roles: Roles, columns: list[Column], request: Request) -> None:

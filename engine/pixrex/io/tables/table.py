@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -30,12 +31,24 @@ class Text(NamedTuple):
         """From an array of strings, in which None or NaN is an empty cell."""
         import pandas as pd
 
-        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-        levels = [cell.strip() if isinstance(cell, str) else "" for cell in distinct.tolist()]
+        codes, distinct = pd.factorize(cells)
+        levels = list(map(str.strip, distinct.tolist())) + [""] * bool(codes.min() < 0)
         if levels != distinct.tolist():
             merged, distinct = pd.factorize(np.array(levels, object))
             codes, levels = merged[codes], distinct.tolist()
-        return cls(levels, codes)
+        return cls(levels, codes.astype(np.min_scalar_type(len(levels))))
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        """Several parts, one after another."""
+        if len(parts) == 1:
+            return parts[0]
+        levels, codes = cls.of(np.array([*chain.from_iterable(p.levels for p in parts)], object))
+        own = np.split(codes, np.cumsum([len(part.levels) for part in parts]))
+        return cls(levels, np.concatenate([own[at][part.codes] for at, part in enumerate(parts)]))
+
+    def cells(self) -> Array:
+        return np.asarray(np.array(self.levels, object)[self.codes])
 
 
 @dataclass(frozen=True)
@@ -104,8 +117,12 @@ class Column:
         """How to name the column on the command line."""
         return self.name if re.fullmatch(r"[^\W\d][\w.]*", self.name) else str(self.position + 1)
 
+    @cached_property
+    def plain_name(self) -> str:
+        return plain_name(self.name)
+
     def is_named(self, names: re.Pattern[str]) -> bool:
-        return bool(self.table.header and names.fullmatch(plain_name(self.name)))
+        return bool(self.table.header and names.fullmatch(self.plain_name))
 
     @cached_property
     def text(self) -> Text:
@@ -116,15 +133,27 @@ class Column:
         return Text([f"{number:.15g}".replace("nan", "") for number in numbers.tolist()], codes)
 
     @cached_property
+    def lengths(self) -> Integers:
+        """Of the distinct cells."""
+        return np.fromiter(map(len, self.text.levels), np.int64)
+
+    @cached_property
     def written(self) -> Array:
         """The distinct cells as an array, for a column that names rows or classes."""
-        lengths = np.fromiter(map(len, self.text.levels), np.int64)
+        lengths = self.lengths
         if lengths.max() > MAX_NAME_LENGTH:
             raise DataError(
                 f"{self.table.place(lengths[self.text.codes].argmax())} has {lengths.max():,} "
                 f"characters in {self}. A label, an ID or a group may have {MAX_NAME_LENGTH}."
             )
         return np.array(self.text.levels, str)
+
+    def cells(self) -> Array:
+        """Each row's cell as text, for a column that names rows or groups."""
+        if self.position not in self.table.texts and self.is_whole and not self.is_gap.any():
+            numbers = self.numbers.astype(np.int64)
+            return numbers.astype(f"U{max(len(str(numbers.min())), len(str(numbers.max())))}")
+        return np.asarray(self.written[self.text.codes])
 
     @property
     def numbers(self) -> Array:
@@ -144,6 +173,10 @@ class Column:
         """How many rows have each distinct value."""
         if self.is_text:
             return np.bincount(self.text.codes)[~self._level_is_gap]
+        if self.position in self.table.texts:
+            is_number = ~self._level_is_gap
+            same = np.unique(self._level_numbers[is_number], return_inverse=True)[1]
+            return np.bincount(same, np.bincount(self.text.codes)[is_number]).astype(np.int64)
         return np.unique(self.numbers[~self.is_gap], return_counts=True)[1]
 
     @property
@@ -203,7 +236,11 @@ class Column:
     def _level_is_gap(self) -> Bools:
         is_number = ~np.isnan(self._level_numbers)
         marks = GAPS_AMONG_NUMBERS if is_number.mean() > 0.5 else GAPS
-        return np.array([level.lower() in marks for level in self.text.levels])
+        is_gap = self.lengths <= max(map(len, marks))
+        is_gap[is_gap] = [
+            self.text.levels[at].lower() in marks for at in np.flatnonzero(is_gap).tolist()
+        ]
+        return is_gap
 
     @property
     def _level_is_word(self) -> Bools:
