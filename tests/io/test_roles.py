@@ -65,6 +65,7 @@ def test_without_a_header_the_last_column_is_the_label(write):
         ({"died": FLAG, "sex": SEX, **NOISE, "port": TOWN}, ["died", "sex", "port"]),
         ({"died": FLAG, **NOISE, "children": GRADE}, ["died", "children"]),
         ({"age": AGE, "sex": SEX, "price": NOISE.a}, ["sex"]),
+        ({"class": TOWN, "sex": SEX, "lived": SEX[::-1]}, ["class", "lived"]),
         ({"category": TOWN, **NOISE, "stars": GRADE}, ["category", "stars"]),
     ],
 )
@@ -83,6 +84,8 @@ def test_a_quantity_is_no_label(write):
     [
         ("usage", AGE, None),
         ("group", GRADE, None),
+        ("train", FLAG, None),
+        ("is_train", FLAG, "split"),
         ("store_id", GRADE, None),
         ("smoker", np.where(FLAG, "yes", "no"), None),
         ("children", np.array(["0", "1", "2", "3+"])[GRADE], None),

@@ -124,17 +124,18 @@ class _Parser:
         import pandas as pd
 
         delimiter, width = self.layout.delimiter, self.layout.width
-        # An option that is given by column takes time for each column, and a converter for each cell.
+        # Types take time for each of the table's columns, and converters for each of their cells.
         as_text: Any = {"dtype": dict.fromkeys(self.text_columns, object)}
         if len(self.text_columns) < width / 50:
             as_text = {"converters": dict.fromkeys(self.text_columns, str)}
+        gaps: Any = dict.fromkeys(self.gappy - set(self.text_columns), _USUAL_GAPS)
         try:
             frame = pd.read_csv(
                 io.BytesIO(text.encode()),
                 sep=r"\s+" if delimiter == records.SPACES else delimiter,
                 decimal="," if self.thousands == "." and delimiter != "," else ".",
                 header=None,
-                na_values=dict.fromkeys(self.gappy - set(self.text_columns), _USUAL_GAPS) or None,
+                na_values=gaps or None,
                 keep_default_na=False,
                 skipinitialspace=True,
                 low_memory=False,

@@ -41,8 +41,9 @@ def choose_label(
     reason = last and _why_last(table, columns, candidates)
 
     if named:
-        is_loose = all(column.name.lower() == "category" for column in named)
-        rivals = [last] if last and (reason or is_loose) and last not in named and not sure else []
+        is_loose = all(column.plain_name == "category" for column in named)
+        is_rival = last and last not in named and (reason or is_loose or last.kinds == 2)
+        rivals = [last] if last and is_rival and not sure else []
         if len(named + rivals) == 1:
             return named[0], "by its name"
         raise _ask(table, named + rivals)
@@ -52,8 +53,8 @@ def choose_label(
         return last, reason
     if len(candidates) == 1:
         [only] = candidates
-        is_at_end = only is last or (only is columns[0] and only.is_text)
-        if len(columns) > FEW or (is_at_end and not others):
+        signs = (only is columns[0]) + only.is_text + (len(columns) > FEW)
+        if signs >= 2 or (only is last and (signs or not others)):
             return only, "no other column looks like classes"
     raise _ask(table, [*candidates, *others])
 

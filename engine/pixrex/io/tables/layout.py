@@ -131,7 +131,7 @@ def no_rows(name: str) -> DataError:
 def _are_values(row: Row) -> Bools:
     """`is_value` of each cell. A row is taken in pieces, as those of plain numbers are quick."""
     pieces = [to_numbers(row[start : start + 200]) for start in range(0, len(row), 200)]
-    are_values = np.isfinite(np.concatenate(pieces))
+    are_values: Bools = np.isfinite(np.concatenate(pieces))
     are_values[~are_values] = [is_image_name(row[at]) for at in np.flatnonzero(~are_values)]
     return are_values
 

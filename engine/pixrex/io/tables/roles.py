@@ -143,10 +143,12 @@ def named_column(table: Table, wanted: str) -> Column:
 def part_names(column: Column) -> list[str]:
     """For each distinct cell of a column that may state a split, the part in plain words."""
     parts = [plain_name(level) for level in column.text.levels]
-    if flag := re.fullmatch(r"(?:is )?(train)|is (test)", plain_name(column.name)):
-        yes, no = ("train", "test") if flag[1] else ("test", "train")
-        words = dict.fromkeys(("1", "t", "true", "yes"), yes)
-        words |= dict.fromkeys(("0", "f", "false", "no"), no)
+    if flag := re.fullmatch(r"(is )?(train|test)", column.plain_name):
+        yes, no = ("train", "test") if flag[2] == "train" else ("test", "train")
+        # A column of 0 and 1 that is called train or test may be about a course, or a blood test.
+        words = {"1": yes, "0": no, "yes": yes, "no": no} if flag[1] else {}
+        if flag[1] or yes == "train":
+            words |= {"t": yes, "f": no, "true": yes, "false": no}
         return [words.get(part, part) for part in parts]
     return parts
 
