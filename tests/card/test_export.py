@@ -30,8 +30,8 @@ def hard_images(shape, count=12):
 CASES = {
     "as they are": (hard_images((5, 9), 30), {}),
     "one line": (hard_images((1, 70), 30), {}),
-    "deskewed": (DIGITS, {"usual_width": 400, "usual_height": 600}),
-    "deskewed in rows": (hard_images((15, 12)), {"usual_width": 700}),
+    "deskewed": (DIGITS, {"usual_width": 400, "usual_height": 600, "usual_ink": 4000}),
+    "deskewed in rows": (hard_images((15, 12)), {"usual_width": 700, "usual_ink": 9000}),
     "the largest in 32 bits": (
         hard_images((96, 96), 7),
         {"usual_width": 999, "usual_height": 4000},

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, reduce
 
 import numpy as np
 
@@ -19,13 +20,19 @@ _CLEAR_GAIN = 0.93  # of the confusion, below which a step is worth taking
 def choose_preparation(images: Array, targets: Integers, settings: RuleSettings) -> Preparation:
     """The one that sets the classes furthest apart, unless a simpler one does nearly as well."""
     rows = stratified_sample(targets, _TRIAL_ROWS, settings.seed)
-    best, *others = _candidates(Preparation.scaling(images), images[rows], settings)
-    if others:
-        least = _confusion(best(images[rows]), targets[rows])
-        for other in others:
-            confusion = _confusion(other(images[rows]), targets[rows])
-            if confusion < _CLEAR_GAIN * least:
-                best, least = other, confusion
+    some = images[rows]
+
+    @cache
+    def confusion(preparation: Preparation) -> float:
+        return _confusion(preparation(some), targets[rows])
+
+    def better(simple: Preparation, other: Preparation) -> Preparation:
+        return other if confusion(other) < _CLEAR_GAIN * confusion(simple) else simple
+
+    best = reduce(better, _candidates(Preparation.scaling(images), some, settings))
+    if best.usual_width:  # rules gain more by even ink than distances show, so it has the lead
+        usual_ink = max(int(np.median(best(some).sum(axis=(1, 2)))), 1)
+        best = better(replace(best, usual_ink=usual_ink), best)
     return best
 
 

@@ -23,7 +23,7 @@ _PIXELS_AT_ONCE = 2**17
 
 @dataclass(frozen=True)
 class Preparation:
-    """Up to three steps: scale values to bytes, even out the contrast, and deskew."""
+    """Values are scaled to bytes. Then come some of: local contrast, deskewing, and even ink."""
 
     shape: tuple[int, int]
     zero: float = 0  # a pixel's byte is (value - zero) * gain, rounded and kept within 0 to 255
@@ -31,6 +31,7 @@ class Preparation:
     contrast_radius: int = 0  # see `local_contrast`; 0 leaves the step out
     usual_width: int = 0  # the spread of ink that `deskew` aims at; 0 leaves the step out
     usual_height: int = 0  # likewise; 0 leaves each pixel in its row
+    usual_ink: int = 0  # the sum of bytes that `even_ink` aims at, after deskewing only
 
     @classmethod
     def scaling(cls, images: Array) -> Self:
@@ -54,6 +55,7 @@ class Preparation:
                 block = local_contrast(block, self.contrast_radius)
             if self.usual_width:
                 block = deskew(block, self.usual_width, self.usual_height)
+                block = even_ink(block, self.usual_ink) if self.usual_ink else block
             prepared[some] = block
 
         at_once = 1 + _PIXELS_AT_ONCE // (self.shape[0] * self.shape[1])
@@ -83,6 +85,14 @@ def local_contrast(images: Array, radius: int) -> Array:
     polarity = np.where((differences * sizes).sum(axis=each, keepdims=True) < 0, -1, 1)
     contrast: Array = MID_GREY + MEAN_CONTRAST * polarity * differences // spread
     return contrast.clip(0, FULL_INK).astype(np.uint8)
+
+
+def even_ink(images: Array, usual_ink: int) -> Array:
+    """Strengthen a thin glyph and weaken a thick one, so that a threshold suits either pen."""
+    totals = images.sum(axis=(1, 2), keepdims=True, dtype=np.int32)
+    gains = np.minimum(ONE * usual_ink // np.maximum(totals, 1), 4 * ONE)
+    evened: Array = np.minimum(images * gains // ONE, FULL_INK)
+    return evened.astype(np.uint8)
 
 
 class Ink(NamedTuple):

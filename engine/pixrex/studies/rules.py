@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from pixrex.rules.budget import Budget
+from pixrex.runs.store.result import Result
 from pixrex.runs.sweeps.batch import FinishedTrial, Trial
 from pixrex.runs.sweeps.comparison import Metric, Observation, observation_of
 from pixrex.settings.rules import RuleSettings
@@ -34,7 +35,7 @@ def _plan(replicate: Replicate) -> Iterator[Trial]:
 
 def _read(runs: Sequence[FinishedTrial]) -> Iterator[Observation]:
     """Each evolved card's errors are set against those of the blind search before it."""
-    controls = {}
+    controls: dict[tuple[str, int], Result] = {}
     for run in runs:
         against, at, method = run.trial.labels.values()
         control = controls.setdefault((against, at), run.result)
