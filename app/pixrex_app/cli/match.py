@@ -5,10 +5,13 @@ from typing import Any
 import click
 
 from pixrex.settings.common import DataSettings
+from pixrex.settings.evolve import EvolveSettings
 from pixrex_app.cli.options import given, json_option, setting_options
 from pixrex_app.cli.output import print_json, show
 
-_DATA_FLAGS = [DataSettings.declarations()[name] for name in ("label", "shape")]
+_DATA_FLAGS = [
+    DataSettings.declarations()[name] for name in ("label", "labels", "id", "drop", "shape")
+]
 
 
 @click.command("match")
@@ -52,7 +55,7 @@ def command(
     """
     if scan and "@" in regex:
         raise click.UsageError("Give the scan after @ or with --scan, not both.")
-    settings = DataSettings.checked(given(flags))
+    settings = EvolveSettings.checked(given(flags))
 
     from rich.console import Console
 

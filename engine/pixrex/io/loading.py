@@ -32,7 +32,7 @@ from pixrex.io.readers import read_source
 from pixrex.io.scale import scale_notes
 from pixrex.io.source import ImageFiles, Request, Source, SourceRows
 from pixrex.preprocessing.pixels import look_like_pixels
-from pixrex.settings.common import DataSettings
+from pixrex.settings.common import COLUMN_SETTINGS, DataSettings
 from pixrex.wording import counted, sized
 
 
@@ -109,7 +109,7 @@ def _read_labelled(settings: DataSettings) -> Source:
         check_size(f"--shape {sized(settings.shape)}", 1, *settings.shape)
     if settings.test_labels and not settings.test:
         raise DataError("--test-labels are the labels of --test. Give both.")
-    options = {"label", "labels", "label_regex", "id", "drop", "feature", "groups", "shape"}
+    options = (*COLUMN_SETTINGS, "labels", "label_regex", "shape")
     request = Request(
         **{name: getattr(settings, name) for name in options},
         has_test=bool(settings.test),

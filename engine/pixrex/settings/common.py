@@ -46,6 +46,7 @@ MutationRate = Annotated[
 ]
 
 
+COLUMN_SETTINGS = ("label", "id", "drop", "feature", "groups")
 FILE_SETTINGS = ("data", "test", "labels", "test_labels")
 
 

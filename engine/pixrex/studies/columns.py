@@ -79,5 +79,8 @@ def _saved(
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as file:
             np.savez(file, **arrays)
-    done_with = dict.fromkeys(["test", "label", "shape", "limit"])
+    done_with: dict[str, Any] = dict.fromkeys(
+        ["test", "label", "labels", "test_labels", "shape", "limit"]
+    )
+    done_with |= dict.fromkeys(["id", "drop", "feature"], ())
     return {"data": str(path), "groups": None if train.groups is None else "groups", **done_with}

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from pixrex.errors import SettingsError
-from pixrex.settings.common import DataSettings, RunSettings
+from pixrex.settings.common import COLUMN_SETTINGS, FILE_SETTINGS, DataSettings, RunSettings
 from pixrex.settings.declaration import Setting
 from pixrex.settings.kinds import with_preset
 from pixrex_app.explorer.state.cycling import cycled
 
-_SOURCE = ("data", "test", "label", "groups", "shape", "limit", "seed")
+_SOURCE = (*FILE_SETTINGS, *COLUMN_SETTINGS, "label_regex", "shape", "limit", "seed")
 
 
 class SettingsDraft:
