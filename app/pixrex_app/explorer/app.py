@@ -169,7 +169,7 @@ class Explorer(App[None]):
             while len(self.screen_stack) > 2:  # sheets and dialogs
                 self.pop_screen()
             if name not in self._tabs:
-                self._tabs[name] = tab = tab_class(name)(name, self.session)
+                self._tabs[name] = tab = tab_class(name, self.session)(name, self.session)
                 self.install_screen(tab, f"{name}-{id(tab)}")
             has_tab = isinstance(self.screen, Tab)
             await (self.switch_screen if has_tab else self.push_screen)(self._tabs[name])

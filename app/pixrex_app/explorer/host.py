@@ -15,6 +15,7 @@ from pixrex_app.explorer.state.session import Session
 class Host(Protocol):
     """`app.Explorer`, as its parts see it."""
 
+    session: Session | None
     appearance: Appearance
     bandwidth: Bandwidth
     runs_folder: str | None

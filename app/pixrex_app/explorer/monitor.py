@@ -7,8 +7,9 @@ from textual.app import App
 
 from pixrex.errors import PixrexError
 from pixrex.runs.process.status import Status
-from pixrex.runs.store.folder import load_model
+from pixrex.runs.store.folder import SETUP, load_model
 from pixrex.runs.store.result import Result
+from pixrex.storage import blaming
 from pixrex_app.explorer.host import host_of
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.background import Background
@@ -52,11 +53,12 @@ class Monitor:
 
     def _load_overlay(self) -> None:
         is_first = "numba" not in sys.modules
-        from pixrex_app.views.overlay import MatchOverlay
+        from pixrex_app.views.overlay import overlay_of
 
         run = self._session.run
-        assert run.split
-        self._session.overlay = MatchOverlay(run.split, run.folder.feature_map())
+        assert run.split and run.setup
+        with blaming(run.folder.path / SETUP):
+            self._session.overlay = overlay_of(run.split, run.setup)
         if is_first:  # or a collection would go through all of numba, and hold up a key
             gc.freeze()
 

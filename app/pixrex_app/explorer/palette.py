@@ -32,7 +32,7 @@ def commands(app: App[None]) -> Iterator[SystemCommand]:
 
     here = next((each.name for each in app.screen_stack if isinstance(each, RunTab)), "evolve")
     owners: list[tuple[str, str | None, type]] = [("", None, type(app)), ("Run: ", here, RunTab)]
-    owners += [(f"{name.title()}: ", name, tab_class(name)) for name in TABS]
+    owners += [(f"{name.title()}: ", name, tab_class(name, host_of(app).session)) for name in TABS]
     for prefix, tab, owner in owners:
         for binding in actions_of(owner):
             title = prefix + (binding.tooltip or binding.description)

@@ -1,7 +1,9 @@
 """The evidence for each label, in words and on the image."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import starmap
+from typing import TYPE_CHECKING
 
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
@@ -10,28 +12,45 @@ from pixrex.arrays import Floats
 from pixrex.data.dataset import Dataset
 from pixrex.models.explanation import Explanation
 from pixrex.models.model import Model
-from pixrex_app.render.grids import Look, shade_lines, side_by_side
+from pixrex_app.render.card import sum_lines, verdict
+from pixrex_app.render.grids import Look, as_text, shade_lines, side_by_side
 from pixrex_app.render.tables import plain_table
 from pixrex_app.views.escapes import escaped
 from pixrex_app.views.explanation import Side, as_seen, sides
+
+if TYPE_CHECKING:
+    from pixrex.models.card.printed import PrintedCard
 
 SHOWN_EVIDENCE = 5  # on each side
 
 
 def explanations(model: Model, rows: Dataset, console: Console) -> Iterator[RenderableType]:
-    for index, (name, row) in enumerate(zip(rows.ids.tolist(), rows.values, strict=True)):
-        if model.schema.blanks(row[None])[0]:
-            yield Group(*[""] * bool(index), Text(escaped(f"{name}: blank, so no class."), "bold"))
-            continue
-        why = model.explain(rows.take(slice(index, index + 1)))
-        known = f" Its label is {rows.labels[index]}." if len(rows.labels) else ""
-        verdict = f"{name}: {why.label}, ahead of {why.rival} by {why.margin:.3g}.{known}"
-        both = dict(zip(("for", "against"), sides(why, SHOWN_EVIDENCE), strict=True))
-        parts: list[RenderableType] = [Text(escaped(verdict), "bold"), "", _evidence(why, both)]
-        if why.pixels is not None:
-            image = as_seen(model, row, why.evidence[0].pattern).reshape(why.pixels.shape)
-            parts += ["", _maps(image, both, console), *starmap(_strongest, both.items())]
-        yield Group(*[""] * bool(index), *parts)
+    explain = partial(_sum, model.card()) if model.is_scorecard else partial(_margins, model)
+    for index, name in enumerate(rows.ids.tolist()):
+        row = rows.take(slice(index, index + 1))
+        if model.schema.blanks(row.values)[0]:
+            outcome, parts = "blank, so no class.", list[RenderableType]()
+        else:
+            outcome, parts = explain(row, console)
+            outcome += f" Its label is {row.labels[0]}." if len(row.labels) else ""
+        yield Group(*[""] * bool(index), Text(escaped(f"{name}: {outcome}"), "bold"), *parts)
+
+
+def _margins(model: Model, row: Dataset, console: Console) -> tuple[str, list[RenderableType]]:
+    why = model.explain(row)
+    both = dict(zip(("for", "against"), sides(why, SHOWN_EVIDENCE), strict=True))
+    parts: list[RenderableType] = ["", _evidence(why, both)]
+    if why.pixels is not None:
+        image = as_seen(model, row.values[0], why.evidence[0].pattern).reshape(why.pixels.shape)
+        parts += ["", _maps(image, both, console), *starmap(_strongest, both.items())]
+    return f"{why.label}, ahead of {why.rival} by {why.margin:.3g}.", parts
+
+
+def _sum(card: "PrintedCard", row: Dataset, console: Console) -> tuple[str, list[RenderableType]]:
+    tally = card.tally(row.values[0])
+    lines = sum_lines(card, tally, console.width if console.is_terminal else None)
+    image = as_text(shade_lines(tally.image / 255, Look.of(console)))
+    return verdict(card, tally), ["", *lines, "", Text("The image as the rules see it:"), image]
 
 
 def _evidence(why: Explanation, both: dict[str, Side]) -> RenderableType:

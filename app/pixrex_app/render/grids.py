@@ -21,6 +21,7 @@ from rich.text import Text
 
 from pixrex.arrays import Array, Integers
 from pixrex_app.render.text import fitted
+from pixrex_app.views.card import IN_BOX, IN_MATCH
 from pixrex_app.views.matches import EMPTY_MATCH, EVEN_MATCH, INK, ODD_MATCH
 
 GAP = 2  # columns between images
@@ -139,6 +140,16 @@ def legend(look: Look, *, empties: bool = True, brief: bool = False) -> Text:
         meanings = {"ink": [INK], "matched": ink + background}
     elif empties:
         meanings["empty match"] = [EMPTY_MATCH]
+    return _key(meanings, look)
+
+
+def rule_legend(look: Look) -> Text:
+    """The same for a rule."""
+    in_box, in_match = ([INK + kind, kind] for kind in (IN_BOX, IN_MATCH))
+    return _key({"ink": [INK], "box": in_box, "match": in_match}, look)
+
+
+def _key(meanings: dict[str, list[int]], look: Look) -> Text:
     look, repeats = replace(look, stride=1), (2, 1) if look.pixels == "compact" else (1, 1)
     return Text("  ").join(
         Text.assemble(grid(np.kron([codes], np.ones(repeats, int)), look), " ", (meaning, "dim"))

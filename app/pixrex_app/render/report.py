@@ -6,10 +6,11 @@ from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
+from pixrex.models.card.table import sentence_lines
 from pixrex.wording import listed
 from pixrex_app.render.grids import GAP, Look, as_text, gallery, legend, shade_lines
 from pixrex_app.render.plots import bar, line_plot
-from pixrex_app.render.summary import summary
+from pixrex_app.render.summary import block_text, summary
 from pixrex_app.render.tables import plain_table
 from pixrex_app.views.escapes import escaped
 from pixrex_app.views.report import Report
@@ -27,11 +28,13 @@ def report_text(report: Report, patterns: int, console: Console) -> list[Rendera
     look, width = Look.of(console), console.width
     sections = [
         (report.title, _overview(report)),
+        *_card(report, width),
         *_curves(report, look, width),
         *_confusion(report, width),
         *_classes(report, look),
         *_weights(report, look),
         *_patterns(report, patterns, look, width),
+        *_portraits(report, console),
     ]
     return [Group(Text(title, "bold underline"), body, "") for title, body in sections]
 
@@ -40,9 +43,24 @@ def _overview(report: Report) -> RenderableType:
     notes = [Text(f"note: {note}", "dim") for note in report.notes]
     if report.result is not None:
         return Group(summary(report.view), *notes)
+    if report.view.card and report.view.kept:
+        return Group(Text(report.how_far), *notes, "", *map(block_text, report.view.describe()))
     names = report.view.kept
     so_far = Text.assemble("So far: ", (listed(names, SHOWN_FEATURES), "cyan"))
     return Group(Text(report.how_far), *[so_far] * bool(names), *notes)
+
+
+def _card(report: Report, width: int) -> Iterator[Section]:
+    if (card := report.view.card) and card.sentences:
+        yield "The rules in words", Text("\n".join(sentence_lines(card.sentences, width)))
+
+
+def _portraits(report: Report, console: Console) -> Iterator[Section]:
+    if portraits := report.portraits:
+        from pixrex_app.render.portraits import portraits_text  # which imports the matcher
+
+        drawn = portraits_text(portraits[:SHOWN_CLASSES], console)
+        yield "The classes", Group(drawn, *_rest(len(portraits) - SHOWN_CLASSES))
 
 
 def _curves(report: Report, look: Look, width: int) -> Iterator[Section]:

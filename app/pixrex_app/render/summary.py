@@ -6,9 +6,10 @@ from rich.text import Text
 
 from pixrex.runs.store.result import Result
 from pixrex.wording import counted
+from pixrex_app.render.card import card_lines
 from pixrex_app.render.tables import plain_table
 from pixrex_app.views.accuracy import accuracy_table, early_end, weakest_classes
-from pixrex_app.views.blocks import Block, Paragraph
+from pixrex_app.views.blocks import Block, Paragraph, Preformatted
 from pixrex_app.views.escapes import escaped
 from pixrex_app.views.kinds import AnyRunView
 
@@ -35,6 +36,8 @@ def block_text(block: Block) -> RenderableType:
     if isinstance(block, Paragraph):
         words, names, ending = map(escaped, (block.words, block.names, block.ending))
         return Text.assemble(words, (names, "cyan"), ending, style="dim" * block.faint)
+    if isinstance(block, Preformatted):
+        return Text("\n").join(card_lines(block.lines))
     table = plain_table(*block.headings, right=block.right)
     for place, row in enumerate(block.rows):
         cells = (Text(escaped(cell), "cyan" * (at == block.names)) for at, cell in enumerate(row))

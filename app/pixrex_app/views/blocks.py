@@ -23,4 +23,10 @@ class TableBlock(NamedTuple):
     chosen: int | None = None  # a row that stands out
 
 
-Block = Paragraph | TableBlock
+class Preformatted(NamedTuple):
+    """Lines that are aligned already. The first is their heading."""
+
+    lines: Sequence[str]
+
+
+Block = Paragraph | TableBlock | Preformatted

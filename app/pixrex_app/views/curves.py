@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pixrex.runs.store.history import Record
 from pixrex.training.findings import FrontPoint
+from pixrex_app.views.card import CardView
 from pixrex_app.views.kinds import AnyRunView
 
 HISTORY_CURVES = ("fitness", "validation", "diversity")
@@ -58,6 +59,12 @@ def front_curve(front: Sequence[FrontPoint]) -> Curve:
     ]
     known = [each for each in series if each.x]
     return Curve("Accuracy by number of features", known, ".1%", x_name="features")
+
+
+def size_curve(card: CardView) -> Curve:
+    """The validation accuracy of smaller cards."""
+    series = _known("validation", card.by_size.items())
+    return Curve("Accuracy by number of rules", [series], ".1%", x_name="rules")
 
 
 def series_of(records: Sequence[Record], name: str, field: str) -> Series:

@@ -6,13 +6,16 @@ import numpy as np
 
 from pixrex.arrays import Bools, Integers
 from pixrex.matching.scans import Pattern
+from pixrex.rules.rule import Rule
+
+Sought = Pattern | Rule  # what can be marked on an image
 
 # A pixel's code is the sum of what holds for it.
 INK, ODD_MATCH, EVEN_MATCH, EMPTY_MATCH = 1, 2, 4, 6
 
 
 class Threshold(NamedTuple):
-    """A level that the user has chosen for one plane."""
+    """A level that the user has chosen for one plane, or for one rule."""
 
     plane: str
     level: float

@@ -1,51 +1,114 @@
 """A run's images as its regexes see them. Slow to import and to build, so a worker does both."""
 
 import math
+from abc import ABC, abstractmethod
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from pixrex.arrays import Array, Floats, Integers
+from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.data.splits import Split, rank_in_class
-from pixrex.matching.scans import GREY, Pattern
+from pixrex.matching.scans import GREY, Pattern, scan_lines
 from pixrex.matching.spans import Matches
 from pixrex.patterns.feature_map import FeatureMap
+from pixrex.rules.marks import box_pixels
+from pixrex.rules.preparation import FULL_INK
+from pixrex.rules.rule import Rule
+from pixrex.training.findings import RuleSetup, Setup
 from pixrex_app.views.binarizer import Binarizer
+from pixrex_app.views.card import IN_MATCH, rule_codes
 from pixrex_app.views.matches import EMPTY_MATCH, INK, Threshold, pixel_codes
 
 THRESHOLD_STEPS = 16  # from the lowest value to the highest
 CONTRAST_RANGE = (-1.6, 1.6)
 HEAT_IMAGES, HEAT_PIXELS = 256, 2**18  # the most of each class
 
+Marked = TypeVar("Marked", Pattern, Rule)
 
-class MatchOverlay:
-    """A pattern's matches on a run's training images: in one of them, and over a class."""
 
-    def __init__(self, split: Split, feature_map: FeatureMap | None) -> None:
+class Overlay(ABC, Generic[Marked]):
+    """Matches on a run's training images: in one of them, and over a class."""
+
+    is_upright: bool  # whether images are deskewed
+
+    def __init__(self, split: Split) -> None:
         self.split = split
         self.shape = split.train.shape
+        # Of the training rows: the first of every class, then the second, and so on.
+        self.order = np.lexsort((split.targets, rank_in_class(split.targets)))
+
+    @abstractmethod
+    def marked(
+        self, values: Array, pattern: Marked | None, threshold: Threshold | None
+    ) -> tuple[Integers, Integers]:
+        """Each image's pixel codes, and its count of matches."""
+
+    @abstractmethod
+    def numbered(
+        self, values: Array, pattern: Marked | None, threshold: Threshold | None
+    ) -> tuple[Integers, Integers, int]:
+        """Of one image: each pixel's code, which match it is in (0 if none), and the count."""
+
+    @abstractmethod
+    def level(self, pattern: Marked | None, threshold: Threshold | None) -> float:
+        """The value above which a pixel is shown as ink."""
+
+    def lines(self, pattern: Marked | None) -> list[Integers]:
+        """The pixels of each string that the regex is matched against."""
+        return scan_lines(pattern.scan if pattern else "rows", self.shape)
+
+    def moved(self, pattern: Marked | None, threshold: Threshold | None, steps: int) -> Threshold:
+        """The threshold some steps higher, within the range of the values."""
+        plane, low, high = self._range(pattern)
+        step, now = (high - low) / THRESHOLD_STEPS, self.level(pattern, threshold)
+        level = round(now + steps * (round(step) if step >= 1 else step), 12)
+        return Threshold(plane, level if low <= level < high else now)
+
+    def rows_of(self, target: int) -> Integers:
+        """The training rows of a class."""
+        return np.flatnonzero(self.split.targets == target)
+
+    def heat(
+        self, target: int, pattern: Marked, threshold: Threshold | None
+    ) -> tuple[Floats, Integers]:
+        """How often each pixel is in a match in some training images of a class; their counts."""
+        rows = self.rows_of(target)
+        most = min(HEAT_IMAGES, HEAT_PIXELS // math.prod(self.shape)) or 1
+        values = self.split.train.values[rows[:: math.ceil(len(rows) / most)]]
+        codes, counts = self.marked(values, pattern, threshold)
+        return self._is_matched(codes).mean(axis=0), counts
+
+    @abstractmethod
+    def _range(self, pattern: Marked | None) -> tuple[str, float, float]:
+        """What a threshold is chosen for, and the lowest and highest value there."""
+
+    @abstractmethod
+    def _is_matched(self, codes: Integers) -> Bools: ...
+
+
+class PatternOverlay(Overlay[Pattern]):
+    """Patterns are matched all over the image."""
+
+    def __init__(self, split: Split, feature_map: FeatureMap | None) -> None:
+        super().__init__(split)
         sample = split.train.values[:: 1 + len(split.train) // 2000]
         self._low, self._high = float(sample.min()), float(sample.max())
         self.binarizer = Binarizer.of(split.train, feature_map)
-        # Of the training rows: the first of every class, then the second, and so on.
-        self.order = np.lexsort((split.targets, rank_in_class(split.targets)))
-        self.binarizer.marked(sample[:1], Pattern("1", "rows"), None)  # compiles the kernels
-
-    def moved(self, threshold: Threshold | None, plane: str, steps: int) -> Threshold:
-        """A plane's threshold some steps higher, within the range of its values."""
-        low, high = (self._low, self._high) if plane == GREY else CONTRAST_RANGE
-        step = (high - low) / THRESHOLD_STEPS
-        now = self.binarizer.level(threshold, plane)
-        level = round(now + steps * (round(step) if step >= 1 else step), 12)
-        return Threshold(plane, level if low <= level < high else now)
+        self.is_upright = self.binarizer.feature_map.deskew
+        self.marked(sample[:1], Pattern("1", "rows"), None)  # compiles the kernels
 
     def check(self, pattern: Pattern) -> None:
         """Raise RegexError if a pattern cannot be matched on these images."""
         Matches(pattern, np.zeros((0, *self.shape), np.bool_))
 
+    def marked(
+        self, values: Array, pattern: Pattern | None, threshold: Threshold | None
+    ) -> tuple[Integers, Integers]:
+        return self.binarizer.marked(values, pattern, threshold)
+
     def numbered(
         self, values: Array, pattern: Pattern | None, threshold: Threshold | None
     ) -> tuple[Integers, Integers, int]:
-        """Of one image: each pixel's code, which match it is in (0 if none), and the count."""
         ink = self.binarizer.ink(values[None], pattern, threshold)
         if pattern is None:
             return pixel_codes(ink).ravel(), np.zeros(ink.size, int), 0
@@ -54,16 +117,65 @@ class MatchOverlay:
         codes = pixel_codes(ink, numbers, matches.empties())
         return codes.ravel(), numbers.ravel(), int(matches.counts[0])
 
-    def rows_of(self, target: int) -> Integers:
-        """The training rows of a class."""
-        return np.flatnonzero(self.split.targets == target)
+    def level(self, pattern: Pattern | None, threshold: Threshold | None) -> float:
+        return self.binarizer.level(threshold, self.binarizer.plane(pattern))
 
-    def heat(
-        self, target: int, pattern: Pattern, threshold: Threshold | None
-    ) -> tuple[Floats, float]:
-        """How often each pixel is in a match in a class's training images; the mean count."""
-        rows = self.rows_of(target)
-        most = min(HEAT_IMAGES, HEAT_PIXELS // math.prod(self.shape)) or 1
-        values = self.split.train.values[rows[:: math.ceil(len(rows) / most)]]
-        codes, counts = self.binarizer.marked(values, pattern, threshold)
-        return (codes % EMPTY_MATCH > INK).mean(axis=0), float(counts.mean())
+    def _range(self, pattern: Pattern | None) -> tuple[str, float, float]:
+        plane = self.binarizer.plane(pattern)
+        return plane, *((self._low, self._high) if plane == GREY else CONTRAST_RANGE)
+
+    def _is_matched(self, codes: Integers) -> Bools:
+        return codes % EMPTY_MATCH > INK
+
+
+class RuleOverlay(Overlay[Rule]):
+    """A rule is matched in its box, at its own threshold."""
+
+    def __init__(self, split: Split, setup: RuleSetup) -> None:
+        super().__init__(split)
+        self._prepare, self.thresholds = setup.load_preparation(), setup.thresholds
+        self.is_upright = bool(self._prepare.usual_width)
+        self.usual = Rule.usual(self.shape, "rows", self.thresholds)
+        self.marked(split.train.values[:1], self.usual, None)  # compiles the kernels
+
+    def marked(
+        self, values: Array, pattern: Rule | None, threshold: Threshold | None
+    ) -> tuple[Integers, Integers]:
+        codes, numbers = self._codes(values, pattern, threshold)
+        return codes, numbers.max(axis=(1, 2), initial=0)
+
+    def numbered(
+        self, values: Array, pattern: Rule | None, threshold: Threshold | None
+    ) -> tuple[Integers, Integers, int]:
+        codes, numbers = self._codes(values[None], pattern, threshold)
+        return codes.ravel(), numbers.ravel(), int(numbers.max())
+
+    def level(self, pattern: Rule | None, threshold: Threshold | None) -> int:
+        if threshold is not None and threshold.plane == str(pattern):
+            return int(threshold.level)
+        return (pattern or self.usual).threshold
+
+    def lines(self, pattern: Rule | None) -> list[Integers]:
+        _, scan, box, _ = pattern or self.usual
+        pixels = np.arange(math.prod(self.shape)).reshape(self.shape)[box_pixels(box)]
+        return [pixels.ravel()[line] for line in scan_lines(scan, (box.height, box.width))]
+
+    def _codes(
+        self, values: Array, rule: Rule | None, threshold: Threshold | None
+    ) -> tuple[Integers, Integers]:
+        prepared, level = self._prepare(values), self.level(rule, threshold)
+        if rule is None:
+            return pixel_codes(prepared > level), np.zeros(prepared.shape, int)
+        return rule_codes(rule._replace(threshold=level), prepared)
+
+    def _range(self, pattern: Rule | None) -> tuple[str, float, float]:
+        return str(pattern), 0, FULL_INK
+
+    def _is_matched(self, codes: Integers) -> Bools:
+        return np.isin(codes, (IN_MATCH, IN_MATCH + INK))
+
+
+def overlay_of(split: Split, setup: Setup) -> Overlay[Any]:
+    if isinstance(setup, RuleSetup):
+        return RuleOverlay(split, setup)
+    return PatternOverlay(split, setup.load_feature_map())

@@ -1,22 +1,25 @@
 """All that a report says about a run, whatever form it takes."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers, Json
 from pixrex.errors import RunError
 from pixrex.runs.process.status import read_status
-from pixrex.runs.store.folder import PREDICTIONS, RESULT, SETUP, RunFolder
+from pixrex.runs.store.folder import PREDICTIONS, RESULT, SETUP, RunFolder, load_model
 from pixrex.runs.store.result import ClassResult
 from pixrex.settings.kinds import as_command, untimed
 from pixrex.storage import blaming
 from pixrex.training.findings import BankPattern
 from pixrex_app.views.accuracy import weakest_classes
 from pixrex_app.views.confusion import Confusion
-from pixrex_app.views.curves import HISTORY_CURVES, Curve, front_curve, history_curve
+from pixrex_app.views.curves import HISTORY_CURVES, Curve, front_curve, history_curve, size_curve
 from pixrex_app.views.kinds import AnyRunView, run_view
+
+if TYPE_CHECKING:
+    from pixrex.models.card.printed import Portrait
 
 
 class Example(NamedTuple):
@@ -83,6 +86,8 @@ class Report:
         curves = [history_curve(name, self.view, self.records, changes) for name in HISTORY_CURVES]
         if (selection := self.view.selection) and len(selection.front) > 1:
             curves.append(front_curve(selection.front))
+        if (card := self.view.card) and len(card.by_size) > 1:
+            curves.append(size_curve(card))
         return [curve for curve in curves if curve.series]
 
     @cached_property
@@ -135,6 +140,13 @@ class Report:
         codes, counts = Binarizer(feature_map).marked(values, member.pattern)
         return list(map(Example, map(str, self.split.classes[classes]), codes, counts.tolist()))
 
+    @cached_property
+    def portraits(self) -> "list[Portrait]":
+        """One for each class, of a scorecard that is finished."""
+        if self.result is None or self.view.card is None:
+            return []
+        return load_model(self.folder.path).card().portraits()
+
     def as_json(self) -> Json:
         """The keys of a result, null where they are not known yet, and the report's own."""
         latest, split = self.records[-1] if self.records else None, self.split
@@ -153,8 +165,15 @@ class Report:
             "baseline_accuracy": None,
         }
         history = [record._asdict() for record in self.records]
-        own = {"command": self.command, "confusion": self.confusion.as_json(), "history": history}
+        own: Json = {
+            "command": self.command,
+            "confusion": self.confusion.as_json(),
+            "history": history,
+        }
         found = self.result.as_json() if self.result else self.view.as_json()
+        if card := self.view.card:
+            portraits = [portrait.as_json() for portrait in self.portraits]
+            own |= {"sentences": card.sentences, "portraits": portraits}
         return so_far | found | self.status._asdict() | own
 
     @cached_property

@@ -97,6 +97,10 @@ class Model:
             self.features, self.classifier, self.feature_means, self.classes, self.schema, rows
         )
 
+    @property
+    def is_scorecard(self) -> bool:
+        return self.classifier.kind == "scorecard"
+
     def describe(self) -> str:
         """A scorecard as text: the card, each rule in words, and a portrait of each class."""
         from pixrex.models.card.description import describe

@@ -1,6 +1,7 @@
 """A rule: does this regex match in any line of this box?"""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from pixrex.errors import SettingsError
@@ -55,6 +56,24 @@ class Rule(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.regex}@{self.scan}:{self.box}>{self.threshold}"
+
+    def check(self, shape: tuple[int, int], thresholds: Sequence[int]) -> None:
+        """Raise SettingsError unless a search with these images and thresholds can take it."""
+        if self.threshold not in thresholds:
+            choices = ", ".join(map(str, thresholds))
+            raise SettingsError(f"The threshold must be one of {choices}, in {self}.")
+        has_room = 0 < read_runs(self.regex).shortest <= self.box.longest_line(self.scan)
+        if not (has_room and self.box.lies_in(shape)):
+            raise SettingsError(
+                f"A rule needs a box inside the {shape[0]}x{shape[1]} image, with room for a match "
+                f"of at least one pixel, and {self} has none."
+            )
+
+    @classmethod
+    def usual(cls, shape: tuple[int, int], scan: str, thresholds: Sequence[int]) -> Self:
+        """Any ink in the whole image, at the middle threshold."""
+        whole = Box(0, shape[0] - 1, 0, shape[1] - 1)
+        return cls("1", scan, whole, thresholds[len(thresholds) // 2])
 
     @classmethod
     def read(cls, written: str, usual: "Rule") -> Self:

@@ -11,7 +11,6 @@ from typing import Any, cast
 import numpy as np
 
 from pixrex.arrays import Floats, Json
-from pixrex.errors import SettingsError
 from pixrex.evolution.lineage import Edit, Edits, Segments
 from pixrex.evolution.problem import Individual, Landscape
 from pixrex.evolution.randomness import RandomStream
@@ -105,17 +104,9 @@ class RuleProblem:
     def read_rule(self, written: str) -> Rule:
         """Read a rule as `str` writes it, and raise if it cannot be put to these images."""
         binary = self.draft.examples.binary
-        (height, width), thresholds = binary.shape, binary.thresholds
-        whole, middle = Box(0, height - 1, 0, width - 1), thresholds[len(thresholds) // 2]
-        rule = Rule.read(written, Rule("", self.settings.scans[0], whole, middle))
-        if rule.threshold not in thresholds:
-            choices = ", ".join(map(str, thresholds))
-            raise SettingsError(f"The threshold of {written} must be one of {choices}.")
-        if not self.genomes.has_room(rule):
-            raise SettingsError(
-                f"{written} needs a box inside the {height}x{width} image, with room for a match "
-                "of at least one pixel."
-            )
+        usual = Rule.usual(binary.shape, self.settings.scans[0], binary.thresholds)
+        rule = Rule.read(written, usual)
+        rule.check(binary.shape, binary.thresholds)
         return rule
 
     def result(self, population: Sequence[Individual[Rule]]) -> Draft:

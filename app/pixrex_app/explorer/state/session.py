@@ -5,23 +5,22 @@ import time
 from bisect import bisect_left
 from contextlib import suppress
 from operator import is_not
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pixrex.arrays import Array
 from pixrex.errors import RunError
 from pixrex.evolution.generation import Generation, Member
-from pixrex.matching.scans import Pattern
 from pixrex.runs.following import Follower
 from pixrex.runs.process.remote_control import RemoteControl
 from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.common import RunSettings
 from pixrex.settings.schedule import Change
 from pixrex_app.views.kinds import AnyRunView, run_view
-from pixrex_app.views.matches import Threshold
+from pixrex_app.views.matches import Sought, Threshold
 
 if TYPE_CHECKING:
     from pixrex.models.model import Model
-    from pixrex_app.views.overlay import MatchOverlay
+    from pixrex_app.views.overlay import Overlay
 
 RATES = (0.5, 1, 2, 3, 5, 10, math.inf)  # generations a second
 DEFAULT_RATE = 3
@@ -38,18 +37,16 @@ class Session:
         self.run = Follower(folder)
         self.remote = remote
         self.watch_only = watch_only
-        self.overlay: MatchOverlay | None = (
-            None  # comes from a worker, once the matcher is compiled
-        )
+        self.overlay: Overlay[Any] | None = None  # from a worker, once the matcher is compiled
         self.model: Model | None = None  # likewise, once the run has finished
         self.predictions: Array | None = None  # the model's label for each test row
-        self.chosen: Pattern | None = None  # None: whichever is fittest
+        self.chosen: Sought | None = None  # None: whichever is fittest
         self.threshold: Threshold | None = None  # None: the run's middle one
         self.past: Generation | None = None  # in view in place of the latest
         self.is_replaying = False
         self._replay_rate: float = DEFAULT_RATE
         self._replayed_at = 0.0
-        self._leader: Pattern | None = None
+        self._leader: Sought | None = None
         self._leader_since = -math.inf
         self._view = run_view(self.run.settings)
         self._sent: dict[str, str] = {}
@@ -114,12 +111,12 @@ class Session:
         return self._view
 
     @property
-    def bank(self) -> tuple[Pattern, ...]:
-        """Its patterns, best first."""
-        return tuple(member.pattern for member in self.view.bank)
+    def bank(self) -> tuple[Sought, ...]:
+        """Its patterns, best first, or the rules of its card."""
+        return self.view.on_show
 
     @property
-    def pattern(self) -> Pattern | None:
+    def pattern(self) -> Sought | None:
         """The pattern whose matches are shown."""
         return self.chosen or self._leader
 

@@ -145,6 +145,9 @@ class RunTab(Tab):
         self.app.push_screen(Prompt(title, str(2 * done), extend))
 
 
-def tab_class(name: str) -> type[Tab]:
-    found: type[Tab] = resolve_name(f"{__package__}.{name}.tab:{name.title()}Tab")
+def tab_class(name: str, session: Session | None = None) -> type[Tab]:
+    """The tab of a name. Rules have a playground of their own."""
+    of_rules = name == "playground" and session is not None and session.view.has_card
+    place = "rules:RulePlaygroundTab" if of_rules else f"tab:{name.title()}Tab"
+    found: type[Tab] = resolve_name(f"{__package__}.{name}.{place}")
     return found

@@ -8,21 +8,21 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 
-from pixrex.matching.scans import Pattern
 from pixrex_app.explorer.state.image_subset import ImageSubset
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.cursor import ARROWS, ENTER, Highlighted, Opened
-from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid, fitting_legend, scale_note
+from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid, scale_note
 from pixrex_app.explorer.widgets.wording import matches_text
 from pixrex_app.render.grids import GAP, grid_lines
 from pixrex_app.render.text import fitted
+from pixrex_app.views.matches import Sought
 
 
 class Gallery(ImageGrid, can_focus=True):
     """Some images with a pattern's matches; by default, every class in turn."""
 
     def __init__(
-        self, session: Session, *, id: str, pattern: Callable[[], Pattern | None] | None = None
+        self, session: Session, *, id: str, pattern: Callable[[], Sought | None] | None = None
     ) -> None:
         super().__init__(session, id=id)
         self._pattern = pattern or (lambda: session.pattern)
@@ -39,7 +39,7 @@ class Gallery(ImageGrid, can_focus=True):
 
     def titles(self) -> tuple[Text | str, Text | str]:
         if (pattern := self._pattern()) and self.subset:
-            return self.read_aloud(pattern), fitting_legend(self.look, self.room)
+            return self.read_aloud(pattern), self.legend
         return self.subset.title if self.subset else "Images", scale_note(self.look)
 
     def contents(self) -> Hashable:
@@ -52,13 +52,11 @@ class Gallery(ImageGrid, can_focus=True):
         subset, overlay, pattern = self.subset, self.session.overlay, self._pattern()
         assert subset and overlay
         rows, look = subset.rows[places.start : places.stop], self.look
-        codes, counts = overlay.binarizer.marked(
-            subset.source.values[rows], pattern, self.session.threshold
-        )
-        width = self.card_size[0]
+        codes, counts = overlay.marked(subset.source.values[rows], pattern, self.session.threshold)
+        width, has_card = self.card_size[0], self.session.view.has_card
         return [
             (
-                _caption(subset.label(row), count if pattern else None, width),
+                _caption(subset.label(row), count if pattern else None, width, has_card),
                 grid_lines(image, look),
             )
             for row, count, image in zip(rows, counts, codes, strict=True)
@@ -138,9 +136,11 @@ class Browser(Gallery):
         self.reveal(self.cursor // self.across * height, height)
 
 
-def _caption(label: Text, count: int | None, width: int) -> Text:
+def _caption(label: Text, count: int | None, width: int, is_answer: bool) -> Text:
     if count is None:
         return label
+    if is_answer:
+        return Text.assemble(label, ("  yes", "cyan") if count else ("  no", "dim"))
     words = matches_text(count)
     fits = label.cell_len + len(words) + 3 <= width
     return Text.assemble(label, (f"  {words}" if fits else f" ×{count}", "dim"))

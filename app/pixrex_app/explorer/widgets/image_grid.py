@@ -10,12 +10,12 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.strip import Strip
 
-from pixrex.matching.scans import Pattern
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.panel import Lines, Panel, spaced
-from pixrex_app.explorer.widgets.wording import paraphrase, pattern_title
-from pixrex_app.render.grids import GAP, Line, Look, legend
+from pixrex_app.explorer.widgets.wording import in_words, pattern_title
+from pixrex_app.render.grids import GAP, Line, Look, legend, rule_legend
 from pixrex_app.render.text import fitted
+from pixrex_app.views.matches import Sought
 
 Card = tuple[Text, list[Line]]  # a caption and a drawing
 
@@ -50,12 +50,16 @@ class ImageGrid(Panel):
         """For the top and the bottom of the frame."""
         raise NotImplementedError
 
-    def read_aloud(self, pattern: Pattern) -> Text:
+    def read_aloud(self, pattern: Sought) -> Text:
         """A title for images on which a pattern is marked."""
         overlay = self.session.overlay
-        upright = " (set upright)" if overlay and overlay.binarizer.feature_map.deskew else ""
-        words = f"{upright}: {paraphrase(pattern.regex)}"
+        upright = " (set upright)" if overlay and overlay.is_upright else ""
+        words = f"{upright}: {in_words(pattern, self.shape)}"
         return Text.assemble(pattern_title(pattern), (words, "not bold"))
+
+    @property
+    def legend(self) -> Text:
+        return _fitting_legend(self.look, self.room, self.session.view.has_card)
 
     def contents(self) -> Hashable:
         """All that the cards depend on."""
@@ -143,10 +147,11 @@ class ImageGrid(Panel):
 
 
 @lru_cache(maxsize=16)
-def fitting_legend(look: Look, width: int) -> Text:
+def _fitting_legend(look: Look, width: int, of_rules: bool) -> Text:
     """As much of the legend as fits in a frame."""
     legends = (legend(look), legend(look, empties=False), legend(look, brief=True), "")
-    notes = (spaced([scale_note(look), each]) for each in legends)
+    fullest_first = (rule_legend(look), "") if of_rules else legends
+    notes = (spaced([scale_note(look), each]) for each in fullest_first)
     return next((each for each in notes if each.cell_len + 4 <= width), Text())
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -17,6 +17,7 @@ from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.background import Background
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.widgets.wording import short_scan
+from pixrex_app.render.card import sum_lines, verdict
 from pixrex_app.render.grids import grid_lines, shade_lines, side_by_side
 from pixrex_app.render.plots import bar
 from pixrex_app.render.text import fitted
@@ -24,9 +25,16 @@ from pixrex_app.views.escapes import escaped
 from pixrex_app.views.explanation import Side, sides
 
 if TYPE_CHECKING:
+    from pixrex.models.card.printed import PrintedCard, Tally
     from pixrex.models.explanation import Evidence, Explanation
+    from pixrex.models.model import Model
 
 SHOWN_EVIDENCE = 4  # on each side
+
+
+class _Sum(NamedTuple):
+    card: "PrintedCard"
+    tally: "Tally"
 
 
 class Why(Panel, can_focus=True):
@@ -35,8 +43,8 @@ class Why(Panel, can_focus=True):
     def __init__(self, session: Session) -> None:
         super().__init__("Why", id="why")
         self._session = session
-        self._shown: tuple[Case, Explanation] | None = None
-        self._worker: Background[tuple[Case, Explanation]] = Background(self, self._take)
+        self._shown: tuple[Case, Explanation | _Sum] | None = None
+        self._worker: Background[tuple[Case, Explanation | _Sum]] = Background(self, self._take)
         self._is_wanted = False
 
     def explain(self, case: Case | None) -> None:
@@ -44,9 +52,7 @@ class Why(Panel, can_focus=True):
         model = self._session.model
         self._is_wanted = case is not None
         if model and case:
-            self._worker.submit(
-                lambda: (case, model.explain(already_read(case.values[None], model.schema)))
-            )
+            self._worker.submit(lambda: (case, _explained(model, case.values)))
 
     def inputs(self) -> Hashable:
         return id(self._shown), self._is_wanted, self._session.overlay, self.appearance
@@ -55,7 +61,9 @@ class Why(Panel, can_focus=True):
         if self._shown is None or not self._is_wanted:
             return [Text("working it out…" * self._is_wanted, "dim")]
         (values, truth), why = self._shown
-        verdict = Text.assemble(
+        if isinstance(why, _Sum):
+            return self._sum(values, truth, why)
+        heading = Text.assemble(
             "Read as ",
             (escaped(why.label), "bold green"),
             ", ahead of ",
@@ -70,18 +78,34 @@ class Why(Panel, can_focus=True):
         own, other = (fitted(head, width) for head in heads)
         line = partial(self._evidence_line, full=full)
         return [
-            *self.wrapped(verdict),
+            *self.wrapped(heading),
             *(line(each, own, "green") for each in for_label.evidence),
             *(line(each, other, "yellow") for each in for_rival.evidence),
             *self._pictures(values, why, for_label, for_rival),
         ]
+
+    def _sum(self, values: Array, truth: str | None, why: _Sum) -> Lines:
+        """The points rule by rule, then the rules that did most for the winner over the next."""
+        card, tally = why
+        known = f" Its label is {truth}." if truth else ""
+        heading = self.wrapped(Text(f"Read as {verdict(card, tally)}{known}", "bold"))
+        lines = [*heading, *sum_lines(card, tally, self.room)]
+        if (overlay := self._session.overlay) is None:
+            return lines
+        leads = card.scorecard.points[:, tally.ranking[:2]] @ [1, -1] * tally.answers
+        strongest = (-leads).argsort(kind="stable")[: min(SHOWN_EVIDENCE, (leads > 0).sum())]
+        look, cards = self.appearance.look(overlay.shape), []
+        for index in strongest:
+            (codes,), _ = overlay.marked(values[None], card.rules[index], None)
+            cards.append((f"rule {index + 1}", grid_lines(codes, look)))
+        return [*lines, *side_by_side(cards, self.room).split()]
 
     def _pictures(self, values: Array, why: "Explanation", own: Side, other: Side) -> Lines:
         overlay = self._session.overlay
         if overlay is None or own.pixels is None or other.pixels is None:
             return []
         look, strongest = self.appearance.look(overlay.shape), why.evidence[0].pattern
-        (codes,), _ = overlay.binarizer.marked(values[None], strongest, self._session.threshold)
+        (codes,), _ = overlay.marked(values[None], strongest, self._session.threshold)
         cards = [
             (_named(strongest) if strongest else "the image", grid_lines(codes, look)),
             (f"pixels for {why.label}", shade_lines(own.pixels, look)),
@@ -97,9 +121,15 @@ class Why(Panel, can_focus=True):
         figure = f" {abs(evidence.weight):.2f} "
         return Text.assemble(side, " ", fitted(name, width), figure, (drawn, colour))
 
-    def _take(self, explained: "tuple[Case, Explanation]") -> None:
+    def _take(self, explained: "tuple[Case, Explanation | _Sum]") -> None:
         self._shown = explained
         self.redraw()
+
+
+def _explained(model: "Model", values: Array) -> "Explanation | _Sum":
+    if model.is_scorecard:
+        return _Sum(model.card(), model.card().tally(values))
+    return model.explain(already_read(values[None], model.schema))
 
 
 def _named(pattern: Pattern) -> Text:

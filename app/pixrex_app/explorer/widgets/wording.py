@@ -2,10 +2,15 @@
 
 from rich.text import Text
 
+from pixrex.arrays import Integers
 from pixrex.errors import RegexError
-from pixrex.matching.scans import GREY, Pattern
+from pixrex.matching.scans import GREY
 from pixrex.matching.syntax import NEITHER, Group, Node, Repeat, parse
+from pixrex.models.card.table import SHORT_SCANS
+from pixrex.rules.rule import Rule
+from pixrex.rules.sentences import sentence
 from pixrex_app.views.kinds.base import GenomeView
+from pixrex_app.views.matches import Sought
 
 _ATOMS = {
     "0": "blank",
@@ -15,7 +20,6 @@ _ATOMS = {
     "^": "the start",
     "$": "the end",
 }
-_SHORT_SCANS = {"columns": "cols", "diagonals": "diag", "antidiagonals": "anti"}
 _SCANS = {
     "rows": "along each row",
     "columns": "down each column",
@@ -33,8 +37,22 @@ def paraphrase(regex: str) -> str:
         return ""
 
 
-def pattern_title(pattern: Pattern) -> Text:
+def in_words(pattern: Sought, shape: tuple[int, int]) -> str:
+    return sentence(pattern, shape) if isinstance(pattern, Rule) else paraphrase(pattern.regex)
+
+
+def how_often(pattern: Sought, counts: Integers) -> str:
+    """Over some images, with these counts of matches. A rule asks only whether there is one."""
+    if isinstance(pattern, Rule):
+        return f"yes in {(counts > 0).mean():.0%}"
+    return f"{counts.mean():.1f} each"
+
+
+def pattern_title(pattern: Sought) -> Text:
     """A regex, and where it is matched."""
+    if isinstance(pattern, Rule):
+        place = f" {short_scan(pattern.scan)} {pattern.box}"
+        return Text.assemble((pattern.regex, "bold cyan"), place)
     scan = _SCANS.get(pattern.scan) or f"along row {pattern.scan.removeprefix('row')}"
     plane = "" if pattern.plane == GREY else " of the local contrast"
     return Text.assemble((pattern.regex, "bold cyan"), f" {scan}{plane}")
@@ -43,7 +61,7 @@ def pattern_title(pattern: Pattern) -> Text:
 def short_scan(reading: str) -> str:
     """A scan in a few letters, with a star if it reads the local contrast."""
     scan, _, plane = reading.partition("/")
-    return _SHORT_SCANS.get(scan, scan) + "*" * bool(plane)
+    return SHORT_SCANS.get(scan, scan) + "*" * bool(plane)
 
 
 def genome_text(genome: GenomeView) -> Text:

@@ -8,6 +8,7 @@ import numpy as np
 from pixrex_app.render.html import drawings
 from pixrex_app.views.accuracy import accuracy_table, early_end
 from pixrex_app.views.blocks import Paragraph
+from pixrex_app.views.card import drawn_traits
 from pixrex_app.views.escapes import escaped
 from pixrex_app.views.report import Report
 
@@ -41,7 +42,7 @@ def render_page(report: Report, patterns: int | None = None) -> str:
     templates.tests["paragraph"] = lambda block: isinstance(block, Paragraph)
     view, confusion, weights = report.view, report.confusion, report.pixel_weights
     has_map = MATRIX_CLASSES < len(confusion.labels) <= MAP_CLASSES
-    is_drawn = view.bank or view.selection  # in a section of its own
+    is_drawn = view.bank or view.selection or view.card  # in a section of its own
     return templates.get_template("page.html").render(
         report=report,
         result=report.result,
@@ -59,6 +60,8 @@ def render_page(report: Report, patterns: int | None = None) -> str:
         selected=view.selection.selected[:SHOWN_FEATURES] if view.selection else [],
         patterns=[(each, report.examples(each, SHOWN_EXAMPLES)) for each in view.bank[:patterns]],
         blocks=view.describe() if view.kept and not is_drawn else [],
+        card=view.card if view.kept else None,
+        portraits=[(each.label, drawn_traits(each)) for each in report.portraits[:SHOWN_CLASSES]],
         marked_image=drawings.marked_image,
         colours=drawings.CODE_COLOURS,
     )

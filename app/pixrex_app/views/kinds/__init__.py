@@ -6,12 +6,18 @@ from pixrex.settings.common import RunSettings
 from pixrex.training.findings import Findings, Setup
 from pixrex_app.views.kinds.base import RunView
 from pixrex_app.views.kinds.patterns import PatternRunView
+from pixrex_app.views.kinds.rules import RuleRunView
 from pixrex_app.views.kinds.selection import PruningRunView, SelectionRunView
 
 AnyRunView = RunView[Findings]
 
 # The first that fits is taken, so a special case stands before its general one.
-VIEWS: tuple[type[AnyRunView], ...] = (PruningRunView, SelectionRunView, PatternRunView)
+VIEWS: tuple[type[AnyRunView], ...] = (
+    RuleRunView,
+    PruningRunView,
+    SelectionRunView,
+    PatternRunView,
+)
 
 
 def run_view(

@@ -8,12 +8,13 @@ import numpy as np
 
 from pixrex.arrays import Floats, Json
 from pixrex.evolution.generation import Generation
-from pixrex.matching.scans import Pattern
 from pixrex.runs.store.result import Result
 from pixrex.settings.common import RunSettings
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.training.findings import BankPattern, Findings, FrontPoint, Setup
 from pixrex_app.views.blocks import Block
+from pixrex_app.views.card import CardView
+from pixrex_app.views.matches import Sought
 
 Kept = TypeVar("Kept", bound=Findings, covariant=True)
 
@@ -24,7 +25,7 @@ class GenomeView(NamedTuple):
     text: str
     scan: str = ""
     genes: tuple[str, ...] = ()  # if they can be read one by one
-    pattern: Pattern | None = None  # to mark on images
+    pattern: Sought | None = None  # to mark on images
 
 
 class FeatureWeights(NamedTuple):
@@ -62,6 +63,7 @@ class RunView(ABC, Generic[Kept]):
     home_tab: ClassVar[str] = "evolve"  # on which the explorer opens
     curve_names: ClassVar[tuple[str, str]]  # of the result so far, and of its baseline
     takes_regexes: ClassVar[bool] = False  # into its population and its bank
+    has_card: ClassVar[bool] = False  # of rules, in place of a bank
     selects_features: ClassVar[bool] = False
     empty_json: ClassVar[Json]  # the keys of its findings that there are before any generation
 
@@ -123,12 +125,21 @@ class RunView(ABC, Generic[Kept]):
         return sorted(self.admitted, key=lambda member: -member.fitness)
 
     @property
+    def on_show(self) -> tuple[Sought, ...]:
+        """Those of the kept things that can be marked on images."""
+        return tuple(member.pattern for member in self.bank)
+
+    @property
     def in_place_of_a_bank(self) -> list[str]:
         """Paragraphs for the explorer to show while there are no such patterns."""
         return self.kept
 
     @property
     def selection(self) -> FeatureWeights | None:
+        return None
+
+    @property
+    def card(self) -> CardView | None:
         return None
 
     @property

@@ -8,11 +8,11 @@ import numpy as np
 
 from pixrex.arrays import Array
 from pixrex.models.card.printed import Portrait, PrintedCard, Trait
-from pixrex.models.card.table import KEY, SCREEN_WIDTH, CardTable
+from pixrex.models.card.table import KEY, SCREEN_WIDTH, CardTable, hung, sentence_lines
 from pixrex.rules.marks import mark
 from pixrex.wording import escaped
 
-HAS_LETTERS, LACKS_LETTERS = "abc", "xyz"
+_HAS_LETTERS, _LACKS_LETTERS = "abc", "xyz"
 PORTRAITS_KEY = (
     "Each class is drawn twice, on a typical training image as the rules see it. On the left is a "
     "match of each of the strongest rules for it. On the right are the boxes of the strongest "
@@ -31,27 +31,15 @@ def describe(card: PrintedCard) -> str:
     return "\n\n".join(map("\n".join, parts))
 
 
-def sentence_lines(sentences: Sequence[str], width: int = SCREEN_WIDTH) -> list[str]:
-    """Each rule's number and its sentence."""
-    digits = len(str(len(sentences)))
-    numbered = enumerate(sentences, 1)
-    return [line for number, each in numbered for line in _hung(f"{number:{digits}} ", each, width)]
-
-
 def portrait_lines(portrait: Portrait, width: int = SCREEN_WIDTH) -> Iterator[str]:
     """A heading, two pictures side by side, and the rules that are drawn on them."""
-    sides = (portrait.has, HAS_LETTERS), (portrait.lacks, LACKS_LETTERS)
+    sides = (portrait.has, _HAS_LETTERS), (portrait.lacks, _LACKS_LETTERS)
     yield f"Class {escaped(portrait.label)}"
     pictures = [_picture(portrait.image, *side) for side in sides]
     yield from map("  ".join, zip(*pictures, strict=True))
     for traits, letters in sides:
         for trait, letter in zip(traits, letters, strict=False):
-            yield from _hung(f"{letter} ", caption(trait), width)
-
-
-def caption(trait: Trait) -> str:
-    """Such as "+3 for rule 5, yes in 97%: a stroke at least 7 wide along the bottom"."""
-    return f"{trait.gain} for rule {trait.number}, yes in {trait.yes_share:.0%}: {trait.sentence}"
+            yield from hung(f"{letter} ", trait.caption, width)
 
 
 def _picture(image: Array, traits: Sequence[Trait], letters: str) -> list[str]:
@@ -74,10 +62,3 @@ def _picture(image: Array, traits: Sequence[Trait], letters: str) -> list[str]:
         characters[means(mark(trait.rule, image)) > 0] = letter
     edge = f"+{'-' * characters.shape[1]}+"
     return [edge, *(f"|{''.join(row)}|" for row in characters), edge]
-
-
-def _hung(lead: str, text: str, width: int) -> list[str]:
-    """Wrapped text that hangs to the right of its lead."""
-    return textwrap.wrap(
-        text, width, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
-    )

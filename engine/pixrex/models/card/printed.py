@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from pixrex.arrays import Array, Bools, Integers
+from pixrex.arrays import Array, Bools, Integers, Json
 from pixrex.errors import RunError
 from pixrex.models.parts import Classifier, Features
 from pixrex.models.scorecard import RuleFeatures, Scorecard
@@ -28,6 +28,11 @@ class Trait(NamedTuple):
     yes_share: float  # of the class's training images
 
     @property
+    def caption(self) -> str:
+        """Such as "+3 for rule 5, yes in 97%: a stroke at least 7 wide along the bottom"."""
+        return f"{self.gain} for rule {self.number}, yes in {self.yes_share:.0%}: {self.sentence}"
+
+    @property
     def gain(self) -> str:
         """Such as "+3", or "+0 (others +4)" where the class's own points would mislead."""
         is_plain = self.points * (self.points - self.usual_points) > 0
@@ -41,6 +46,15 @@ class Portrait(NamedTuple):
     image: Array  # prepared
     has: list[Trait]  # the image answers yes, which counts for the class
     lacks: list[Trait]  # the image answers no; a yes would count against the class
+
+    def as_json(self) -> Json:
+        def side(traits: list[Trait]) -> list[Json]:
+            return [
+                {"rule": t.number, "points": t.points, "yes_share": t.yes_share} for t in traits
+            ]
+
+        sides = {"for": side(self.has), "against": side(self.lacks)}
+        return {"label": self.label, **sides, "image": self.image.tolist()}
 
 
 class Tally(NamedTuple):
@@ -81,12 +95,12 @@ class PrintedCard:
     def sentences(self) -> list[str]:
         return [sentence(rule, self.features.preparation.shape) for rule in self.rules]
 
-    def tallies(self, rows: Array) -> list[Tally]:
-        """The sum for each of some rows of the data."""
-        images = self.features.preparation(rows)
+    def tally(self, row: Array) -> Tally:
+        """The sum for one row of the data."""
+        images = self.features.preparation(row[None])
         answers = answer(self.rules, images).T
-        totals = self.scorecard.decide(answers).scores.astype(np.int64)
-        return list(map(Tally, images, answers > 0, totals))
+        (totals,) = self.scorecard.decide(answers).scores
+        return Tally(images[0], answers[0] > 0, totals.astype(np.int64))
 
     def portraits(self) -> list[Portrait]:
         """One for each class."""

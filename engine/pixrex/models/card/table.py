@@ -71,6 +71,20 @@ class CardTable(NamedTuple):
         return columns
 
 
+def sentence_lines(sentences: Sequence[str], width: int = SCREEN_WIDTH) -> list[str]:
+    """Each rule's number and its sentence."""
+    digits = len(str(len(sentences)))
+    numbered = enumerate(sentences, 1)
+    return [line for number, each in numbered for line in hung(f"{number:{digits}} ", each, width)]
+
+
+def hung(lead: str, text: str, width: int) -> list[str]:
+    """Wrapped text that hangs to the right of its lead."""
+    return textwrap.wrap(
+        text, width, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
+    )
+
+
 def _blocks(questions: list[str], columns: list[list[str]], width: int) -> Iterator[str]:
     """As many columns as fit beside the questions, then the rest beside the rules' numbers."""
     numbers = ["#", "start", *map(str, range(1, len(questions) - 1))]

@@ -10,13 +10,12 @@ import numpy as np
 from rich.text import Text
 
 from pixrex.arrays import Floats, Integers
-from pixrex.matching.scans import scan_lines
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.background import Background
 from pixrex_app.explorer.widgets.gallery import Browser
-from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid, fitting_legend
+from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.explorer.widgets.wording import matches_text, paraphrase, pattern_title
+from pixrex_app.explorer.widgets.wording import how_often, in_words, matches_text, pattern_title
 from pixrex_app.render.grids import GAP, grid_lines, shade_legend, shade_lines
 from pixrex_app.render.text import fitted
 from pixrex_app.views.escapes import escaped
@@ -26,7 +25,7 @@ from pixrex_app.views.matches import EMPTY_MATCH, EVEN_MATCH, INK
 class _Heat(NamedTuple):
     asked: Hashable  # the pattern and the threshold
     shares: Floats  # [row, column]
-    mean: float  # matches in an image
+    counts: Integers  # [image]: its matches
 
 
 class HeatMaps(ImageGrid, can_focus=True):
@@ -53,7 +52,7 @@ class HeatMaps(ImageGrid, can_focus=True):
         overlay, pattern = self.session.overlay, self.session.pattern
         assert overlay and pattern
         asked = pattern, self.session.threshold
-        unknown = _Heat(None, np.zeros(self.shape), 0)
+        unknown = _Heat(None, np.zeros(self.shape), np.zeros(1, int))
         maps = {target: self._maps.get(target, unknown) for target in places}
         if stale := [target for target, heat in maps.items() if heat.asked != asked]:
             self._worker.submit(
@@ -63,7 +62,7 @@ class HeatMaps(ImageGrid, can_focus=True):
             (
                 Text.assemble(
                     (escaped(overlay.split.classes[target]), "bold"),
-                    ("  …" if target in stale else f"  {heat.mean:.1f} each", "dim"),
+                    ("  …" if target in stale else f"  {how_often(pattern, heat.counts)}", "dim"),
                 ),
                 shade_lines(heat.shares, self.look),
             )
@@ -84,7 +83,7 @@ class Figure(ImageGrid, can_focus=True):
         self._browser = browser
 
     def titles(self) -> tuple[Text | str, Text | str]:
-        return "Top patterns by images", fitting_legend(self.look, self.room)
+        return "Top patterns by images", self.legend
 
     def contents(self) -> Hashable:
         patterns = self.session.bank
@@ -104,14 +103,14 @@ class Figure(ImageGrid, can_focus=True):
         cards: list[Card] = []
         for pattern in self.session.bank[places.start // across : places.stop // across]:
             values = subset.source.values[rows]
-            codes, _ = overlay.binarizer.marked(values, pattern, self.session.threshold)
+            codes, _ = overlay.marked(values, pattern, self.session.threshold)
             cards += [(Text(), grid_lines(image, self.look)) for image in codes]
             cards += [(Text(), [[]] * (self.card_size[1] - 1))] * (across - len(rows))
         return cards
 
     def captions(self, grid_row: int, cards: Sequence[Card]) -> Text:
         pattern = self.session.bank[grid_row]
-        words = (f": {paraphrase(pattern.regex)}", "dim")
+        words = (f": {in_words(pattern, self.shape)}", "dim")
         title = Text.assemble(f"{grid_row + 1}. ", pattern_title(pattern), words)
         return fitted(title, self.across * (self.card_size[0] + GAP))
 
@@ -136,7 +135,7 @@ class ScannedText(Panel, can_focus=True):
         codes, numbers, count = overlay.numbered(values, pattern, threshold)
         about = Text.assemble(subset.label(row), (f"  {matches_text(count)}", "dim"))
         lines = self.wrapped(about)
-        waiting = deque(scan_lines(pattern.scan if pattern else "rows", overlay.shape))
+        waiting = deque(overlay.lines(pattern))
         while waiting and len(lines) < self.top + self.size.height:
             places = waiting.popleft()
             string = _spelt(codes[places], numbers[places])

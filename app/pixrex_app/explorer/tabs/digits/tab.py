@@ -32,6 +32,8 @@ class DigitsTab(RunTab):
     The heat map shows where in each class the pattern matches. The figure shows the bank's best
     patterns on the same images. Moving the threshold changes only what you see, not the run.
 
+    In a run of rules, p goes through the card, and a rule's box is marked along with its matches.
+
     Once the run has finished, you can see the test images that it got wrong, and Enter says why an
     image gets its label.
     """
@@ -94,8 +96,8 @@ class DigitsTab(RunTab):
 
     def action_threshold(self, steps: int) -> None:
         if overlay := self.session.overlay:
-            plane = overlay.binarizer.plane(self.session.pattern)
-            self.session.threshold = overlay.moved(self.session.threshold, plane, steps)
+            session = self.session
+            session.threshold = overlay.moved(session.pattern, session.threshold, steps)
 
     def action_view(self, name: str) -> None:
         self._view = name
@@ -131,11 +133,11 @@ class DigitsTab(RunTab):
 
     def _view_controls(self) -> list[Text]:
         bank, pattern = self.session.bank, self.session.pattern
-        place = f"{bank.index(pattern) + 1} of {len(bank)}" if pattern in bank else "not in bank"
+        place = f"{bank.index(pattern) + 1} of {len(bank)}" if pattern in bank else "not kept"
         pixels = "0/1" if self.explorer.appearance.literal else "blocks"
         return [
             choices(_VIEWS, self._view, "screen.view"),
-            stepper("pattern", place, "screen.pattern"),
+            stepper("rule" if self.session.view.has_card else "pattern", place, "screen.pattern"),
             Text.assemble(("pixels ", "dim"), link(pixels, "app.toggle_look('literal')", "bold")),
         ]
 
@@ -144,14 +146,10 @@ class DigitsTab(RunTab):
             return []
         label = "all" if self._target is None else escaped(overlay.split.classes[self._target])
         count, rows = self._browser.card_count(), "test" if self._only_mistakes else "training"
-        plane = overlay.binarizer.plane(self.session.pattern)
+        level = overlay.level(self.session.pattern, self.session.threshold)
         return [
             stepper("class", label, "screen.filter"),
-            stepper(
-                "ink above",
-                f"{overlay.binarizer.level(self.session.threshold, plane):.4g}",
-                "screen.threshold",
-            ),
+            stepper("ink above", f"{level:.4g}", "screen.threshold"),
             link(f"[{'x' if self._only_mistakes else ' '}] mistakes", "screen.mistakes"),
             Text(f"{min(self._browser.cursor + 1, count):,} of {count:,} {rows}", "dim"),
         ]

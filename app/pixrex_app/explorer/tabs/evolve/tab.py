@@ -9,6 +9,7 @@ from textual.containers import Container, Grid
 
 from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.tabs.evolve.bank import BankList
+from pixrex_app.explorer.tabs.evolve.card import CardList, CardSheet
 from pixrex_app.explorer.tabs.evolve.match_strip import MatchStrip
 from pixrex_app.explorer.tabs.evolve.population import Islands, Lineage, PopulationList
 from pixrex_app.explorer.widgets.curves import CurvePlot
@@ -28,6 +29,9 @@ class EvolveTab(RunTab):
 
     A pattern's bars show how often it matches each class. Move through the bank or the population
     to see a pattern on the images. Click a plot to look at that generation.
+
+    A run of rules fills a card in place of a bank. A rule asks whether its regex matches in a box,
+    and a yes gives points to the classes. c shows the whole card.
     """
 
     AUTO_FOCUS = "#bank"
@@ -38,6 +42,7 @@ class EvolveTab(RunTab):
         Binding("shift+left", "scrub(-10)", "Look ten generations back", show=False),
         Binding("shift+right", "scrub(10)", "Look ten generations ahead", show=False),
         Binding("v", "next_view", "View", tooltip="Show other panels: plots, population, islands"),
+        Binding("c", "card", "Card", tooltip="Show the whole card of a run of rules"),
         Binding("r", "restart", "Restart", tooltip="Start a new run like this one"),
         Binding("escape", "follow", "Show whichever pattern is fittest", show=False),
     ]
@@ -50,7 +55,7 @@ class EvolveTab(RunTab):
         with Container(id="stage"):
             with Grid(id="panels"):
                 yield from (CurvePlot(session, name) for name in HISTORY_CURVES)
-                yield BankList(session)
+                yield CardList(session) if session.view.has_card else BankList(session)
                 yield self._population
                 yield Lineage(session, self._population)
                 yield Islands(session)
@@ -82,6 +87,13 @@ class EvolveTab(RunTab):
 
     async def on_opened(self) -> None:
         await self.explorer.action_show("digits")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        is_idle = action == "card" and not self.session.view.has_card
+        return not is_idle and super().check_action(action, parameters)
+
+    def action_card(self) -> None:
+        self.app.push_screen(CardSheet(self.session))
 
     def action_next_view(self) -> None:
         self._view += 1

@@ -1,7 +1,7 @@
 """The Playground tab's layout and keys."""
 
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -24,6 +24,7 @@ from pixrex_app.explorer.widgets.wording import paraphrase
 
 if TYPE_CHECKING:
     from pixrex.patterns.evaluator import PatternEvaluator, PatternScore
+    from pixrex_app.views.overlay import PatternOverlay
 
 _SYNTAX = "0 blank  1 ink  . any  + * ? {2,4} repeat  ( | ) group  ^ $ ends"
 
@@ -56,7 +57,7 @@ class PlaygroundTab(RunTab):
     _tried: object = None
 
     def compose_body(self) -> ComposeResult:
-        first = self.session.chosen or Pattern("10+1", self._search_settings().scans[0])
+        first = self._chosen or Pattern("10+1", self._search_settings().scans[0])
         self._valid: Pattern | None = first  # the last that could be matched
         self._scan, self._plane = first.scan, first.plane
         self._scorer: Background[tuple[Pattern, PatternScore]] = Background(
@@ -75,7 +76,7 @@ class PlaygroundTab(RunTab):
             yield self._counts
 
     def on_screen_resume(self) -> None:
-        if (chosen := self.session.chosen) and chosen != self._valid:
+        if (chosen := self._chosen) and chosen != self._valid:
             self._box.value, self._scan, self._plane = chosen
             self._box.action_end()
 
@@ -111,13 +112,20 @@ class PlaygroundTab(RunTab):
         self.set_focus(self._gallery if self._box.has_focus else self._box)
 
     @property
+    def _chosen(self) -> Pattern | None:
+        return cast(Pattern | None, self.session.chosen)  # a run of rules has a tab of its own
+
+    @property
+    def _overlay(self) -> "PatternOverlay":
+        return cast("PatternOverlay", self.session.overlay)
+
+    @property
     def _typed(self) -> Pattern:
         return Pattern(self._box.value, self._scan, self._plane)
 
     def _try(self, pattern: Pattern, bank: tuple[Pattern, ...]) -> None:
         """Highlights and errors are quick, and come at once; fitness comes from a worker."""
-        overlay, is_new = self.session.overlay, pattern != self._valid
-        assert overlay
+        overlay, is_new = self._overlay, pattern != self._valid
         self._error = None
         if not pattern.regex:
             self._valid = self._counts.score = None
@@ -141,8 +149,7 @@ class PlaygroundTab(RunTab):
     ) -> "tuple[Pattern, PatternScore]":
         from pixrex.patterns.evaluator import PatternEvaluator
 
-        overlay = self.session.overlay
-        assert overlay
+        overlay = self._overlay
         self._evaluator = self._evaluator or PatternEvaluator(
             overlay.binarizer.feature_map, overlay.split, settings
         )

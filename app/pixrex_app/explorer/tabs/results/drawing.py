@@ -1,7 +1,7 @@
 """Drawing a glyph, which is classified stroke by stroke."""
 
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from rich.text import Text
@@ -24,7 +24,7 @@ from pixrex_app.views.escapes import escaped
 
 if TYPE_CHECKING:
     from pixrex.models.model import Model
-    from pixrex_app.views.overlay import MatchOverlay
+    from pixrex_app.views.overlay import Overlay
 
 ZOOM = 6  # of the picture that is handed to the model
 SHOWN_CLASSES = 4
@@ -44,7 +44,7 @@ class DrawingSheet(ModalScreen[None]):
         Binding("escape,q", "dismiss", "Close"),
     ]
 
-    def __init__(self, session: Session, model: "Model", overlay: "MatchOverlay") -> None:
+    def __init__(self, session: Session, model: "Model", overlay: "Overlay[Any]") -> None:
         super().__init__(classes="sheet")
         self._session, self._model, self._overlay = session, model, overlay
         self._canvas = Canvas()
@@ -98,6 +98,6 @@ class DrawingSheet(ModalScreen[None]):
         for each in np.argsort(-scores, kind="stable")[:SHOWN_CLASSES]:
             drawn = bar(shares[each], 16, ascii=appearance.ascii)
             lines.append(Text.assemble((drawn, "cyan"), f" {escaped(classes[each])}"))
-        (codes,), _ = self._overlay.binarizer.marked(values[None], None, None)
+        (codes,), _ = self._overlay.marked(values[None], None, None)
         image = grid(codes, appearance.look(self._overlay.shape))
         return [*lines, Text("What it sees:", "dim"), *image.split()]
