@@ -105,6 +105,16 @@ def test_a_shrunk_box_answers_the_same_and_can_shrink_no_further(examples):
                 assert [re_answer(smaller, image) for image in images] != answers
 
 
+@pytest.mark.parametrize(
+    ("regex", "plainer"), [("^0{4}$", "0{4} 0-3"), ("01{1,3}0", "01+0 0-3"), ("^.1", ".1 0-1")]
+)
+def test_shrinking_drops_what_cannot_matter_in_the_box(regex, plainer):
+    every_line = (255 * np.indices([2] * 4)).reshape(4, -1).T[:, None].astype(np.uint8)
+    rule = Rule(regex, "rows", Box(0, 0, 0, 3), 127)
+    shrunk = shrink(rule, BinaryImages.of(every_line, [127]))
+    assert f"{shrunk.regex} {shrunk.box.left}-{shrunk.box.right}" == plainer
+
+
 def test_evolution_beats_blind_search_with_as_many_evaluations(examples):
     outcomes = {}
     for method in ("evolution", "blind"):

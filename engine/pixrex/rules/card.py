@@ -25,7 +25,7 @@ class Card(NamedTuple):
 
 
 def with_small_boxes(draft: Draft, kept: Sequence[Rule] = ()) -> Draft:
-    """Shrink each box as far as the original images answer the same, but for those to be kept."""
+    """Shrink each rule as far as the original images answer the same, but for those to be kept."""
     originals = BinaryImages.of(draft.examples.originals, draft.examples.binary.thresholds)
     rules = [rule if rule in kept else shrink(rule, originals) for rule in draft.rules]
     firsts = [rules.index(rule) for rule in dict.fromkeys(rules)]
