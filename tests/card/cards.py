@@ -21,14 +21,16 @@ def telling_rules(prepared, count, rng):
     return [rule for rule, share in zip(rules, shares, strict=True) if 0.1 < share < 0.9][:count]
 
 
-def random_card(preparation, images, labels, count=20, seed=0):
+def random_card(preparation, images, labels, count=20, seed=0, **normalizing):
     """A model of these images, whose rules and points are random."""
     prepared, points = preparation(images), np.random.default_rng(seed)
     rules = telling_rules(prepared, count, random.Random(seed))
     table = points.integers(-7, 8, (1 + len(rules), len(labels)))
     targets = np.arange(len(images)) % len(labels)
     is_whole = bool((images == images.round()).all())
-    normalizer = ImageNormalizer(low=images.min(), high=images.max(), whole=is_whole, scope="files")
+    normalizer = ImageNormalizer(
+        low=images.min(), high=images.max(), whole=is_whole, scope="other sizes", **normalizing
+    )
     columns = tuple(map(str, range(images[0].size)))
     return Model(
         InputSchema(columns=columns, shape=preparation.shape, normalizer=normalizer),

@@ -22,7 +22,7 @@ def hard_images(shape, count=12):
     rng = np.random.default_rng(0)
     images = rng.integers(0, 256, (count, *shape)) * (rng.random((count, *shape)) < 0.4)
     images[:6] = 0
-    images[1], images[2, 0, 0], images[3, -1], images[4, :, 0] = 255, 255, 255, 1
+    images[1], images[2, 0, 0], images[3, -1], images[4, :, 0] = 255, 255, 255, 2
     images[5, 0, -1] = images[5, -1, 0] = 255
     return images
 
@@ -53,6 +53,17 @@ def test_both_files_prepare_and_answer_as_pixrex_does(images, steps, tmp_path):
         prepared, labels = run(tmp_path / name, images)
         assert np.array_equal(prepared, preparation(images)), name
         assert labels == expected, name
+
+
+def test_a_blank_gets_no_class_where_pixrex_gives_it_none(tmp_path):
+    model = random_card(Preparation.scaling(DIGITS), DIGITS, ["a", "b"], blank_is_a_class=False)
+    images = np.stack([np.zeros((8, 8)), np.full((8, 8), 16), np.zeros((8, 8)), DIGITS[0]])
+    images[2, -1, -1] = 16
+    expected = model.predict(images).tolist()
+    assert list(map(bool, expected)) == [False, False, True, True]
+    for name, run in ("card.py", run_python), ("card.c", run_c):
+        model.export(tmp_path / name)
+        assert run(tmp_path / name, images)[1] == expected
 
 
 def test_fractions_go_to_python_as_they_are_and_to_c_as_its_heading_says(tmp_path):

@@ -63,7 +63,9 @@ def _painted(image: Array, traits: Sequence[Trait], colours: Sequence[Sequence[i
 
 def _half_blocks(picture: Array) -> Iterator[Text]:
     """A character shows two pixels, one above the other."""
-    rows: list[list[Color | None]] = [[Color.from_rgb(*pixel) for pixel in row] for row in picture.tolist()]
+    rows: list[list[Color | None]] = [
+        [Color.from_rgb(*pixel) for pixel in row] for row in picture.tolist()
+    ]
     rows.append([None] * len(rows[0]))  # below an odd row
     for upper, lower in zip(rows[::2], rows[1::2], strict=False):
         yield Text.assemble(

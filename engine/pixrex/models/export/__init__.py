@@ -31,9 +31,9 @@ def export(card: PrintedCard, schema: InputSchema, path: Path) -> None:
         keep_trailing_newline=True,
     )
     preparation = card.features.preparation
-    fields = _LANGUAGES[suffix](card, ExpectedPixels.of(schema, preparation))
+    pixels = ExpectedPixels.of(schema, preparation)
     source = templates.get_template(f"card{suffix}.jinja").render(
-        fields, card=card, preparation=preparation
+        _LANGUAGES[suffix](card, pixels), card=card, preparation=preparation, pixels=pixels
     )
     try:
         with replacing(path) as file:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from pixrex.data.normalizer import ImageNormalizer
 from pixrex.data.schema import InputSchema
 from pixrex.rules.preparation import Preparation
@@ -12,13 +14,14 @@ class ExpectedPixels(NamedTuple):
 
     shape: tuple[int, int]
     normalizer: ImageNormalizer
+    has_blanks: bool  # whether an image whose pixels are all the same gets no class
 
     @classmethod
     def of(cls, schema: InputSchema, preparation: Preparation) -> Self:
         known = schema.normalizer
-        return cls(
-            preparation.shape, known if isinstance(known, ImageNormalizer) else ImageNormalizer()
-        )
+        normalizer = known if isinstance(known, ImageNormalizer) else ImageNormalizer()
+        flat = np.zeros((1, len(schema.columns)))
+        return cls(preparation.shape, normalizer, bool(schema.blanks(flat)[0]))
 
     @property
     def size(self) -> str:
