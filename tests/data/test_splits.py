@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
-from pixrex.data.splits import choose_validation, hold_out
+from pixrex.data.splits import choose_validation, hold_out, identical_rows
 from pixrex.errors import DataError
 from tests.io.samples import digits, split_of, write_rows
 
@@ -61,6 +61,28 @@ def test_groups_are_never_split(seed):
     assert 7 in parts[0]
     assert len(test) == pytest.approx(200, abs=30)
     assert validation.sum() == pytest.approx(60, abs=20)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    rows=st.lists(st.tuples(st.integers(0, 2), st.integers(0, 60)), min_size=30, max_size=120),
+    stratify=st.booleans(),
+)
+def test_groups_of_any_sizes_leave_every_class_in_training(rows, stratify):
+    labels, groups = np.array([*rows, (0, 61), (0, 62)]).T
+    train, test = hold_out(labels, groups, 0.33, stratify, 0)
+    assert len(test) and not set(groups[train]) & set(groups[test])
+    assert set(labels[train]) == set(labels)
+
+
+def test_identical_rows_are_those_that_numpy_finds():
+    values = np.random.default_rng(0).integers(-4, 5, (500, 3)) * 0.5
+    values[::2] *= -1  # which makes some zeros negative
+    expected = np.unique(values + 0, axis=0, return_inverse=True)[1]
+    groups = identical_rows(values)
+    np.testing.assert_array_equal(
+        np.equal.outer(groups, groups), np.equal.outer(expected, expected)
+    )
 
 
 def test_groups_come_from_a_column(tmp_path):

@@ -45,6 +45,7 @@ def roles(path, **settings):
         ({"age": AGE, "town": TOWN, "income": np.where(FLAG, ">50K", "<=50K")}, "income"),
         ({"outcome": FLAG, "sex": SEX, "age": AGE}, "outcome"),
         ({"target": GRADE, "class": TOWN, "smoker": FLAG}, "target"),
+        ({"sex": SEX, "town": TOWN, "left": np.where(FLAG, "Yes", "No")}, "left"),
         ({"kind": TOWN, **NOISE}, "kind"),
         ({**NOISE, "quality": GRADE}, "quality"),
         ({"class": SEX, "cap": TOWN, "stalk": TOWN[::-1]}, "class"),
@@ -72,6 +73,11 @@ def test_without_a_header_the_last_column_is_the_label(write):
 def test_a_label_in_doubt_is_asked_for(write, table, candidates):
     with pytest.raises(DataError, match=".*".join([*candidates, "--label"])):
         dataset_of(write(table))
+
+
+def test_a_last_column_of_0_and_1_is_no_pixel_among_a_few_like_it(write):
+    flags = {name: RANDOM.permutation(FLAG) for name in "cdef"}
+    assert roles(write({"grade": GRADE, **flags, **NOISE, "y": FLAG}, header=False)) == {8: "label"}
 
 
 def test_a_quantity_is_no_label(write):
@@ -209,3 +215,5 @@ def test_labels_match_in_any_spelling(write):
     test = write(NOISE.assign(label=np.where(FLAG, "TRUE", "FALSE")), "excel.csv")
     split = split_of(train, test)
     np.testing.assert_array_equal(split.test.labels, split.train.labels)
+    with pytest.raises(DataError, match=r"no label of a training class\. It has F, M"):
+        split_of(train, write(NOISE.assign(label=SEX), "other.csv"))

@@ -27,13 +27,13 @@ from pixrex.io.images import (
     normalize_numbers,
     read_pictures,
 )
-from pixrex.io.notes import encoding_notes, split_notes
+from pixrex.io.notes import class_notes, encoding_notes, overlap_notes
 from pixrex.io.readers import read_source
 from pixrex.io.scale import scale_notes
 from pixrex.io.source import ImageFiles, Request, Source, SourceRows
 from pixrex.preprocessing.pixels import look_like_pixels
 from pixrex.settings.common import COLUMN_SETTINGS, DataSettings
-from pixrex.wording import counted, sized
+from pixrex.wording import counted, listed, sized
 
 
 def load_dataset(settings: DataSettings, choose: Chooser | None = None) -> Dataset:
@@ -74,13 +74,24 @@ def load_split(settings: DataSettings, choose: Chooser | None = None) -> Split:
     if settings.test is not None:
         test_rows, test_notes = _read_test(settings, settings.test, train.schema)
         notes.extend(test_notes)
+        if not _can_test(test_rows, train_rows):
+            raise DataError(
+                f"{settings.test} has no label of a training class. It has "
+                f"{listed(np.unique(test_rows.labels))}, and the training data has "
+                f"{listed(np.unique(train.labels))}. Write them alike."
+            )
         origin = f"those of {settings.test}"
     assert test_rows is not None
     test = _apply_schema(test_rows, train.schema)
     labels, stand_ins = labels_like(test.labels, train.labels)
     test = replace(test, labels=labels)
     notes.extend(encoding_notes(test_rows, train.schema, "the test rows"))
-    notes.extend(split_notes(train, test, stand_ins) + _scale_notes(test_rows, train.schema))
+    notes.extend(class_notes(train, test, stand_ins))
+    if holds_out and isinstance(train_rows, Dataset) and isinstance(test_rows, Dataset):
+        notes.extend(overlap_notes(train_rows, test_rows))  # rows are not alike for being filled
+    else:
+        notes.extend(overlap_notes(train, test))
+    notes.extend(_scale_notes(test_rows, train.schema))
     validation = choose_validation(
         train.labels, train.groups, settings.validation_share, settings.seed
     )

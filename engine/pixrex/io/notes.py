@@ -8,12 +8,19 @@ from pixrex.data.encoding import Cells, has_gaps
 from pixrex.data.schema import InputSchema
 from pixrex.data.splits import row_hashes
 from pixrex.io.source import SourceRows
+from pixrex.io.tables.numbers import GAPS
 from pixrex.wording import counted, listed
 
 
-def split_notes(train: Dataset, test: Dataset, stand_ins: dict[str, int]) -> list[str]:
-    """On rare and unknown classes, and on what the two sides share."""
-    return _lone_classes(train) + _unseen_labels(train, test, stand_ins) + _overlap(train, test)
+def class_notes(train: Dataset, test: Dataset, stand_ins: dict[str, int]) -> list[str]:
+    """On classes that are rare, unknown, or named like a gap."""
+    classes, counts = np.unique(train.labels, return_counts=True)
+    notes = []
+    if len(lone := classes[counts == 1]):
+        notes.append(f"Classes with one training row: {listed(lone, 10)}.")
+    if like_gaps := [name for name in classes.astype(str) if name.lower() in GAPS]:
+        notes.append(f"{listed(like_gaps)} is a class. If its rows lack a label, remove them.")
+    return notes + _unseen_labels(train, test, stand_ins)
 
 
 def encoding_notes(rows: SourceRows, schema: InputSchema, what: str) -> list[str]:
@@ -32,12 +39,6 @@ def encoding_notes(rows: SourceRows, schema: InputSchema, what: str) -> list[str
     return notes
 
 
-def _lone_classes(train: Dataset) -> list[str]:
-    classes, counts = np.unique(train.labels, return_counts=True)
-    lone = classes[counts == 1]
-    return [f"Classes with one training row: {listed(lone, 10)}."] if len(lone) else []
-
-
 def _unseen_labels(train: Dataset, test: Dataset, stand_ins: dict[str, int]) -> list[str]:
     unseen = test.labels[~np.isin(test.labels, train.labels)]
     if not len(unseen):
@@ -50,7 +51,8 @@ def _unseen_labels(train: Dataset, test: Dataset, stand_ins: dict[str, int]) -> 
     ]
 
 
-def _overlap(train: Dataset, test: Dataset) -> list[str]:
+def overlap_notes(train: Dataset, test: Dataset) -> list[str]:
+    """On the rows and groups that both sides have."""
     notes = []
     if repeats := _count_repeats(train.values, test.values):
         notes.append(

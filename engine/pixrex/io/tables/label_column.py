@@ -9,7 +9,7 @@ import numpy as np
 from pixrex.arrays import Array
 from pixrex.data.labels import typed_labels
 from pixrex.errors import DataError
-from pixrex.io.tables.numbers import SHEET_ERRORS
+from pixrex.io.tables.numbers import GAPS, SHEET_ERRORS
 from pixrex.io.tables.table import Column, Table
 from pixrex.wording import listed
 
@@ -98,13 +98,16 @@ def in_series(column: Column) -> bool:
     from scipy.stats import ks_2samp
 
     rows = slice(None, None, 1 + len(table) // _COMPARED_ROWS)
-    others = [at for at in range(len(table.columns)) if at != position and at not in table.texts]
-    compared = table.values[rows][:, others[:: 1 + len(others) // _COMPARED_COLUMNS]]
-    if not others:
+    others = [each for each in table.columns if each is not column and not each.is_text]
+    compared = [each.numbers[rows] for each in others[:: 1 + len(others) // _COMPARED_COLUMNS]]
+    if len(compared) < 2:
         return False
+    if column.kinds == 2 and column.counts.min() > len(table) / 10:  # any two such look alike
+        are_binary = [len(np.unique(numbers)) <= 2 for numbers in compared]
+        return sum(are_binary) > max(len(compared), FEW) / 2
     with warnings.catch_warnings(action="ignore"):  # about p-values, and columns that are all gaps
-        own = column.numbers[rows, None]
-        distances = ks_2samp(own, compared, method="asymp", nan_policy="omit").statistic
+        own = column.numbers[None, rows]
+        distances = ks_2samp(own, compared, method="asymp", axis=1, nan_policy="omit").statistic
     return bool((distances < 0.15).sum() >= min(3, max(len(distances) - 1, 2)))
 
 
@@ -124,7 +127,7 @@ def labels_in(column: Column, are_needed: bool, nan_is_class: bool = False) -> A
     is_gap = np.isin(lower, ("", *SHEET_ERRORS))
     # Among numbers, these are how programs and people write a gap. Among words, they are more.
     if not column.is_text and not nan_is_class:
-        is_gap |= np.isin(lower, ("nan", "n/a"))
+        is_gap |= np.isin(lower, ("nan", "n/a", "na", "null"))
     if not is_gap.any():
         return np.asarray(typed_labels(written)[codes])
     if not are_needed:
@@ -147,6 +150,9 @@ def _why_last(table: Table, columns: list[Column], candidates: list[Column]) -> 
         return "it is last, and the only column of text"
     if last.kinds == 2 and np.isin(last.numbers[~last.is_gap], (0, 1)).all():
         return "it is last, and holds 0 and 1"
+    answers = {level.lower() for level in last.text.levels} - GAPS
+    if table.has_names and answers in ({"yes", "no"}, {"y", "n"}):
+        return "it is last, and holds yes and no"
     is_y = last.name.lower() == "y" and not any(each.name.lower() == "x" for each in columns)
     if is_y or table.ends_with_label:
         return "it is last, where such a file has its label"
@@ -166,9 +172,10 @@ def _ask(table: Table, candidates: list[Column]) -> DataError:
     example = next(
         (each for each in candidates if each.kinds == 2 and not each.is_text), candidates[-1]
     )
+    any_of, which = ("any of ", "which") if len(candidates) > 1 else ("", "so")
     return DataError(
-        f"The labels of {table.name} could be in {'any of ' * (len(candidates) > 1)}"
-        f"{listed(candidates, 100)}. Say which with --label, e.g. --label {example.argument}."
+        f"The labels of {table.name} could be in {any_of}{listed(candidates, 100)}. "
+        f"Say {which} with --label, e.g. --label {example.argument}."
     )
 
 
