@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
-from pixrex.parallel import blocks
+from pixrex.parallel import blocks, thread_map
 from pixrex.rules.examples import Examples
 from pixrex.rules.regression import FULL_FIT, Regression, draw_hard_rows
 from pixrex.rules.rule import Rule
 
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,13 @@ class Draft:
 
     def difficulty(self) -> Floats:
         """[row]: the probability that goes to the wrong classes."""
-        difficulty = np.ones(len(self.examples.targets), np.float32)
-        for some in blocks(len(difficulty), _ROWS_AT_ONCE):
-            regression = self.regression(some, difficulty[some])
-            difficulty[some] -= regression.of_truth(regression.probabilities(self.weights))
-        return difficulty
+
+        def of_some(some: slice) -> Floats:
+            regression = self.regression(some, np.ones(some.stop - some.start, np.float32))
+            return 1 - regression.of_truth(regression.probabilities(self.weights))
+
+        parts = blocks(len(self.examples.targets), _ROWS_AT_ONCE)
+        return np.concatenate(thread_map(of_some, parts, self.examples.jobs))
 
     def hard_rows(self, size: int, seed: int) -> Regression:
         rng = np.random.default_rng([seed, 2, len(self.rules)])

@@ -28,6 +28,7 @@ class Examples:
     targets: Integers
     classes: int
     copies: int
+    jobs: int | None  # threads to work on them with
 
     @classmethod
     def of(
@@ -52,7 +53,7 @@ class Examples:
         at_once = 1 + _PIXELS_AT_ONCE // (height * width)
         thread_map(distort_some, blocks(len(distorted), at_once), settings.jobs)
         binary = BinaryImages.of(images, thresholds, settings.jobs)
-        return cls(images, binary, np.tile(targets, 1 + copies), classes, copies)
+        return cls(images, binary, np.tile(targets, 1 + copies), classes, copies, settings.jobs)
 
     @property
     def originals(self) -> Array:

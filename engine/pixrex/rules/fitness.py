@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pixrex.arrays import Floats
-from pixrex.parallel import blocks
+from pixrex.parallel import blocks, thread_map
 from pixrex.rules.answers import BinaryImages
 from pixrex.rules.regression import Regression
 from pixrex.rules.rule import Rule
 
-_ANSWERS_AT_ONCE = 2**20
+_ANSWERS_AT_ONCE = 440_000  # in a large search, half a generation
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,13 @@ class NewtonGain:
         loss = regression.log_loss(probabilities) + regression.penalty
         return cls(images, terms, curvatures.sum(axis=1), regression.penalty, loss)
 
-    def __call__(self, rules: Sequence[Rule]) -> Floats:
+    def __call__(self, rules: Sequence[Rule], jobs: int | None = 1) -> Floats:
         classes, at_once = len(self.totals), 1 + _ANSWERS_AT_ONCE // len(self.terms)
-        sums = [
-            self.images.answer(rules[some]) @ self.terms for some in blocks(len(rules), at_once)
-        ]
+        sums = thread_map(
+            lambda some: self.images.answer(rules[some]) @ self.terms,
+            blocks(len(rules), at_once),
+            jobs,
+        )
         slopes, curvatures, known = np.split(np.concatenate(sums), [classes, 2 * classes], axis=1)
         overall = curvatures.sum(axis=1)
         unknown = np.maximum(overall - np.square(known).sum(axis=1), 0)
@@ -68,9 +70,10 @@ class Vacancy(NamedTuple):
 
     gain: NewtonGain
     length_penalty: float
+    jobs: int | None
 
 
 def rule_fitness(rules: Sequence[Rule], vacancy: Vacancy) -> list[float]:
     """The gain, less a share for each character of the regex."""
     lengths = np.array([len(rule.regex) for rule in rules])
-    return list((vacancy.gain(rules) * (1 - vacancy.length_penalty) ** lengths).tolist())
+    return list((vacancy.gain(rules, vacancy.jobs) * (1 - vacancy.length_penalty) ** lengths).tolist())

@@ -17,6 +17,10 @@ _ZONES = 4  # along each side of the image, for niches
 _ANOTHER_EDIT = 0.4
 _ATTEMPTS = 50
 
+# A search meets the same few thousand regexes over and over.
+_tidied = lru_cache(maxsize=2**15)(Runs.tidied)
+_written = lru_cache(maxsize=2**15)(Runs.__str__)
+
 
 class RuleGenomes:
     """The rules that can be put to images of one shape. Each has room in its box for a match."""
@@ -34,7 +38,7 @@ class RuleGenomes:
             box = Box(*_span(height, random), *_span(width, random))
             scan, runs = random.choice(self._scans), self._runs(random)
             if runs.shortest <= box.longest_line(scan):
-                return Rule(_written(runs), scan, box, random.choice(self._thresholds))
+                return Rule(_written(_tidied(runs)), scan, box, random.choice(self._thresholds))
 
     def cross(self, mother: Rule, father: Rule, splices: bool) -> list[tuple[Rule, Segments]]:
         """Each child looks for one parent's shape in the other's box, if there is room."""
@@ -48,8 +52,9 @@ class RuleGenomes:
 
     def mutate(self, rule: Rule, random: RandomStream) -> Rule:
         """One edit, or sometimes a few. Half of them are to the box."""
-        for _attempt in range(_ATTEMPTS):
-            (regex, scan, _, threshold), edges = rule, list(rule.box)
+        own_runs = read_runs(rule.regex)
+        for _ in range(_ATTEMPTS):
+            runs, scan, edges, threshold = own_runs, rule.scan, list(rule.box), rule.threshold
             while True:
                 kind = random.random()
                 if kind < 0.36:
@@ -63,12 +68,14 @@ class RuleGenomes:
                 elif kind < 0.62:
                     scan = random.choice(self._scans)
                 else:
-                    regex = _written(self._edited(read_runs(regex), random))
+                    runs = _tidied(self._edited(runs, random))
                 if random.random() > _ANOTHER_EDIT:
                     break
-            mutant = Rule(regex, scan, Box(*edges), threshold)
-            if mutant != rule and self.has_room(mutant):
-                return mutant
+            box = Box(*edges)
+            if box.lies_in(self._shape) and runs.shortest <= box.longest_line(scan):
+                regex = rule.regex if runs is own_runs else _written(runs)
+                if (mutant := Rule(regex, scan, box, threshold)) != rule:
+                    return mutant
         return self.initialize(random)
 
     def niche(self, rule: Rule) -> Hashable:
@@ -79,7 +86,7 @@ class RuleGenomes:
 
     def has_room(self, rule: Rule) -> bool:
         box = rule.box
-        return box.lies_in(self._shape) and 0 < _shortest(rule.regex) <= box.longest_line(rule.scan)
+        return box.lies_in(self._shape) and 0 < read_runs(rule.regex).shortest <= box.longest_line(rule.scan)
 
     def _edited(self, regex: Runs, random: RandomStream) -> Runs:
         from_start, runs, to_end = regex.from_start, list(regex.runs), regex.to_end
@@ -151,13 +158,3 @@ def _span(side: int, random: RandomStream) -> tuple[int, int]:
 
 def _opposite(pixel: str) -> str:
     return INK if pixel == BACKGROUND else BACKGROUND
-
-
-@lru_cache(maxsize=2**15)
-def _written(regex: Runs) -> str:
-    return str(regex.tidied())
-
-
-@lru_cache(maxsize=2**15)
-def _shortest(regex: str) -> int:
-    return read_runs(regex).shortest

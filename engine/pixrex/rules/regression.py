@@ -78,6 +78,10 @@ class Regression:
     def log_loss(self, probabilities: Floats) -> float:
         return -float(np.log(self.of_truth(probabilities)) @ self.counts)
 
+    def loss(self, weights: Floats) -> float:
+        """With the penalty."""
+        return self._loss(weights, self.probabilities(weights))
+
     def residuals(self, probabilities: Floats) -> Floats:
         """[class, row]: the loss's slope along each score."""
         residuals = probabilities * self.counts
@@ -94,7 +98,7 @@ class Regression:
         hessians = np.empty((len(probabilities), rules, rules))
         by_row = np.ascontiguousarray(self.answers.T)
         for hessian, curvatures in zip(hessians, self.curvatures(probabilities), strict=True):
-            rows = np.flatnonzero(curvatures > 0.5 * curvatures.mean())
+            rows = np.flatnonzero(curvatures > curvatures.mean())
             scaled = by_row[rows] * np.sqrt(curvatures[rows, None])
             hessian[:] = scaled.T @ scaled
         ridge = self.penalty + 1e-5 * hessians[:, :1, :1]  # enough to outweigh rounding

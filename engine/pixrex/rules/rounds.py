@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pixrex.parallel import thread_map
 from pixrex.rules.draft import Draft
 from pixrex.rules.fitness import NewtonGain
 from pixrex.rules.regression import QUICK_FIT, draw_hard_rows
@@ -19,19 +20,19 @@ class Round:
     def __init__(
         self, draft: Draft, incumbent: Rule | None, sample: int, rng: np.random.Generator
     ) -> None:
-        self.incumbent = incumbent
+        self.incumbent, self._jobs = incumbent, draft.examples.jobs
         others = draft.minus(incumbent) if incumbent else draft
         difficulty = others.difficulty()
         if incumbent:
             difficulty += draft.difficulty()
         self._rows, self._counts = draw_hard_rows(difficulty, FITTED_PER_SCORED * sample, rng)
         regression = others.regression(self._rows, self._counts)
-        weights, self.loss = regression.fit(others.weights, QUICK_FIT)
-        self._others = self._standing = others.weighted(weights)
         if incumbent:
-            self._standing, self.loss = self._fitted(draft)
+            (self._others, _), (self._standing, self.loss) = self._fitted([others, draft])
         else:
-            self.loss -= _LEAST_GAIN * (1 + draft.examples.copies)
+            self._others = self._standing = draft
+            self.loss = regression.loss(draft.weights) - _LEAST_GAIN * (1 + draft.examples.copies)
+        weights = self._others.weights
         difficulty = (1 - regression.of_truth(regression.probabilities(weights))) * self._counts
         scored, counts = draw_hard_rows(difficulty, sample, rng)
         images = draft.examples.binary_of(self._rows[scored])
@@ -39,12 +40,14 @@ class Round:
 
     def decide(self, finalists: Sequence[Rule]) -> Draft:
         """Refit with each finalist in the place, and keep whichever loses least."""
-        for finalist in finalists:
-            draft, loss = self._fitted(self._others.plus(finalist))
+        for draft, loss in self._fitted(list(map(self._others.plus, finalists))):
             if loss < self.loss:
                 self._standing, self.loss = draft, loss
         return self._standing
 
-    def _fitted(self, draft: Draft) -> tuple[Draft, float]:
-        weights, loss = draft.regression(self._rows, self._counts).fit(draft.weights, QUICK_FIT)
-        return draft.weighted(weights), loss
+    def _fitted(self, drafts: Sequence[Draft]) -> list[tuple[Draft, float]]:
+        def fit(draft: Draft) -> tuple[Draft, float]:
+            weights, loss = draft.regression(self._rows, self._counts).fit(draft.weights, QUICK_FIT)
+            return draft.weighted(weights), loss
+
+        return thread_map(fit, drafts, self._jobs)

@@ -51,7 +51,7 @@ class RuleProblem:
 
     @property
     def context(self) -> Vacancy:
-        return Vacancy(self._round.gain, self.settings.length_penalty)
+        return Vacancy(self._round.gain, self.settings.length_penalty, self.settings.jobs)
 
     @property
     def planned_generations(self) -> int:
