@@ -76,4 +76,5 @@ class Vacancy(NamedTuple):
 def rule_fitness(rules: Sequence[Rule], vacancy: Vacancy) -> list[float]:
     """The gain, less a share for each character of the regex."""
     lengths = np.array([len(rule.regex) for rule in rules])
-    return list((vacancy.gain(rules, vacancy.jobs) * (1 - vacancy.length_penalty) ** lengths).tolist())
+    gains = vacancy.gain(rules, vacancy.jobs)
+    return list((gains * (1 - vacancy.length_penalty) ** lengths).tolist())

@@ -85,8 +85,8 @@ class RuleGenomes:
         return rule.scan, zone
 
     def has_room(self, rule: Rule) -> bool:
-        box = rule.box
-        return box.lies_in(self._shape) and 0 < read_runs(rule.regex).shortest <= box.longest_line(rule.scan)
+        box, shortest = rule.box, read_runs(rule.regex).shortest
+        return box.lies_in(self._shape) and 0 < shortest <= box.longest_line(rule.scan)
 
     def _edited(self, regex: Runs, random: RandomStream) -> Runs:
         from_start, runs, to_end = regex.from_start, list(regex.runs), regex.to_end

@@ -4,7 +4,7 @@ It goes in rounds of a few generations. Each round fills one place on the card. 
 full, each round polishes it: one rule is taken out, and the search tries to better it.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any, cast
 
@@ -70,7 +70,7 @@ class RuleProblem:
         return self.genomes.niche(genome)
 
     def initialize(self, random: RandomStream) -> Rule:
-        return self._unseen(lambda: self.genomes.initialize(random))
+        return self._unseen(None, random)
 
     def cross(
         self, mother: Rule, father: Rule, random: RandomStream
@@ -80,7 +80,7 @@ class RuleProblem:
     def mutate(self, genome: Rule, random: RandomStream) -> tuple[Rule, Edits]:
         if self.settings.method == "blind":
             return self.initialize(random), (Edit("started afresh"),)
-        mutant = self._unseen(lambda: self.genomes.mutate(genome, random))
+        mutant = self._unseen(genome, random)
         return mutant, edits_between(genome, mutant)
 
     def behaviours(self, genomes: Sequence[Rule]) -> Floats:
@@ -201,10 +201,13 @@ class RuleProblem:
         for outdated in ("_round", "card_so_far"):
             vars(self).pop(outdated, None)
 
-    def _unseen(self, draw: Callable[[], Rule]) -> Rule:
-        """A rule that is new to this round, if one can be drawn."""
-        for _ in range(_ATTEMPTS):
-            if (rule := draw()) not in self._seen:
+    def _unseen(self, parent: Rule | None, random: RandomStream) -> Rule:
+        """A rule that is new to this round: a mutant while one can be found, or else any."""
+        for source in [parent] * _ATTEMPTS + [None] * _ATTEMPTS:
+            rule = (
+                self.genomes.mutate(source, random) if source else self.genomes.initialize(random)
+            )
+            if rule not in self._seen:
                 break
         self._seen[rule] = None
         return rule
