@@ -1,11 +1,14 @@
 """Running exported files, as their users would."""
 
 import json
+import shutil
 import subprocess
 import sys
 
 import numpy as np
+import pytest
 
+needs_cc = pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
 STRICT_C = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
 # For each image of int32s on standard input: the prepared image, then the label, in hex.
 _DRIVER = """

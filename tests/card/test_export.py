@@ -9,7 +9,9 @@ from sklearn.datasets import load_digits
 from pixrex.errors import RunError
 from pixrex.rules.preparation import Preparation
 from tests.card.cards import random_card
-from tests.card.running import STRICT_C, run_c, run_python
+from tests.card.running import STRICT_C, needs_cc, run_c, run_python
+
+pytestmark = needs_cc
 
 DIGITS = load_digits().images[:40]
 AWKWARD_LABELS = sorted(

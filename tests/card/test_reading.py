@@ -47,7 +47,7 @@ def test_the_prepared_image_the_printed_card_and_re_give_pixrexs_answer(seed, cl
     preparation = replace(Preparation.scaling(DIGITS), **steps)
     model = random_card(preparation, DIGITS, range(classes), 12, seed)
     printed, images = model.describe().split(f"\n{KEY}")[0], DIGITS[seed % 7 :: 7]
-    found = [totals_by_hand(printed, image) for image in preparation(images)]
+    found = [totals_by_hand(printed, image) for image in model.card().prepare(images)]
     assert [list(each.values()) for each in found] == model.decision_function(images).tolist()
     assert [int(max(each, key=each.get)) for each in found] == model.predict(images).tolist()
 

@@ -13,8 +13,8 @@ from tests.rules.oracles import random_rule, random_runs
 
 LINES = ["".join(bits) for n in range(1, 8) for bits in itertools.product("01", repeat=n)]
 SCANS = {
-    "rows": "going right|wide|a row",
-    "columns": "going down(?!-)|tall|a column",
+    "rows": "going right|wide| row",
+    "columns": "going down(?!-)|tall| column",
     "diagonals": "down-right",
     "antidiagonals": "down-left",
 }
@@ -49,8 +49,8 @@ def ends(thing, line, start):
 def holds(words, line):
     if words in ("anything", "nothing"):
         return words == "anything"
-    if filled := re.fullmatch(f"a .* with (all|no) ink {PLACE}", words):
-        return set(line) == {"1" if filled[1] == "all" else "0"}
+    if filled := re.fullmatch(f"(a fully inked|an empty) .* {PLACE}", words):
+        return set(line) == {"0" if filled[1] == "an empty" else "1"}
     if listed := re.fullmatch(f"{PLACE}, going [a-z-]+( from the box's edge)?: (.*)", words):
         from_edge, things = listed[1], listed[2].removesuffix(" to the box's edge")
         to_edge = things != listed[2]
@@ -99,7 +99,7 @@ def test_a_sentence_names_its_scan_and_a_part_of_the_image_that_holds_its_box():
     [
         ("1{7}", "rows", (21, 27, 4, 24), "a stroke at least 7 wide along the bottom"),
         ("1{4,}0?", "columns", (5, 12, 17, 22), "a stroke at least 4 tall at the top right"),
-        ("^0+$", "rows", (9, 20, 3, 13), "a row with no ink at the middle left"),
+        ("^0+$", "rows", (9, 20, 3, 13), "an empty row at the middle left"),
         (
             "10{2,4}1",
             "columns",

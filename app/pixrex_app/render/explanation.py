@@ -50,7 +50,7 @@ def _sum(card: "PrintedCard", row: Dataset, console: Console) -> tuple[str, list
     tally = card.tally(row.values[0])
     lines = sum_lines(card, tally, console.width if console.is_terminal else None)
     image = as_text(shade_lines(tally.image / 255, Look.of(console)))
-    return verdict(card, tally), ["", *lines, "", Text("The image as the rules see it:"), image]
+    return verdict(card, tally), ["", Text("As the rules see it:"), image, "", *lines]
 
 
 def _evidence(why: Explanation, both: dict[str, Side]) -> RenderableType:

@@ -47,8 +47,8 @@ def sentence(rule: Rule, shape: tuple[int, int]) -> str:
         (run,), is_slanted = regex.runs, direction.line == "diagonal"
         slant = f" {direction.going}" * is_slanted
         if run.pixel != ANY and run[1:] == (1, None) and from_start and to_end:
-            filled = "all ink" if run.pixel == INK else "no ink"
-            return f"a {direction.line}{slant} with {filled} {place}"
+            filled = "a fully inked" if run.pixel == INK else "an empty"
+            return f"{filled} {direction.line}{slant} {place}"
         if run.pixel != ANY and not (from_start or to_end):
             return f"{things[0]}{slant * (run.least > 1)} {place}"
     *first, last = things

@@ -95,9 +95,13 @@ class PrintedCard:
     def sentences(self) -> list[str]:
         return [sentence(rule, self.features.preparation.shape) for rule in self.rules]
 
+    def prepare(self, rows: Array) -> Array:
+        """[image, row, column]: images of the model's size, as the bytes that the rules read."""
+        return self.features.preparation(rows)
+
     def tally(self, row: Array) -> Tally:
         """The sum for one row of the data."""
-        images = self.features.preparation(row[None])
+        images = self.prepare(row[None])
         answers = answer(self.rules, images).T
         (totals,) = self.scorecard.decide(answers).scores
         return Tally(images[0], answers[0] > 0, totals.astype(np.int64))

@@ -1,0 +1,59 @@
+"""Runs of rules in the explorer. What it shows is checked against `re` and the run's files."""
+
+import re
+
+from pixrex import load_model
+from pixrex.rules.rule import Box, Rule
+from pixrex_app.explorer.state.session import Session
+from pixrex_app.explorer.tabs import TABS
+from tests.explorer.driving import SMALL, exploring, opened, synchronous
+from tests.rules.oracles import re_answer
+from tests.runs.samples import tiny
+
+
+@synchronous
+async def test_every_tab_shows_a_finished_card(rule_run):
+    model = load_model(rule_run.path)
+    card = model.card()
+    async with opened(rule_run.path, SMALL) as user:
+        await user.sees(" (yes|no) ")
+        assert [line.split()[1] for line in user.panel("#bank")[1:5]] == [
+            r.regex for r in card.rules
+        ]
+        await user.press("c")
+        await user.sees("esc closes")
+        table = model.describe().split("\n\n")[0].split("\n")
+        assert [line.rstrip() for line in user.lines[: len(table)]] == table
+
+        await user.press("escape", "3", "p")
+        rule, overlay = user.session.pattern, user.session.overlay
+        await user.sees(re.escape(f"{rule.box}"))
+        shown = re.findall(r"  (yes|no)\b", "\n".join(user.panel("#gallery")))
+        images = card.prepare(overlay.split.train.images[overlay.order[: len(shown)]])
+        assert shown == [("no", "yes")[re_answer(rule, image)] for image in images] != []
+        await user.press("v")
+        await user.sees(r"yes in \d")
+
+        await user.press("6")
+        await user.until(lambda: user.session.model)
+        await user.press("w")
+        await user.sees(r"(?s)Read as .* point.*total")
+        await user.press("escape")
+        for number, name in enumerate(TABS, 1):
+            await user.press(f"f{number}")
+            assert user.app.screen.name == name
+
+
+@synchronous
+async def test_a_typed_rule_is_read_aloud_and_can_be_put_on_the_card(strokes_csv):
+    settings = tiny("rules", strokes_csv, polish=10_000, thresholds=[127])
+    async with exploring(Session.start(settings), SMALL) as user:
+        await user.until(lambda: user.session.overlay and user.session.generation)
+        await user.press("4", "ctrl+u")
+        await user.type("1{3}@rows:3-9,0-5")
+        await user.sees("needs a box inside the 6x6 image")
+        await user.press("ctrl+u")
+        await user.type("1{3}@rows:3-5,0-5")
+        await user.sees(r"(?s)a stroke at least 3 wide along the bottom.*\d%")
+        await user.press("ctrl+n")
+        await user.until(lambda: Rule("1{3}", "rows", Box(3, 5, 0, 5), 127) in user.session.bank)
