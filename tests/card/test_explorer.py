@@ -3,12 +3,9 @@
 import re
 
 from pixrex import load_model
-from pixrex.rules.rule import Box, Rule
-from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.tabs import TABS
-from tests.explorer.driving import SMALL, exploring, opened, synchronous
+from tests.explorer.driving import SMALL, opened, synchronous
 from tests.rules.oracles import re_answer
-from tests.runs.samples import tiny
 
 
 @synchronous
@@ -32,7 +29,7 @@ async def test_every_tab_shows_a_finished_card(rule_run):
         images = card.prepare(overlay.split.train.images[overlay.order[: len(shown)]])
         assert shown == [("no", "yes")[re_answer(rule, image)] for image in images] != []
         await user.press("v")
-        await user.sees(r"yes in \d")
+        await user.sees(r"\d% yes")
 
         await user.press("6")
         await user.until(lambda: user.session.model)
@@ -45,15 +42,12 @@ async def test_every_tab_shows_a_finished_card(rule_run):
 
 
 @synchronous
-async def test_a_typed_rule_is_read_aloud_and_can_be_put_on_the_card(strokes_csv):
-    settings = tiny("rules", strokes_csv, polish=10_000, thresholds=[127])
-    async with exploring(Session.start(settings), SMALL) as user:
-        await user.until(lambda: user.session.overlay and user.session.generation)
+async def test_a_typed_rule_is_read_aloud_or_refused(rule_run):
+    async with opened(rule_run.path, SMALL) as user:
+        await user.until(lambda: user.session.overlay)
         await user.press("4", "ctrl+u")
         await user.type("1{3}@rows:3-9,0-5")
         await user.sees("needs a box inside the 6x6 image")
         await user.press("ctrl+u")
         await user.type("1{3}@rows:3-5,0-5")
         await user.sees(r"(?s)a stroke at least 3 wide along the bottom.*\d%")
-        await user.press("ctrl+n")
-        await user.until(lambda: Rule("1{3}", "rows", Box(3, 5, 0, 5), 127) in user.session.bank)

@@ -1,7 +1,7 @@
 """One pattern's matches over a data set, for `pixrex match`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -18,6 +18,7 @@ from pixrex.matching.scans import Pattern
 from pixrex.patterns.feature_map import FeatureMap
 from pixrex.runs.store.folder import source_run
 from pixrex.settings.common import DataSettings
+from pixrex.training.findings import RuleSetup
 from pixrex.wording import listed
 from pixrex_app.views.binarizer import Binarizer
 from pixrex_app.views.matches import Threshold
@@ -83,4 +84,7 @@ def _load(settings: DataSettings) -> tuple[Dataset, FeatureMap | None]:
         return load_dataset(settings), None
     if (split := folder.split()) is None:
         raise RunError(f"{folder.path} has no data yet. First: {folder.command('resume')}")
+    if isinstance(setup := folder.setup(), RuleSetup):
+        prepared = setup.load_preparation()(split.train.values)
+        return replace(split.train, values=prepared.reshape(len(prepared), -1)), None
     return split.train, folder.feature_map()

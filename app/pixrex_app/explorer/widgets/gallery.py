@@ -140,7 +140,8 @@ def _caption(label: Text, count: int | None, width: int, is_answer: bool) -> Tex
     if count is None:
         return label
     if is_answer:
-        return Text.assemble(label, ("  yes", "cyan") if count else ("  no", "dim"))
+        short = fitted(label, min(label.cell_len, width - len("▸  yes")))
+        return Text.assemble(short, ("  yes", "cyan") if count else ("  no", "dim"))
     words = matches_text(count)
     fits = label.cell_len + len(words) + 3 <= width
     return Text.assemble(label, (f"  {words}" if fits else f" ×{count}", "dim"))

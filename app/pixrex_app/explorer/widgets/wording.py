@@ -44,7 +44,7 @@ def in_words(pattern: Sought, shape: tuple[int, int]) -> str:
 def how_often(pattern: Sought, counts: Integers) -> str:
     """Over some images, with these counts of matches. A rule asks only whether there is one."""
     if isinstance(pattern, Rule):
-        return f"yes in {(counts > 0).mean():.0%}"
+        return f"{(counts > 0).mean():.0%} yes"
     return f"{counts.mean():.1f} each"
 
 
