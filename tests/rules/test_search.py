@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from pixrex.evolution.generation import generations
 from pixrex.evolution.loop import Evolution
 from pixrex.evolution.randomness import RandomStream
 from pixrex.rules.answers import BinaryImages
@@ -115,20 +116,22 @@ def test_shrinking_drops_what_cannot_matter_in_the_box(regex, plainer):
     assert f"{shrunk.regex} {shrunk.box.left}-{shrunk.box.right}" == plainer
 
 
-def test_evolution_beats_blind_search_with_as_many_evaluations(examples):
-    outcomes = {}
-    for method in ("evolution", "blind"):
-        settings = RuleSettings(
-            rules=12, method=method, population=40, round_generations=8, polish=2
-        )
-        problem = RuleProblem(Draft.of(examples), Budget.of(settings, 900, 64, 10), settings)
-        search = Evolution(problem, settings)
-        while not search.stop_reason:
-            search.step()
-        outcomes[method] = search.evaluations, -problem.progress
-    (evaluations, loss), (blind_evaluations, blind_loss) = outcomes.values()
-    assert evaluations == blind_evaluations
-    assert loss < blind_loss
+def test_evolution_finds_fitter_rules_than_blind_search_in_as_many_evaluations(examples):
+    start = Draft.of(examples, random_rules(10)).refitted(900, 0)
+
+    def one_round(method, seed):
+        settings = RuleSettings(rules=11, method=method, population=40, polish=0, seed=seed)
+        budget = Budget(copies=0, sample=900, round_generations=12, polish=0)
+        search = Evolution(RuleProblem(start, budget, settings), settings)
+        *_, last = generations(search)
+        return last.evaluations, last.statistics.best
+
+    evolved, blind = (
+        np.mean([one_round(method, seed) for seed in range(5)], axis=0)
+        for method in ("evolution", "blind")
+    )
+    assert evolved[0] == blind[0]
+    assert evolved[1] > 1.1 * blind[1], (evolved, blind)
 
 
 def test_preparation_is_chosen_by_what_the_images_need(examples):
