@@ -38,15 +38,25 @@ def _feature_map_from_1(holder: Json) -> None:
         feature_map |= {"planes": ["grey"], "negatives": False, "value_range": [0.0, 255.0]}
 
 
+def _run_from_1(manifest: Json) -> None:
+    if manifest["kind"] == "select":
+        manifest["settings"]["votes"] = "equal"
+
+
 def _model_from_1(model: Json) -> None:
     _schema_from_1(model)
     _feature_map_from_1(model["features"])
     model["calibration"] = None
+    if model["classifier"]["kind"] == "knn":
+        model["classifier"]["weighted"] = False
 
 
 def _setup_from_1(setup: Json) -> None:
     _feature_map_from_1(setup)
     setup["recipe"] = _recipe_of_1(setup, is_selection="names" in setup)
+    if "names" in setup:
+        stride = setup.pop("stride")
+        setup["owners"] = [column // stride for column in range(stride * len(setup["names"]))]
 
 
 def _result_from_1(result: Json) -> None:
@@ -59,7 +69,12 @@ def _recipe_of_1(document: Json, is_selection: bool) -> str:
 
 def _checkpoint_from_1(checkpoint: Json) -> None:
     search = checkpoint["search"]
-    _rename(search.get("problem", search).get("archive"), contenders="best_by_size")
+    if archive := search.get("problem", search).get("archive"):
+        _rename(archive, contenders="best_by_size")
+        # A selection's margin was another, so what it has scored must be scored again.
+        archive["stale"], search["stopping"]["best"] = True, None
+        if "landscape" in search:
+            search["landscape"] = "CHANGED"
     _lineage_from_1(search)
 
 
@@ -73,6 +88,7 @@ def _lineage_from_1(holder: Json) -> None:
 
 _STEPS: dict[int, dict[str, Callable[[Json], None]]] = {
     1: {
+        "run": _run_from_1,
         "model": _model_from_1,
         "split": _schema_from_1,
         "setup": _setup_from_1,

@@ -4,15 +4,12 @@ import math
 
 import numpy as np
 
-from pixrex.arrays import Bools
+from pixrex.arrays import Bools, Floats
 
 _CLEAR_LEAD = 2  # standard errors
 
 
-def is_clearly_better(challenger: Bools, favourite: Bools) -> bool:
-    """A sign test, given which of the same rows each of the two gets right."""
-    wins, losses = (
-        np.count_nonzero(challenger & ~favourite),
-        np.count_nonzero(favourite & ~challenger),
-    )
-    return bool(wins - losses > _CLEAR_LEAD * math.sqrt(wins + losses))
+def is_clearly_better(rival: Bools, favourite: Bools, stakes: Floats | float = 1.0) -> bool:
+    """A sign test, given which of the same rows each gets right, and what each row counts for."""
+    gains = stakes * (rival.astype(np.float64) - favourite)
+    return bool(gains.sum() > _CLEAR_LEAD * math.sqrt(gains @ gains))

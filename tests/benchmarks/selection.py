@@ -18,7 +18,8 @@ from threadpoolctl import threadpool_limits
 
 from pixrex import GeneticSelector
 from pixrex.io.loading import load_split
-from pixrex.neighbours.nearest import Space, nearest, vote
+from pixrex.neighbours.nearest import Space, nearest
+from pixrex.neighbours.voting import Vote
 from pixrex.parallel import count_jobs
 from pixrex.runs.process.runner import start_run
 from pixrex.selection.search import Selection
@@ -40,11 +41,12 @@ def timed(function, *arguments, **options):
     return result, time.perf_counter() - start
 
 
-def held_out_accuracy(split, factors):
+def held_out_accuracy(split, factors, neighbours=1):
     train, labels, test, expected = split
     space = Space(train, factors)
-    keys = nearest(space.place(test), space.place(train), 1, jobs=None)
-    return np.mean(vote(keys, labels) == expected)
+    vote = Vote.among(labels, neighbours, weighted=True)
+    keys = nearest(space.place(test), space.place(train), vote.depth, jobs=None)
+    return np.mean(vote.winners(keys) == expected)
 
 
 def factors_of(selector):
@@ -86,7 +88,9 @@ def accuracy(data):
 
 def evaluation(data):
     values, labels, *_ = load(data, "optdigits.tra", "optdigits.tes")
-    settings = SelectSettings(fitness="accuracy", scaling="none", jobs=1)
+    settings = SelectSettings(
+        fitness="accuracy", scaling="none", neighbours=1, votes="equal", jobs=1
+    )
     scorer = Selection(values, labels, settings).objective.scorer
     print("optdigits, one exact evaluation on one thread, the fastest of 9")
     for size in 64, 48, 32, 16:

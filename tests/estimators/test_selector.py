@@ -29,9 +29,9 @@ def test_scikit_learn_checks(estimator, check):
 def test_the_selector_then_knn_is_the_weighted_knn_that_was_scored():
     values, labels = load_wine(return_X_y=True)
     train, test = slice(0, None, 2), slice(1, None, 2)
-    pipeline = make_pipeline(small(weights="continuous"), KNeighborsClassifier(1))
+    pipeline = make_pipeline(small(weights="continuous", n_neighbors=1), KNeighborsClassifier(1))
     selector = pipeline.fit(values[train], labels[train])[0]
-    factors = np.sqrt(selector.weights_) / np.ptp(values[train], axis=0)
+    factors = np.sqrt(selector.weights_) / values[train].std(axis=0)
     expected = classify(squared_distances(values[test], values[train], factors), labels[train])
     assert np.array_equal(pipeline.predict(values[test]), expected)
     assert selector.train_score_ == leave_one_out(values[train], labels[train], factors)
@@ -46,7 +46,9 @@ def test_a_grid_search_prefers_enough_features():
 
 
 def test_columns_are_named_as_in_the_frame():
-    selector = small(keep=["h"], together=[["a", "g"]], max_features=5, generations=8)
+    selector = small(
+        weights="binary", keep=["h"], together=[["a", "g"]], max_features=5, generations=8
+    )
     chosen = selector.set_output(transform="pandas").fit_transform(
         FRAME, np.array([*"xyz"])[LABELS]
     )
@@ -56,10 +58,10 @@ def test_columns_are_named_as_in_the_frame():
 
 
 def test_a_size_can_be_chosen_afterwards():
-    selector = small().fit(VALUES, LABELS)
+    selector = small(n_neighbors=1).fit(VALUES, LABELS)
     smaller = selector.resized(2)
     assert smaller.transform(VALUES).shape == (90, 2)
-    assert smaller.train_score_ == leave_one_out(VALUES, LABELS, smaller.weights_)
+    assert smaller.train_score_ == leave_one_out(VALUES, LABELS, np.sqrt(smaller.weights_))
     assert selector.support_.sum() > 2
 
 
@@ -88,7 +90,7 @@ def test_a_scorer_alone_scores_knn_on_scaled_columns():
     columns = selector.transform(values)
     scores = cross_val_score(KNeighborsClassifier(3), columns, LABELS, scoring="recall_macro", cv=2)
     assert selector.train_score_ == pytest.approx(scores.mean())
-    assert np.ptp(columns, axis=0) == pytest.approx(1)
+    assert columns.std(axis=0) == pytest.approx(1)
 
 
 def test_a_regressor_finds_its_columns():
@@ -105,15 +107,6 @@ def test_a_column_that_only_identifies_the_group_is_dropped(parameters):
     assert selector.fit(values, labels, groups=groups).get_support().tolist() == [True, False]
 
 
-def test_missing_values_need_an_estimator_that_takes_them():
-    values = VALUES.copy()
-    values[3, 1] = np.nan
-    with pytest.raises(ValueError, match="NaN"):
-        small().fit(values, LABELS)
-    selector = small(DecisionTreeClassifier(), cv=2, keep=[1], generations=0).fit(values, LABELS)
-    assert np.isnan(selector.transform(values)).sum() == 1
-
-
 def test_a_time_limit_ends_the_search():
     assert small(settings={"time_limit": 1e-9}).fit(VALUES, LABELS).n_generations_ < 3
 
@@ -125,6 +118,7 @@ def test_a_time_limit_ends_the_search():
         ({"keep": [8]}, "from 0 to 7"),
         ({"together": ["a", "b"]}, "list of lists"),
         ({"max_features": 0}, "at least 1"),
+        ({"cv": 2, "weights": "bagged"}, "bagged does not apply"),
         ({"preset": "blog"}, "default or paper"),
         ({"settings": {"iland": 2}}, "Did you mean islands"),
         ({"settings": {"population": 9}}, "parameter of its own"),

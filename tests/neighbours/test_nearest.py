@@ -3,8 +3,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from pixrex.neighbours.nearest import Rule, Space, nearest, nearest_among, vote
+from pixrex.neighbours.nearest import Rule, Space, nearest, nearest_among
 from pixrex.neighbours.ranking import NOBODY, rows_of
+from pixrex.neighbours.voting import Vote
 from tests.selection.oracles import classify, squared_distances
 
 RANDOM = np.random.default_rng(0)
@@ -57,16 +58,19 @@ def test_a_tied_vote_goes_to_the_first_class(count):
     values, labels = TABLES["decimal ties"], np.arange(300) % 4
     points = Space(values, np.ones(3)).place(values)
     expected = classify(squared_distances(values, values, 1), labels, count)
-    assert np.array_equal(vote(nearest_among(points, count), labels), expected)
+    assert np.array_equal(
+        Vote.among(labels, count, False).winners(nearest_among(points, count)), expected
+    )
 
 
 def test_neighbours_that_do_not_exist_do_not_vote():
     values = np.array([[0.0], [1.0], [5.0]])
     space = Space(values, np.ones(1))
     keys = nearest_among(space.place(values).under(Rule(np.array([0, 0, 1]), apart=True)), 3)
-    assert vote(keys, np.array([0, 0, 1])).tolist() == [1, 1, 0]
+    vote = Vote.among(np.array([0, 0, 1]), keys.shape[1], weighted=False)
+    assert vote.winners(keys).tolist() == [1, 1, 0]
     alone = nearest_among(space.place(values).under(Rule(np.zeros(3, int), apart=True)), 1)
-    assert vote(alone, np.array([0, 0, 1])).tolist() == [-1, -1, -1]
+    assert vote.winners(alone).tolist() == [-1, -1, -1]
 
 
 def test_memory_does_not_grow_with_the_square_of_the_rows():

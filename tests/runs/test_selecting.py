@@ -62,7 +62,7 @@ def regex_run(tmp_path_factory):
 
 @pytest.mark.parametrize("neighbours", [1, 3])
 def test_the_selector_then_knn_gives_the_runs_predictions(table, tmp_path, neighbours):
-    result = select(table, tmp_path / "run", weights=5, neighbours=neighbours)
+    result = select(table, tmp_path / "run", weights=5, neighbours=neighbours, votes="equal")
     folder = RunFolder.open(result["run"])
     train, test = folder.split().train, folder.split().test
     selector = GeneticSelector(weights=5, n_neighbors=neighbours, random_state=0, **SMALL)
@@ -75,7 +75,7 @@ def test_the_selector_then_knn_gives_the_runs_predictions(table, tmp_path, neigh
     assert np.array_equal(model.predict(test.values), predicted)
     assert model.get_feature_names_out() == result["selected"]
     assert {item.name for item in model.explain(test.values[0]).evidence} == {*result["selected"]}
-    ranges = np.ptp(train.values, axis=0)
+    ranges = train.values.std(axis=0)
     knn.fit(train.values / ranges, train.labels)
     assert result["baseline_accuracy"] == knn.score(test.values / ranges, test.labels)
 
@@ -91,7 +91,9 @@ def test_the_test_rows_influence_nothing(table, tmp_path):
 
 def test_validation_rows_are_kept_from_the_search_and_scored(tmp_path):
     data = write_table(tmp_path / "big.csv", 0, rows=400)
-    result = select(data, tmp_path / "run", validation_share=0.25)
+    result = select(
+        data, tmp_path / "run", validation_share=0.25, weights="binary", neighbours=1, votes="equal"
+    )
     folder = RunFolder.open(result["run"])
     train, held = folder.split().train, folder.split().validation
     assert result["scored_rows"] == (~held).sum()
@@ -169,7 +171,7 @@ def test_the_command_selects_and_then_resizes(table, tmp_path, monkeypatch):
     def run(*words):
         return CliRunner().invoke(pixrex, ["select", *words])
 
-    first = run(table, "--generations", "3", "--max-features", "3", "--json")
+    first = run(table, "--generations", "25", "--max-features", "3", "--json")
     result = json.loads(first.stdout)
     assert result["selected"] == NAMES[:3]
     smaller = run(result["run"], "--size", "2")

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
 from pixrex.evolution.generation import generations
 from pixrex.selection.search import Selection
@@ -14,16 +15,26 @@ def squared_distances(queries, references, factors):
     return np.ldexp(np.floor(mantissas * 2**32 + 0.5), exponents - 32)
 
 
-def classify(distances, labels, neighbours=1):
-    nearest = np.argsort(distances, axis=1, kind="stable")[:, :neighbours]
-    return np.array([np.bincount(labels[rows]).argmax() for rows in nearest])
+def classify(distances, labels, neighbours=1, weighted=False):
+    predicted = []
+    for row in distances:
+        order = np.argsort(row, kind="stable")
+        voters, votes = order[:neighbours], np.ones(neighbours)
+        if weighted and neighbours > 1:
+            horizon = np.sqrt(row[order[neighbours]]) or 1
+            votes = 1 + 2**-20 - np.sqrt(row[voters]) / horizon
+            votes /= np.bincount(labels)[labels[voters]]
+        predicted.append(np.bincount(labels[voters], votes).argmax())
+    return np.array(predicted)
 
 
-def leave_one_out(values, labels, factors, neighbours=1, groups=None):
+def leave_one_out(values, labels, factors, neighbours=1, groups=None, weighted=False):
+    """Under a weighted vote, the accuracy is balanced."""
     groups = np.arange(len(values)) if groups is None else groups
     distances = squared_distances(values, values, factors)
     distances[groups[:, None] == groups] = np.inf
-    return np.mean(classify(distances, labels, neighbours) == labels)
+    predicted = classify(distances, labels, neighbours, weighted)
+    return (balanced_accuracy_score if weighted else accuracy_score)(labels, predicted)
 
 
 def blobs(rows=90, useful=3, noise=5, classes=3, seed=0, spread=2.5):

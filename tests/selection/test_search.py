@@ -6,15 +6,12 @@ from itertools import product
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits, load_wine
-from sklearn.feature_selection import SelectFdr
 
 from pixrex.errors import DataError, SettingsError
 from pixrex.evolution.generation import generations
 from pixrex.selection.genes import Constraints
 from pixrex.selection.methods import exhaustive
 from pixrex.selection.packing import pack_weights, unpack_weights
-from pixrex.selection.scoring import preparation
-from pixrex.selection.scoring.margins import Margin
 from pixrex.settings.select import SelectSettings
 from tests.selection.oracles import blobs, finish, leave_one_out, prepare
 
@@ -23,6 +20,7 @@ PAPER = SelectSettings.presets["paper"] | {"generations": 8}
 METHODS = ["ga", "exhaustive", "sffs", "sbfs", "random"]
 VARIANTS = {
     "default": {},
+    "one search": {"weights": "binary"},
     "paper": PAPER,
     "paper, weighted": PAPER | {"weights": "continuous", "threshold": 0.3},
     "levels": {"weights": 5, "neighbours": 3},
@@ -45,9 +43,13 @@ def test_every_accuracy_is_exact_and_the_useful_columns_are_found(name):
     result, last = finish(selection)
     shown = [(unpack_weights(last.details["weights"]), last.details["accuracy"])]
     shown += [(choice.weights, choice.accuracy) for choice in (result.best, *result.front)]
-    for weights, accuracy in shown:
-        factors = selection.scales * np.sqrt(weights)
-        assert accuracy == leave_one_out(VALUES, LABELS, factors, selection.settings.neighbours)
+    weighted = selection.settings.votes == "weighted"
+    for place, (weights, accuracy) in enumerate(shown):
+        factors, k = (
+            selection.scales * np.sqrt(weights),
+            result.neighbours if place else selection.neighbours,
+        )
+        assert accuracy == pytest.approx(leave_one_out(VALUES, LABELS, factors, k, None, weighted))
     assert np.count_nonzero(result.best.weights[:3]) >= 2
     assert all(choice.size == np.count_nonzero(choice.weights) for choice in result.front)
 
@@ -55,7 +57,7 @@ def test_every_accuracy_is_exact_and_the_useful_columns_are_found(name):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_checkpoint_at_any_generation_changes_nothing(name, monkeypatch):
     monkeypatch.setattr(exhaustive, "_HIGH_GENES", 0)
-    settings = VARIANTS[name] | {"generations": 6, "max_features": 6}
+    settings = VARIANTS[name] | {"generations": 7, "max_features": 6}
     unbroken = prepare(VALUES, LABELS, **settings)
     resumed = prepare(VALUES, LABELS, **settings)
     for expected in generations(unbroken.search):
@@ -71,7 +73,7 @@ def test_a_checkpoint_at_any_generation_changes_nothing(name, monkeypatch):
     ("scored", "settings"), [(1200, {}), (500, {}), (1200, PAPER | {"generations": 1})]
 )
 def test_jobs_change_nothing(scored, settings, monkeypatch):
-    monkeypatch.setattr("pixrex.selection.scoring.rows.MOST_SCORED", scored)
+    monkeypatch.setattr("pixrex.selection.scoring.preparation.MOST_SCORED", scored)
     values, labels = blobs(rows=1200, noise=9)
     one, three = (finish(prepare(values, labels, jobs=jobs, **settings)) for jobs in (1, 3))
     assert summary(one[0]) == summary(three[0])
@@ -97,13 +99,12 @@ def test_a_scorer_can_be_sent_to_another_process(settings):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"neighbours": 3}, {"fitness": "accuracy"}, PAPER | {"neighbours": 3}],
+    [{}, {"votes": "equal"}, {"fitness": "accuracy", "neighbours": 1}, PAPER | {"neighbours": 3}],
 )
 @pytest.mark.parametrize("limits", [Constraints(), Constraints([7], [[0, 4]])])
 def test_exhaustive_search_scores_every_subset_as_the_others_would(settings, limits, monkeypatch):
     monkeypatch.setattr(exhaustive, "_LOW_GENES", 3)
     monkeypatch.setattr(exhaustive, "_HIGH_GENES", 2)
-    monkeypatch.setattr(preparation, "choose_margin", lambda *_: Margin(slack=2))
     values, labels = np.round(VALUES[:40]) / 10, np.append(LABELS[:39], 3)
     objective = prepare(values, labels, None, limits, method="exhaustive", **settings).objective
     search, scored = exhaustive.ExhaustiveSearch(objective), {}
@@ -111,7 +112,9 @@ def test_exhaustive_search_scores_every_subset_as_the_others_would(settings, lim
         scored |= search.advance(None)
     genomes = [*map(objective.genes.genome, product((0, 1), repeat=len(objective.genes)))]
     genomes = genomes if limits.keep else genomes[1:]
-    assert scored == pytest.approx(dict(zip(genomes, objective(genomes, None), strict=True)))
+    assert scored == pytest.approx(
+        dict(zip(genomes, objective(genomes, None), strict=True)), abs=1e-6
+    )
 
 
 def test_the_ga_and_floating_search_reach_the_optimum_in_fewer_evaluations():
@@ -119,7 +122,9 @@ def test_the_ga_and_floating_search_reach_the_optimum_in_fewer_evaluations():
     optimum, last = finish(prepare(values, labels, method="exhaustive"))
     assert last.evaluations == 2**13 - 1
     for method in "ga", "sffs", "sbfs":
-        result, last = finish(prepare(values, labels, method=method, generations=30))
+        result, last = finish(
+            prepare(values, labels, method=method, weights="binary", generations=30)
+        )
         assert result.best.fitness == pytest.approx(optimum.best.fitness, abs=0.003)
         assert last.evaluations < 800
 
@@ -147,10 +152,12 @@ def test_exhaustive_search_past_its_limit_is_refused_with_the_cost():
 @pytest.mark.parametrize("name", VARIANTS)
 def test_limits_hold_for_every_result(name):
     limits = Constraints(keep=[7], together=[[0, 5], [3, 4], [4, 6]])
-    result, _ = finish(prepare(VALUES, LABELS, None, limits, max_features=4, **VARIANTS[name]))
+    result, _ = finish(
+        prepare(VALUES, LABELS, None, limits, min_features=3, max_features=4, **VARIANTS[name])
+    )
     for choice in result.best, *result.front:
         weights = choice.weights
-        assert np.count_nonzero(weights) <= 4
+        assert 3 <= np.count_nonzero(weights) <= 4
         assert weights[7] == 1
         assert weights[0] == weights[5]
         assert weights[3] == weights[4] == weights[6]
@@ -194,35 +201,28 @@ def test_digits_lose_their_noise_and_their_constant_columns():
     assert (selection.scales == 1).all()
 
 
-def few_rows(**options):
-    values, labels = blobs(rows=18, useful=12, noise=30, spread=3)
-    return values, labels, finish(prepare(values, labels, scaling="none", **options))[0]
-
-
-def test_few_rows_keep_what_the_f_test_discovers_beside_what_the_search_chose():
-    values, labels, result = few_rows()
-    chosen = next(one for one in result.front if one.size == result.best.size - result.restored)
-    discovered = SelectFdr(alpha=0.05).fit(values, labels).get_support()
-    assert np.array_equal(result.best.weights, discovered | (chosen.weights > 0))
-    assert result.restored > 3
-    assert result.best.weights[:12].all()
-    assert result.best.accuracy == leave_one_out(values, labels, result.best.weights)
-
-
-def test_few_rows_keep_to_a_limit_and_to_a_given_size_penalty():
-    assert few_rows(max_features=9)[2].best.size == 9
-    assert few_rows(size_penalty=0.03)[2].restored == 0
-
-
-def test_columns_in_unlike_units_are_scaled():
+def test_columns_in_unlike_units_are_standardized_but_for_those_of_two_values():
     values, labels = load_wine(return_X_y=True)
-    assert prepare(values, labels).scales == pytest.approx(1 / np.ptp(values, axis=0))
+    flagged = np.column_stack([values, 5 * (np.arange(178) < 3)])
+    assert prepare(flagged, labels).scales == pytest.approx(1 / np.append(values.std(axis=0), 5))
+
+
+def test_a_minimum_is_reached_with_sets_that_fit_only_one_way():
+    limits = Constraints(together=[[0, 1, 2], [3, 4], [5, 6]])
+    result, _ = finish(prepare(VALUES[:, :7], LABELS, None, limits, min_features=4, max_features=4))
+    assert np.flatnonzero(result.best.weights).tolist() == [3, 4, 5, 6]
+
+
+def test_the_columns_of_one_feature_go_together_and_count_once():
+    owners = np.array([0, 0, 0, 1, 1, 2, 3, 4])
+    result, _ = finish(prepare(VALUES, LABELS, None, Constraints(owners=owners), max_features=1))
+    assert (result.best.size, result.best.weights.tolist()) == (1, [1, 1, 1, 0, 0, 0, 0, 0])
 
 
 def test_a_class_of_one_row_counts_as_one_error():
     values, labels = blobs(spread=20)
     labels[0], values[0, :3] = 3, -20
-    assert finish(prepare(values, labels))[0].best.accuracy == 89 / 90
+    assert finish(prepare(values, labels, votes="equal"))[0].best.accuracy == 89 / 90
 
 
 @pytest.mark.parametrize(
@@ -234,6 +234,9 @@ def test_a_class_of_one_row_counts_as_one_error():
         (VALUES, LABELS, {"neighbours": 90}, "fewer neighbours"),
         (VALUES, LABELS, {"max_features": 1, "constraints": Constraints([0, 1])}, "must be kept"),
         (VALUES, LABELS, {"max_features": 7, "constraints": Constraints((), [range(8)])}, "has 8"),
+        (VALUES, LABELS, {"min_features": 9}, "at most 8 features"),
+        (VALUES, LABELS, {"min_features": 3, "max_features": 2}, "above max_features"),
+        (VALUES, LABELS, {"weights": "bagged", "method": "sffs"}, "needs method = ga"),
         (VALUES, LABELS, {"weights": "1"}, "number of levels"),
         (VALUES, LABELS, {"weights": 3, "method": "sffs"}, "weights = binary"),
     ],

@@ -46,13 +46,20 @@ def block_text(block: Block) -> RenderableType:
 
 
 def _accuracies(view: AnyRunView) -> Table:
-    table = plain_table("features", "test accuracy", "95% interval", right=(1,))
-    for index, (name, accuracy) in enumerate(accuracy_table(view).items()):
+    """Where the classes are uneven, balanced accuracy comes first."""
+    accuracies = accuracy_table(view)
+    uneven = any(accuracy and accuracy.balanced for accuracy in accuracies.values())
+    headings = "features", *["balanced accuracy"] * uneven, "test accuracy", "95% interval"
+    table = plain_table(*headings, right=(1, 1 + uneven))
+    for index, (name, accuracy) in enumerate(accuracies.items()):
         if accuracy is None:
-            table.add_row(name, "skipped", "add --baselines to score it", style="dim")
+            table.add_row(
+                name, *[""] * uneven, "skipped", "add --baselines to score it", style="dim"
+            )
         else:
+            cells = *[accuracy.balanced] * uneven, accuracy.share
             interval = f"{accuracy.low} to {accuracy.high}"
-            table.add_row(name, accuracy.share, interval, style="" if index else "bold")
+            table.add_row(name, *cells, interval, style="" if index else "bold")
     return table
 
 

@@ -6,6 +6,8 @@ from pixrex.models.evaluation import wilson_interval
 from pixrex.runs.store.result import ClassResult, Result
 from pixrex_app.views.kinds import AnyRunView
 
+_MAJORITY = "guessing the majority"
+
 
 class Accuracy(NamedTuple):
     """A share of the test rows and its 95% interval, with the digits that their number earns."""
@@ -14,23 +16,33 @@ class Accuracy(NamedTuple):
     low: str
     high: str
     mistakes: int
+    balanced: str  # where the classes are uneven and it is known
 
     @classmethod
-    def of(cls, share: float, rows: int) -> "Accuracy":
+    def of(cls, share: float, rows: int, balanced: float | None = None) -> "Accuracy":
         digits = 1 if rows < 1000 else 2
         written, low, high = (
             f"{each:.{digits}%}" for each in (share, *wilson_interval(share, rows))
         )
-        return cls(written, low, high, round((1 - share) * rows))
+        leading = "" if balanced is None else f"{balanced:.{digits}%}"
+        return cls(written, low, high, round((1 - share) * rows), leading)
 
 
 def accuracy_table(view: AnyRunView) -> dict[str, Accuracy | None]:
-    """The model and then its baselines, by name. None stands for skipped."""
+    """The model and then its baselines, by name. None stands for skipped.
+
+    Where the classes are uneven, the last is the guess that every row is of the commonest.
+    """
     if (result := view.result) is None:
         return {}
+    shares, balanced = view.accuracies(result), {}
+    if majority := result.majority:
+        leading = result.balanced_accuracy, result.baseline_balanced_accuracy
+        balanced = dict(zip(shares, leading, strict=False))
+        shares[_MAJORITY], balanced[_MAJORITY] = majority.accuracy, majority.balanced_accuracy
     return {
-        name: None if share is None else Accuracy.of(share, result.n_test)
-        for name, share in view.accuracies(result).items()
+        name: None if share is None else Accuracy.of(share, result.n_test, balanced.get(name))
+        for name, share in shares.items()
     }
 
 

@@ -3,24 +3,33 @@
 import copy
 from collections.abc import Mapping, Sequence
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.feature_selection import SelectorMixin
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.utils import check_array, check_consistent_length, get_tags
+from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from pixrex.arrays import Array, Bools, Floats
-from pixrex.errors import SettingsError
+from pixrex.arrays import Array, Bools, Floats, Integers
+from pixrex.data.encoding import Cells, Encoder
+from pixrex.errors import DataError, SettingsError
+from pixrex.estimators.cross_validation import CrossValidation, EstimatorScorer
 from pixrex.estimators.parameters import FOR_RUNS, estimator_settings
+from pixrex.estimators.selector_input import (
+    encoded_like,
+    is_frame,
+    needs_encoding,
+    read_cells,
+    weigh_table,
+)
 from pixrex.evolution.generation import generations
 from pixrex.neighbours.weighing import weigh
-from pixrex.selection.genes import Constraints
-from pixrex.selection.scoring.cross_validation import EstimatorScorer
+from pixrex.selection.genes import Constraints, by_feature
 from pixrex.selection.scoring.preparation import fitting_rows
+from pixrex.selection.scoring.tuning import choose_neighbours
 from pixrex.selection.search import Choice, Selection, at_most
 from pixrex.settings.select import SelectSettings
 
@@ -34,21 +43,23 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     estimator, scoring, cv
         With none of these, fitness is a smooth leave-one-out k-NN score, which is by far the
-        fastest. With any, it is the mean of `cross_val_score`; the estimator defaults to k-NN.
-    max_features : int, optional
-        A hard limit on the columns that are kept.
-    weights : "binary", "continuous", "frequency" or a number of levels
+        fastest. With any, it is the mean cross-validated score; the estimator defaults to k-NN.
+    min_features, max_features : int, optional
+        Hard limits on the features that are kept. A category counts as one.
+    weights : "bagged", "binary", "continuous", "frequency" or a number of levels, optional
+        By default bagged; with an estimator, a scoring, a cv or another method, binary.
     threshold : float
         Weights under this are forced to 0.
     keep : columns, optional
         Names, or indexes from 0, that are always kept.
     together : lists of columns, optional
         Each list goes in or out as one.
-    n_neighbors : int
+    n_neighbors : int, optional
+        The k of plain k-NN. By default k is chosen, for a vote weighted by distance and class.
     method : "ga", "exhaustive", "sffs", "sbfs" or "random"
     population : int
     generations : int, optional
-        By default 50, or 100 with more than 256 columns.
+        By default from 50 to 200, by the numbers of features and rows.
     preset : "default" or "paper"
     settings : dict, optional
         Any other setting of `pixrex select`, such as `{"islands": 4, "size_penalty": 0.01}`.
@@ -61,8 +72,13 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     support_, weights_ : (n_features_in_,) arrays
     scales_ : (n_features_in_,) array
         `transform` multiplies each kept column by its scale and by the root of its weight.
+    n_neighbors_ : int
+        The k that was given or chosen.
     train_score_ : float
-        The exact leave-one-out accuracy, or else the cross-validated score.
+        The exact leave-one-out accuracy, balanced under a weighted vote; or else the
+        cross-validated score.
+    oob_score_ : float, or None
+        That accuracy under weights from the bags that lacked each row, which is not optimistic.
     front_ : list of (weights, size, fitness, accuracy)
         By size, each selection that is more accurate than all smaller ones. See `resized`.
     frequency_ : (n_features_in_,) array, or None
@@ -72,16 +88,19 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     n_evaluations_, n_generations_ : int
     """
 
+    __metadata_request__fit: ClassVar = {"sample_weight": True}
+
     def __init__(
         self,
         estimator: Any = None,
         *,
+        min_features: int = 1,
         max_features: int | None = None,
-        weights: str | int = "binary",
+        weights: str | int | None = None,
         threshold: float = 0.0,
         keep: Sequence[Column] | None = None,
         together: Sequence[Sequence[Column]] | None = None,
-        n_neighbors: int = 1,
+        n_neighbors: int | None = None,
         scoring: Any = None,
         cv: Any = None,
         method: str = "ga",
@@ -93,6 +112,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         random_state: Any = None,
     ) -> None:
         self.estimator = estimator
+        self.min_features = min_features
         self.max_features = max_features
         self.weights = weights
         self.threshold = threshold
@@ -109,37 +129,70 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Search. No row is scored against rows of its own group."""
+    def fit(self, X: Any, y: Any, groups: Any = None, **params: Any) -> Self:
+        """Search. No row is scored against rows of its own group.
+
+        `params` may hold `sample_weight`, and other arguments for the estimator's `fit`.
+        """
         settings = self._checked_settings()
-        values, labels = validate_data(self, X, y, ensure_min_samples=2, **self._accepted())
-        if values.dtype == bool:
-            values = values.astype(np.uint8)
+        if y is None:
+            raise DataError("GeneticSelector requires y to be passed, but the target y is None.")
+        cells = read_cells(self, X, reset=True)
+        labels = column_or_1d(
+            check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True
+        )
+        groups = None if groups is None else column_or_1d(groups)
+        check_consistent_length(cells.values, labels, groups, params.get("sample_weight"))
         if self.estimator is None or is_classifier(self.estimator):
             check_classification_targets(labels)
-        if groups is not None:
-            groups = column_or_1d(groups)
-            check_consistent_length(values, groups)
-        selection = self._selection(values, labels, groups, settings)
+        self._encoder: Encoder | None = Encoder.fit(cells)
+        prepare = self._around_an_estimator if self._cross_validates else self._around_knn
+        selection = prepare(
+            X if is_frame(X) else cells.values, cells, labels, groups, params, settings
+        )
         self.history_ = []
         for generation in generations(selection.search, settings.time_limit):
             self.history_.append(generation.statistics)
         self.n_evaluations_, self.n_generations_ = generation.evaluations, generation.number
-        result = selection.result()
-        self.scales_, self.frequency_ = selection.scales, result.frequency
-        self.front_ = list(result.front)
-        return self._take(result.best)
+        result, owners = selection.result(), self._owners
+        if isinstance(scorer := selection.objective.scorer, EstimatorScorer):
+            scorer.check_fit(result.best.accuracy)
+        self.n_neighbors_ = result.neighbours
+        self.oob_score_ = result.out_of_bag and result.out_of_bag.tuning.accuracy
+        self.scales_ = by_feature(selection.scales, owners)
+        self.frequency_ = None if result.frequency is None else by_feature(result.frequency, owners)
+        best, *self.front_ = (
+            choice._replace(weights=by_feature(choice.weights, owners))
+            for choice in (result.best, *result.front)
+        )
+        return self._take(best)
 
-    def transform(self, X: Any) -> Array:
-        """The kept columns, weighted so that Euclidean k-NN on them is the k-NN that was scored."""
+    def transform(self, X: Any) -> Any:
+        """The kept columns, as they were scored: weighted, and encoded if that was needed."""
         check_is_fitted(self)
-        return weigh(validate_data(self, X, reset=False, **self._accepted()), self._factors)
+        cells = read_cells(self, X, reset=False)
+        if self._encoder:
+            return weigh(self._encoder.transform(cells), self._factors)
+        return weigh_table(X if cells.levels else cells.values, self._factors)
 
     def inverse_transform(self, X: Any) -> Array:
         """The kept columns in their own units and places, with zeros between."""
         check_is_fitted(self)
-        spread = super().inverse_transform(check_array(X, **self._accepted()))
-        return weigh(spread, 1 / np.where(self.support_, self._factors, 1))
+        values, kept = check_array(X, ensure_all_finite="allow-nan"), self._factors > 0
+        if values.shape[1] != kept.sum():
+            raise DataError(f"X has {values.shape[1]} columns, but transform gives {kept.sum()}.")
+        spread = np.zeros((len(values), len(kept)), values.dtype)
+        spread[:, kept] = values
+        return weigh(spread, 1 / np.where(kept, self._factors, 1))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """A name for each column of `transform`. That of an encoded category is "job=clerk"."""
+        kept = iter(super().get_feature_names_out(input_features))
+        categories = self._encoder.categories if self._encoder else {}
+        names = []
+        for feature, name in zip(np.flatnonzero(self.support_).tolist(), kept, strict=True):
+            names += [f"{name}={category}" for category in categories.get(feature, ())] or [name]
+        return np.array(names, object)
 
     def resized(self, max_features: int) -> Self:
         """A fitted copy that keeps the front's largest selection of at most this size."""
@@ -150,13 +203,16 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        if self.estimator is not None:
-            tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
+        tags.input_tags.allow_nan = True
         return tags
 
     @property
     def _factors(self) -> Floats:
-        return np.asarray(self.scales_ * np.sqrt(self.weights_))
+        return np.asarray(self.scales_ * np.sqrt(self.weights_))[self._owners]
+
+    @property
+    def _owners(self) -> Integers:
+        return self._encoder.owners if self._encoder else np.arange(self.n_features_in_)
 
     @property
     def _cross_validates(self) -> bool:
@@ -171,14 +227,12 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.train_score_ = choice.accuracy
         return self
 
-    def _accepted(self) -> dict[str, Any]:
-        return {"ensure_all_finite": "allow-nan" if get_tags(self).input_tags.allow_nan else True}
-
     def _checked_settings(self) -> SelectSettings:
         own = {
             "preset": self.preset,
+            "min_features": self.min_features,
             "max_features": self.max_features,
-            "weights": str(self.weights),
+            "weights": None if self.weights is None else str(self.weights),
             "threshold": self.threshold,
             "neighbours": self.n_neighbors,
             "method": self.method,
@@ -188,35 +242,75 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         unused = dict.fromkeys(("size", "validation_share"), FOR_RUNS)
         if self._cross_validates:
             reason = "does not apply with estimator, scoring or cv"
-            unused |= dict.fromkeys(("classifier", "fitness", "subsample"), reason)
-        return estimator_settings(self, SelectSettings, own, unused)
+            unused |= dict.fromkeys(("classifier", "fitness", "subsample", "votes"), reason)
+            if self.weights == "bagged":
+                raise SettingsError(f"weights = bagged {reason}. Use another kind of weights.")
+            own["weights"] = own["weights"] or "binary"
+        settings = estimator_settings(self, SelectSettings, own, unused)
+        # A k that is given is that of scikit-learn's k-NN, which is what will follow.
+        is_plain = self._cross_validates or (
+            self.n_neighbors and "votes" not in (self.settings or ())
+        )
+        return settings.changed(votes="equal") if is_plain else settings
 
-    def _selection(
-        self, values: Array, labels: Array, groups: Array | None, settings: SelectSettings
+    def _around_knn(
+        self,
+        table: Any,
+        cells: Cells,
+        labels: Array,
+        groups: Array | None,
+        params: dict[str, Any],
+        settings: SelectSettings,
     ) -> Selection:
-        blocks = _listed(self.together)
-        if any(isinstance(block, str | Integral) for block in blocks):
-            raise SettingsError("together must be a list of lists, such as [[0, 1], [4, 5]].")
-        constraints = Constraints(self._indexes(self.keep), [*map(self._indexes, blocks)])
-        scorer, scales = None, None
-        if self._cross_validates:
-            estimator = self.estimator
-            if estimator is None:
-                estimator = KNeighborsClassifier(self.n_neighbors)
-                scales = fitting_rows(values, labels, groups, settings).scales
-            data = values if scales is None else values * scales, labels, groups
-            scorer = EstimatorScorer(
-                estimator, data, self.scoring, self.cv, settings.seed, self.n_jobs
-            )
+        if unknown := params.keys() - {"sample_weight"}:
+            raise SettingsError(f"fit was given {min(unknown)}, but there is no estimator for it.")
+        assert self._encoder
         return Selection(
-            values,
+            self._encoder.transform(cells),
             labels,
             settings,
             groups=groups,
-            constraints=constraints,
-            scorer=scorer,
-            scales=scales,
+            importance=_checked_weights(params.get("sample_weight")),
+            constraints=self._constraints(),
         )
+
+    def _around_an_estimator(
+        self,
+        table: Any,
+        cells: Cells,
+        labels: Array,
+        groups: Array | None,
+        params: dict[str, Any],
+        settings: SelectSettings,
+    ) -> Selection:
+        assert self._encoder
+        estimator, scales, values = self.estimator, None, self._encoder.transform(cells)
+        if estimator is None:
+            rows = fitting_rows(values, labels, groups, None, settings)
+            neighbours = choose_neighbours(rows, np.ones(values.shape[1]), settings)
+            # Each split trains on fewer rows than were tuned on, but on half at least.
+            neighbours = settings.neighbours or min(neighbours, max(1, len(labels) // 2))
+            settings, scales = settings.changed(neighbours=neighbours), rows.scales
+            estimator, table = KNeighborsClassifier(neighbours), values * scales
+        validation = CrossValidation.of(
+            estimator, self.scoring, self.cv, labels, groups, settings.seed
+        ).given(params, by_request=self.estimator is not None)
+        if self.estimator is not None:
+            # It gets gaps and categories as they are, unless it can only take them encoded.
+            if needs_encoding(cells) and isinstance(validation(table), Exception):
+                table = encoded_like(table, cells, self._encoder)
+            else:
+                self._encoder, values = None, cells.values
+        scorer = EstimatorScorer(validation, table, settings.seed, self.n_jobs)
+        return Selection(
+            values, labels, settings, constraints=self._constraints(), scorer=scorer, scales=scales
+        )
+
+    def _constraints(self) -> Constraints:
+        blocks = _listed(self.together)
+        if any(isinstance(block, str | Integral) for block in blocks):
+            raise SettingsError("together must be a list of lists, such as [[0, 1], [4, 5]].")
+        return Constraints(self._indexes(self.keep), [*map(self._indexes, blocks)], self._owners)
 
     def _indexes(self, columns: Any) -> list[int]:
         names = {name: index for index, name in enumerate(getattr(self, "feature_names_in_", ()))}
@@ -231,6 +325,15 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
                 )
             indexes.append(int(index) % self.n_features_in_)
         return indexes
+
+
+def _checked_weights(sample_weight: Any) -> Floats | None:
+    if sample_weight is None:
+        return None
+    weights: Floats = column_or_1d(sample_weight, dtype=np.float64)
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise DataError("sample_weight must hold finite numbers of at least 0, not all zero.")
+    return np.asarray(weights / weights.mean())
 
 
 def _listed(columns: Any) -> list[Any]:

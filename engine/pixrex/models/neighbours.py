@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import ClassVar, Self
 
 import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.models.parts import Decision
-from pixrex.neighbours.nearest import Points, Space, nearest, tally
+from pixrex.neighbours.nearest import Points, Space, nearest
 from pixrex.neighbours.ranking import distances_of
+from pixrex.neighbours.voting import Vote
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,14 @@ class Neighbours:
     references: Array  # [row, feature]
     targets: Integers
     neighbours: int
+    weighted: bool  # by distance and by class, or else every vote is equal
 
     @classmethod
-    def fit(cls, features: Array, targets: Integers, neighbours: int = 1) -> Self:
+    def fit(
+        cls, features: Array, targets: Integers, neighbours: int = 1, weighted: bool = False
+    ) -> Self:
         """Every class from 0 up must occur among the targets."""
-        return cls(features, targets.astype(np.int32), neighbours)
+        return cls(features, targets.astype(np.int32), neighbours, weighted)
 
     @classmethod
     def of_centroids(cls, features: Array, targets: Integers) -> Self:
@@ -38,22 +43,27 @@ class Neighbours:
         return cls.fit(np.array(means), classes)
 
     def decide(self, features: Floats) -> Decision:
-        space, classes = self._index
+        space, everyone, classes = self._index
         queries = space.place(features)
-        keys = np.stack([nearest(queries, rows, self.neighbours, 1) for rows in classes], axis=1)
-        voters = np.sort(keys.reshape(len(keys), -1))[:, : self.neighbours]
-        votes = tally(voters, self.targets, len(classes))
-        scores = _closeness(distances_of(keys[:, :, 0]))
-        if self.neighbours > 1:
-            scores = (votes + scores) / (self.neighbours + 1)
-        return Decision(votes.argmax(axis=1), scores)
+        firsts = np.hstack([nearest(queries, rows, 1, 1) for rows in classes])
+        scores = _closeness(distances_of(firsts))
+        if self.neighbours == 1:
+            return Decision(firsts.argmin(axis=1), scores)
+        shares = self._vote.shares(nearest(queries, everyone, self._vote.depth, 1))
+        scores = (self.neighbours * shares + scores) / (self.neighbours + 1)
+        return Decision(shares.argmax(axis=1), scores)
 
     @cached_property
-    def _index(self) -> tuple[Space, list[Points]]:
+    def _vote(self) -> Vote:
+        return Vote.among(self.targets, self.neighbours, self.weighted)
+
+    @cached_property
+    def _index(self) -> tuple[Space, Points, list[Points]]:
         space = Space(self.references, np.ones(self.references.shape[1]))
         order = np.argsort(self.targets, kind="stable")
-        members = np.split(order, np.cumsum(np.bincount(self.targets))[:-1])
-        return space, [space.place(self.references[rows], rows) for rows in members]
+        everyone = space.place(self.references[order], order)
+        edges = [0, *np.cumsum(np.bincount(self.targets)).tolist()]
+        return space, everyone, [everyone.take(slice(*ends)) for ends in pairwise(edges)]
 
 
 def _closeness(distances: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.errors import DataError
-from pixrex.neighbours.ranking import MOST_ROWS, NOBODY, TILE, collect, forbid, rows_of
+from pixrex.neighbours.ranking import MOST_ROWS, NOBODY, TILE, collect, forbid
 from pixrex.parallel import blocks, serial_blas, thread_map
 
 _VARIANCE_KEPT = 0.98
@@ -105,23 +105,6 @@ def nearest_among(points: Points, count: int) -> Integers:
             for first, second in zip(parts, parts[gap:], strict=False):
                 first.meet(second, mutual=gap > 0)
     return keys
-
-
-def tally(keys: Integers, targets: Integers, classes: int) -> Integers:
-    """(queries, classes): the neighbours' votes. `targets` is indexed by row number."""
-    cells = targets[rows_of(keys)] + classes * np.arange(len(keys))[:, None]
-    return np.bincount(cells[keys < NOBODY], minlength=len(keys) * classes).reshape(-1, classes)
-
-
-def vote(keys: Integers, targets: Integers) -> Integers:
-    """The class with the most votes, the first if several have as many; -1 with no neighbour."""
-    if keys.shape[1] == 1:
-        winners = targets[rows_of(keys[:, 0])]
-    else:
-        classes = int(targets.max()) + 1
-        parts = [tally(keys[rows], targets, classes).argmax(1) for rows in blocks(len(keys), TILE)]
-        winners = np.concatenate(parts)
-    return np.where(keys[:, 0] < NOBODY, winners, -1)
 
 
 class _Block:

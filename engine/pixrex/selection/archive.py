@@ -1,5 +1,6 @@
 """The best genomes that were measured exactly: the fittest, and the most accurate of each size."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -27,8 +28,12 @@ class Archive:
         self._genes = objective.genes
         self._fittest: dict[int, ArchiveEntry] = {}
         self._most_accurate: dict[int, ArchiveEntry] = {}
+        self._latest: list[ArchiveEntry] = []
         # The fittest of each size by the search's own exact scores; their accuracy is not known.
         self.best_by_size: dict[int, tuple[float, Genome]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._fittest)
 
     @property
     def best(self) -> ArchiveEntry:
@@ -40,7 +45,7 @@ class Archive:
         """By size, each genome that is more accurate than all smaller ones."""
         front: list[ArchiveEntry] = []
         for _, entry in sorted(self._most_accurate.items()):
-            if not front or entry.accuracy > front[-1].accuracy:
+            if entry.accuracy > (front[-1].accuracy if front else -math.inf):
                 front.append(entry)
         return front
 
@@ -49,19 +54,20 @@ class Archive:
         sizes = self._genes.sizes(list(scored)).tolist()
         for size, (genome, fitness) in zip(sizes, scored.items(), strict=True):
             record = self.best_by_size.get(size)
-            if size <= self._genes.largest_size and (not record or fitness > record[0]):
+            if self._genes.allows(size) and (not record or fitness > record[0]):
                 self.best_by_size[size] = fitness, genome
         if self.best_by_size:
             leading = max(self.best_by_size, key=lambda size: (self.best_by_size[size][0], -size))
             self.verify(self.best_by_size[leading][1])
 
-    def verify(self, genome: Genome) -> None:
+    def verify(self, genome: Genome) -> ArchiveEntry:
         """Measure a genome, unless it is here already."""
-        entries = (*self._fittest.values(), *self._most_accurate.values())
-        if all(entry.genome != genome for entry in entries):
-            self.add(genome, self._objective.scorer.measure(self._genes.weights(genome)))
+        for entry in *self._fittest.values(), *self._most_accurate.values(), *self._latest:
+            if entry.genome == genome:
+                return entry
+        return self.add(genome, self._objective.scorer.measure(self._genes.weights(genome)))
 
-    def add(self, genome: Genome, measure: Score) -> None:
+    def add(self, genome: Genome, measure: Score) -> ArchiveEntry:
         """Take a genome that has been measured."""
         size = self._genes.size(genome)
         fitness = float(self._objective.fitness(measure.score, size))
@@ -70,10 +76,12 @@ class Archive:
             self._fittest[size] = entry
         if size not in self._most_accurate or entry.accuracy > self._most_accurate[size].accuracy:
             self._most_accurate[size] = entry
+        self._latest = [entry]
+        return entry
 
-    def details(self, shares: Floats) -> Json:
+    def details(self, shares: Floats, best: ArchiveEntry | None = None) -> Json:
         """The result so far, given the share of the generation that selects each gene."""
-        best = self.best
+        best = best or self.best
         return {
             "weights": self._genes.encode(best.genome),
             "size": best.size,
@@ -102,4 +110,17 @@ class Archive:
         )
         self.best_by_size = {
             size: (fitness, decode(genome)) for size, fitness, genome in state["best_by_size"]
+        }
+        if state.get("stale"):
+            self._measure_again()
+
+    def _measure_again(self) -> None:
+        """Replace figures that were measured under another fitness."""
+        genomes = [entry.genome for entry in (*self._fittest.values(), *self.front)]
+        genomes += [genome for _, genome in self.best_by_size.values()]
+        self._fittest, self._most_accurate = {}, {}
+        for genome in genomes:
+            self.verify(genome)
+        self.best_by_size = {
+            size: (entry.fitness, entry.genome) for size, entry in self._fittest.items()
         }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pixrex.parallel import thread_map
-from pixrex.selection.archive import Archive
+from pixrex.selection.archive import Archive, ArchiveEntry
 from pixrex.selection.genes import Genome
 from pixrex.selection.scoring.neighbour_cache import CachedScorer, NeighbourCache
 from pixrex.selection.scoring.objective import Objective
@@ -22,13 +22,15 @@ def measure_best_by_size(archive: Archive) -> None:
         archive.verify(archive.best_by_size[size][1])
 
 
-def trace_from_best(archive: Archive, objective: Objective, cached_scorer: CachedScorer) -> None:
-    """Walk down to one feature and up to twice the best genome's size, measuring on the way."""
-    genes, best = objective.genes, archive.best
+def trace_from(start: Genome, archive: Archive, objective: Objective) -> ArchiveEntry:
+    """Measure a genome, then walk down to the fewest features and up to twice its size."""
+    genes, cached_scorer = objective.genes, objective.cached_scorer
+    assert cached_scorer
+    best = archive.verify(start)
+    cache = cached_scorer.sketch(start)
     largest = min(genes.largest_size, max(2 * best.size, 16))
     count = _MOST_COSTLY_SIZES if objective.is_costly else _MOST_SIZES
-    sizes = _ladder(range(max(1, genes.kept_size), largest + 1), count)
-    cache = cached_scorer.build_cache(best.genome)[0]
+    sizes = _ladder(range(genes.smallest_size, largest + 1), count)
     routes = (
         [size for size in reversed(sizes) if size < best.size],
         [size for size in sizes if size > best.size],
@@ -36,6 +38,7 @@ def trace_from_best(archive: Archive, objective: Objective, cached_scorer: Cache
     for route in routes:
         for genome, measure in _walk(objective, cached_scorer, cache, route):
             archive.add(genome, measure)
+    return best
 
 
 def _ladder(sizes: Sequence[int], count: int) -> list[int]:
@@ -51,19 +54,18 @@ def _walk(
 ) -> list[tuple[Genome, Score]]:
     """From the cache's genome, drop the least important genes or add the most, size by size."""
     genes, genome = objective.genes, cache.reference
-    measures: dict[Genome, Score] = {}
     stops = []
     for size in sizes:
         shrinking = size < genes.size(genome)
         while moved := _stride(objective, cached_scorer, cache, genome, size, shrinking):
             genome = moved
             if cached_scorer.drift(cache, genome) > _STALE_DRIFT:
-                cache, measures[genome] = cached_scorer.build_cache(genome)
+                cache = cached_scorer.sketch(genome)
         stops.append(genome)
     scorer = objective.scorer
-    rest = [stop for stop in dict.fromkeys(stops) if stop not in measures]
-    exact = thread_map(lambda stop: scorer.measure(genes.weights(stop)), rest, scorer.jobs)
-    return [*measures.items(), *zip(rest, exact, strict=True)]
+    stops = list(dict.fromkeys(stops))
+    exact = thread_map(lambda stop: scorer.measure(genes.weights(stop)), stops, scorer.jobs)
+    return list(zip(stops, exact, strict=True))
 
 
 def _stride(
@@ -79,8 +81,8 @@ def _stride(
     codes = genes.codes(genome)
     start = genes.size(codes)
     gap = start - target if shrinking else target - start
-    movable = codes > 0 if shrinking else (codes == 0) & (genes.widths <= gap)
-    candidates = np.flatnonzero(movable & (genes.widths < start) if shrinking else movable)
+    room = start - genes.smallest_size if shrinking else gap
+    candidates = np.flatnonzero(((codes > 0) == shrinking) & (genes.widths <= room))
     if gap <= 0 or not len(candidates):
         return None
     importance = (cached_scorer.importance(genome, cache) / genes.widths)[candidates]

@@ -1,5 +1,6 @@
 """How a genome stands for column weights, under the limits that the user sets."""
 
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -18,36 +19,50 @@ _GENOMES_AT_ONCE = 256
 
 @dataclass(frozen=True)
 class Constraints:
-    """Column numbers, from 0, that are not free to come and go one by one."""
+    """Features, numbered from 0, that are not free to come and go one by one."""
 
     keep: Sequence[int] = ()
     together: Sequence[Sequence[int]] = ()
-    stride: int = 1  # consecutive columns that make one feature, such as a pattern's regions
+    # Each column's feature, in ascending order, where some have several: a category, a pattern.
+    owners: Integers | None = None
 
 
 class Genes:
     """A gene is a column, or columns that go together. Kept and constant columns have none."""
 
     def __init__(self, varying: Bools, constraints: Constraints, settings: SelectSettings) -> None:
-        leaders = _leading_columns(len(varying), constraints)
-        widths = np.bincount(leaders) // constraints.stride
+        owners = np.arange(len(varying)) if constraints.owners is None else constraints.owners
+        leaders = _leading_features(int(owners[-1]) + 1, constraints.together)
+        widths = np.bincount(leaders)
         kept = np.isin(np.arange(len(widths)), leaders[list(constraints.keep)])
         self.kept_size = int(widths[kept].sum())
         limit = settings.max_features or int(widths.sum())
-        free = (np.bincount(leaders, varying) > 0) & ~kept
+        free = (np.bincount(leaders[owners], varying) > 0) & ~kept
         _check_room(limit, self.kept_size, widths[free])
         free &= widths <= limit - self.kept_size
 
         self.levels = settings.levels
         self.widths: Integers = widths[free]  # how many features each gene counts as
         self.largest_size = min(limit, self.kept_size + int(self.widths.sum()))
+        self.smallest_size = max(settings.min_features, self.kept_size)
         # After the genes come two numbers more: for kept columns, and for those never used.
         numbers = np.where(free, np.cumsum(free) - 1, len(self) + ~kept)
-        self.of_column: Integers = numbers[leaders]
+        self.of_column: Integers = numbers[leaders[owners]]
         self.first_columns = np.unique(self.of_column, return_index=True)[1][: len(self)]
+        self._fillers = self._reach_the_minimum()
 
     def __len__(self) -> int:
         return len(self.widths)
+
+    def graded(self) -> "Genes":
+        """The same genes, with weights as fine as a genome can hold."""
+        graded = copy.copy(self)
+        graded.levels = 2**16
+        return graded
+
+    def allows(self, sizes: Array | int) -> Bools:
+        """Whether numbers of features are within the limits."""
+        return np.asarray((self.smallest_size <= sizes) & (sizes <= self.largest_size))
 
     def codes(self, genome: Genome) -> Integers:
         """Each gene's level, in an array that may be changed."""
@@ -75,10 +90,6 @@ class Genes:
         """Give each column its gene's value: 1 if it is kept, 0 if it is never used."""
         return np.concatenate([by_gene, (1.0, 0.0)])[self.of_column]
 
-    def gather(self, by_column: Floats) -> Floats:
-        """Give each gene the sum of its columns' values."""
-        return np.bincount(self.of_column, by_column, len(self))[: len(self)].astype(np.float64)
-
     def size(self, genome: Genome | Array) -> int:
         """How many features a genome, or its levels, select."""
         codes = self.codes(genome) if isinstance(genome, Genome) else genome
@@ -94,10 +105,16 @@ class Genes:
         counts = [np.count_nonzero(self._stack(part), axis=0) for part in batches(genomes)]
         return np.asarray(np.sum(counts, axis=0) / len(genomes))
 
-    def within_limit(self, ranked: Integers, beside: Genome | None = None) -> Integers:
-        """The first of some genes, as many as the size limit allows beside those of a genome."""
-        taken = self.kept_size if beside is None else self.size(beside)
-        return ranked[taken + np.cumsum(self.widths[ranked]) <= self.largest_size]
+    def within_limits(self, ranked: Integers, wanted: int) -> Integers:
+        """The first `wanted` of all the genes, or as many more or fewer as the limits ask for."""
+        chosen, size = [], self.kept_size
+        for place, (gene, width) in enumerate(zip(ranked, self.widths[ranked], strict=True)):
+            if size >= (self.largest_size if place < wanted else self.smallest_size):
+                break
+            if size + width <= self.largest_size:
+                chosen.append(gene)
+                size += width
+        return np.array(chosen, np.int64) if size >= self.smallest_size else self._fillers
 
     def usual_level(self, codes: Integers) -> int:
         """The level at which a gene joins others."""
@@ -112,6 +129,22 @@ class Genes:
         weights = unpack_weights(encoded)[self.first_columns]
         return self.genome(np.rint(weights * (self.levels - 1)))
 
+    def _reach_the_minimum(self) -> Integers:
+        """Some genes whose size is within the limits, which wide genes can make hard to find."""
+        ways: dict[int, list[int]] = {self.kept_size: []}
+        ones = np.flatnonzero(self.widths == 1)
+        for gene in np.flatnonzero(self.widths > 1).tolist():
+            grown = {size + int(self.widths[gene]): [*way, gene] for size, way in ways.items()}
+            ways = {size: way for size, way in grown.items() if size <= self.largest_size} | ways
+            if max(ways) + len(ones) >= self.smallest_size:
+                break
+        if (lacking := self.smallest_size - max(ways)) > len(ones):
+            raise SettingsError(
+                f"min_features is {self.smallest_size}, but at most {max(ways) + len(ones)} "
+                "features can be selected. Constant ones do not count. Lower min_features."
+            )
+        return np.array([*ways[max(ways)], *ones[: max(lacking, 0)]], np.int64)
+
     def _stack(self, genomes: Sequence[Genome]) -> Array:
         return np.frombuffer(b"".join(genomes), np.uint16).reshape(len(genomes), len(self))
 
@@ -121,10 +154,15 @@ def batches(genomes: Sequence[Genome]) -> Iterator[Sequence[Genome]]:
     return (genomes[part] for part in blocks(len(genomes), _GENOMES_AT_ONCE))
 
 
-def _leading_columns(columns: int, constraints: Constraints) -> Integers:
-    """For each column, the first of those that go with it. Sets that overlap are one set."""
-    leaders = np.arange(columns) // constraints.stride * constraints.stride
-    for members in filter(len, constraints.together):
+def by_feature(by_column: Array, owners: Integers) -> Array:
+    """For each feature, the value of its first column."""
+    return by_column[np.unique(owners, return_index=True)[1]]
+
+
+def _leading_features(count: int, together: Sequence[Sequence[int]]) -> Integers:
+    """For each feature, the first of those that go with it. Sets that overlap are one set."""
+    leaders = np.arange(count)
+    for members in filter(len, together):
         joined = leaders[list(members)]
         leaders[np.isin(leaders, joined)] = joined.min()
     return leaders

@@ -13,18 +13,20 @@ from pixrex.evolution.generation import Search
 from pixrex.evolution.loop import Evaluator, Evolution, evaluate_here
 from pixrex.parallel import serial_blas
 from pixrex.selection.archive import Archive, ArchiveEntry
-from pixrex.selection.front import measure_best_by_size, trace_from_best
-from pixrex.selection.genes import Constraints, Genes, Genome
+from pixrex.selection.consensus import PLAIN, Verdict, consensus, judge_out_of_bag, tally
+from pixrex.selection.front import measure_best_by_size, trace_from
+from pixrex.selection.genes import Constraints, Genes
+from pixrex.selection.methods.bagging import BaggedProblem
 from pixrex.selection.methods.exhaustive import ExhaustiveSearch, check_exhaustible
 from pixrex.selection.methods.floating import FloatingSearch
 from pixrex.selection.methods.genetic import SelectionProblem
 from pixrex.selection.methods.random_search import RandomDraws
 from pixrex.selection.methods.stepwise import StepwiseSearch, Strategy
-from pixrex.selection.scoring.objective import Objective
+from pixrex.selection.scoring.objective import Objective, verdict_size_penalty
 from pixrex.selection.scoring.preparation import choose_scorer, fitting_rows
-from pixrex.selection.scoring.relevance import Relevance
 from pixrex.selection.scoring.rows import MOST_SCORED
 from pixrex.selection.scoring.scorers import Scorer
+from pixrex.selection.scoring.tuning import choose_neighbours
 from pixrex.settings.select import SelectSettings
 
 
@@ -42,9 +44,10 @@ class SearchResult:
     """What a search found."""
 
     best: Choice
-    restored: int  # of its features, those that the search had dropped on too few rows
     front: tuple[Choice, ...]  # by size: the best, and each that beats all smaller ones
-    frequency: Floats | None  # how often the GA selected each column, over the whole run
+    frequency: Floats | None  # how often the GA selected each column, over the run or the bags
+    neighbours: int  # the k that all these accuracies are for
+    out_of_bag: Verdict | None = None
 
 
 def at_most(size: int, sizes: Sequence[int]) -> int:
@@ -64,6 +67,7 @@ class Selection:
         settings: SelectSettings,
         *,
         groups: Array | None = None,
+        importance: Floats | None = None,
         constraints: Constraints | None = None,
         scorer: Scorer | None = None,
         scales: Floats | None = None,
@@ -76,17 +80,18 @@ class Selection:
         if settings.method == "exhaustive":
             check_exhaustible(self._genes, seen)
         self.scales: Floats = np.ones(values.shape[1]) if scales is None else scales
-        self._relevance = None
+        self.rows = None
+        self.neighbours = settings.neighbours or 1  # the k for all the features
         if scorer is None:
             with serial_blas():
-                rows = fitting_rows(values, labels, groups, settings)
-                self._relevance = Relevance(rows, self._genes)
-                scorer = choose_scorer(rows, self._genes, self._relevance, settings)
+                self.rows = rows = fitting_rows(values, labels, groups, importance, settings)
+                self.neighbours = choose_neighbours(rows, np.ones(values.shape[1]), settings)
+                scorer = choose_scorer(rows, settings, self.neighbours)
             self.scales, seen = rows.scales, len(rows)
         self.scored_rows = min(seen, MOST_SCORED)
         self.objective = Objective(self._genes, scorer, seen, settings)
-        importance = self._relevance.by_gene if self._relevance else None
-        self._problem = SelectionProblem(self.objective, importance, settings)
+        problem = BaggedProblem if settings.weighting == "bagged" else SelectionProblem
+        self._problem = problem(self.objective, settings)
         self.search: Search
         if settings.method == "ga":
             self.search = Evolution(self._problem, settings, evaluate)
@@ -97,23 +102,54 @@ class Selection:
 
     def result(self) -> SearchResult:
         """Measure the front and choose the result. The search can go on afterwards, unchanged."""
-        archive = Archive(self.objective)
-        archive.restore(self._archive.state())
         with serial_blas():
-            self._complete(archive)
-            best = best = self._choice(archive.best)
-            choices = [*map(self._choice, archive.front)]
-            frequency, restored = None, 0
-            if self.settings.method == "ga":
-                shares = self._problem.selections / self.search.upcoming
-                frequency = self._genes.spread(shares)
-                if self.settings.weights == "frequency":
-                    best = self._weigh_by_frequency(shares)
-                elif widened := self._widen(archive.best.genome):
-                    best, restored = widened, widened.size - best.size
-                    choices.append(best)
-        front = {choice.size: choice for choice in (*choices, best)}
-        return SearchResult(best, restored, tuple(front[size] for size in sorted(front)), frequency)
+            if isinstance(self._problem, BaggedProblem):
+                return self._result_of_bags(self._problem)
+            return self._result_of_one_search()
+
+    def _result_of_bags(self, problem: BaggedProblem) -> SearchResult:
+        assert self.rows
+        settings, genes, ballots = self.settings, self._genes.graded(), problem.ballots
+        penalty = settings.size_penalty
+        penalty = verdict_size_penalty(len(self.rows)) if penalty is None else penalty
+        verdict = judge_out_of_bag(ballots, problem.bags, self.rows, genes, penalty, settings)
+        if verdict:
+            genome, neighbours = verdict.genome, verdict.tuning.neighbours
+        else:
+            genome = consensus(ballots, PLAIN, genes, settings)
+            neighbours = choose_neighbours(self.rows, genes.weights(genome), settings)
+        objective = self._objective_with(neighbours, genes)
+        archive = Archive(objective)
+        best = _choice(trace_from(genome, archive, objective), genes)
+        frequency = genes.spread(tally(ballots, genes)[0] / len(ballots))
+        front = _front(archive, best, genes)
+        return SearchResult(best, front, frequency, neighbours, verdict)
+
+    def _result_of_one_search(self) -> SearchResult:
+        genes, leader, neighbours = self._genes, self._problem.leader, self.neighbours
+        if self.rows:
+            weights = genes.weights(self._archive.best.genome)
+            neighbours = choose_neighbours(self.rows, weights, self.settings)
+        objective = self._objective_with(neighbours, genes)
+        archive = Archive(objective)
+        archive.restore(self._archive.state() | {"stale": neighbours != self.neighbours})
+        if objective.cached_scorer and leader is not None:
+            archive.verify(leader)
+            trace_from(archive.best.genome, archive, objective)
+        else:
+            measure_best_by_size(archive)
+        best, frequency = _choice(archive.best, genes), None
+        if self.settings.method == "ga":
+            shares = self._problem.selections / self.search.upcoming
+            frequency = genes.spread(shares)
+            if self.settings.weights == "frequency":
+                best = self._weigh_by_frequency(shares, objective)
+        return SearchResult(best, _front(archive, best, genes), frequency, neighbours)
+
+    def _objective_with(self, neighbours: int, genes: Genes) -> Objective:
+        if self.rows is None:
+            return self.objective
+        return self.objective.measuring(choose_scorer(self.rows, self.settings, neighbours), genes)
 
     def _strategy(self) -> Strategy:
         if self.settings.method == "exhaustive":
@@ -122,43 +158,24 @@ class Selection:
             return RandomDraws(self.objective, self.settings)
         return FloatingSearch(self.objective, forward=self.settings.method == "sffs")
 
-    def _complete(self, archive: Archive) -> None:
-        if (cached_scorer := self.objective.cached_scorer) and self._problem.leader is not None:
-            archive.verify(self._problem.leader)
-            trace_from_best(archive, self.objective, cached_scorer)
-        else:
-            measure_best_by_size(archive)
-
-    def _choice(self, entry: ArchiveEntry) -> Choice:
-        return Choice(self._genes.weights(entry.genome), entry.size, entry.fitness, entry.accuracy)
-
-    def _weigh_by_frequency(self, shares: Floats) -> Choice:
+    def _weigh_by_frequency(self, shares: Floats, objective: Objective) -> Choice:
         genes = self._genes
         shares = shares / (shares.max(initial=0) or 1)
-        shares[shares < self.settings.threshold] = 0
-        allowed = genes.within_limit(np.argsort(-shares, kind="stable"))
+        wanted = np.count_nonzero(shares[shares >= self.settings.threshold])
+        allowed = genes.within_limits(np.argsort(-shares, kind="stable"), int(wanted))
         shares *= np.isin(np.arange(len(genes)), allowed)
-        return self._measure(shares)
+        weights, size = genes.spread(shares), genes.size(shares)
+        score, accuracy = objective.scorer.measure(weights)
+        return Choice(weights, size, float(objective.fitness(score, size)), accuracy)
 
-    def _widen(self, best: Genome) -> Choice | None:
-        """The best genome and the safe genes that it lacks, unless the user put a price on size."""
-        genes, settings = self._genes, self.settings
-        if (
-            not self._relevance
-            or settings.criterion != "margin"
-            or settings.size_penalty is not None
-        ):
-            return None
-        codes, safe = genes.codes(best), self._relevance.safe_genes()
-        if not len(lacking := genes.within_limit(safe[codes[safe] == 0], beside=best)):
-            return None
-        codes[lacking] = genes.usual_level(codes)
-        return self._measure(codes / (genes.levels - 1))
 
-    def _measure(self, by_gene: Floats) -> Choice:
-        weights, size = self._genes.spread(by_gene), self._genes.size(by_gene)
-        score, accuracy = self.objective.scorer.measure(weights)
-        return Choice(weights, size, float(self.objective.fitness(score, size)), accuracy)
+def _choice(entry: ArchiveEntry, genes: Genes) -> Choice:
+    return Choice(genes.weights(entry.genome), entry.size, entry.fitness, entry.accuracy)
+
+
+def _front(archive: Archive, best: Choice, genes: Genes) -> tuple[Choice, ...]:
+    front = {entry.size: _choice(entry, genes) for entry in archive.front} | {best.size: best}
+    return tuple(front[size] for size in sorted(front))
 
 
 def _varying(values: Array) -> Bools:

@@ -8,7 +8,7 @@ from pixrex.errors import SettingsError
 from pixrex.settings.common import CrossoverRate, MutationRate, Population, RunSettings
 from pixrex.settings.declaration import about
 
-_NAMED_LEVELS = {"binary": 2, "frequency": 2, "continuous": 2**16}
+_NAMED_LEVELS = {"bagged": 2, "binary": 2, "frequency": 2, "continuous": 2**16}
 
 _BREEDING = (
     *("parents", "tournament", "elite", "crossover_rate", "mutation_rate", "similarity_penalty"),
@@ -25,6 +25,9 @@ _PAPER: dict[str, Any] = {
     "fitness": "accuracy",
     "size_penalty": 0,
     "scaling": "none",
+    "weights": "binary",
+    "neighbours": 1,
+    "votes": "equal",
 }
 
 
@@ -54,19 +57,19 @@ class SelectSettings(RunSettings):
         int | None,
         about("Features", "Most features to keep; on a regex run, most patterns.", ge=1),
     ] = None
+    min_features: Annotated[int, about("Features", "Fewest features to keep.", ge=1)] = 1
     size: Annotated[
         int | None,
         about("Features", "Take the model from the front: its largest size up to this.", ge=1),
     ] = None
     weights: Annotated[
-        str,
-        AfterValidator(_check_weights),
+        Annotated[str, AfterValidator(_check_weights)] | None,
         about(
             "Features",
-            "The weights a feature can take; frequency is how often it was selected.",
-            form="binary, continuous, frequency or a number of levels from 2 to 256",
+            "The weights a feature can take. Unset: bagged for the default search, else binary.",
+            form="bagged, binary, continuous, frequency or a number of levels from 2 to 256",
         ),
-    ] = "binary"
+    ] = None
     threshold: Annotated[
         float, about("Features", "Weights under this are forced to 0.", ge=0, le=1)
     ] = 0.0
@@ -81,8 +84,8 @@ class SelectSettings(RunSettings):
         about("Features", "Columns that go in or out together, written as for keep."),
     ] = ()
     scaling: Annotated[
-        Literal["auto", "none", "range"],
-        about("Features", "Whether columns are divided by their range in the training rows."),
+        Literal["auto", "none", "range", "standard"],
+        about("Features", "Whether columns are divided by their range or standard deviation."),
     ] = "auto"
     method: Annotated[
         Literal["ga", "exhaustive", "sffs", "sbfs", "random"],
@@ -102,7 +105,7 @@ class SelectSettings(RunSettings):
     ] = None
     size_penalty: Annotated[
         float | None,
-        about("Fitness", "What a doubling of the features must earn. Unset: by size.", ge=0, le=1),
+        about("Fitness", "What a doubling of the features must earn. Unset: by rows.", ge=0, le=1),
     ] = None
     error_limit: Annotated[
         float | None,
@@ -114,12 +117,27 @@ class SelectSettings(RunSettings):
     classifier: Annotated[
         Literal["knn", "centroid"], about("Model", "Nearest neighbours, or nearest class mean.")
     ] = "knn"
-    neighbours: Annotated[int, about("Model", "The k of k-NN.", ge=1)] = 1
+    neighbours: Annotated[
+        int | None, about("Model", "The k of k-NN. Unset: chosen on the training rows.", ge=1)
+    ] = None
+    votes: Annotated[
+        Literal["weighted", "equal"],
+        about("Model", "Weighted: near rows count more, and every class counts alike."),
+    ] = "weighted"
+
+    @property
+    def weighting(self) -> str:
+        """The weights in force."""
+        return self.weights or ("bagged" if self._can_bag else "binary")
 
     @property
     def levels(self) -> int:
         """How many evenly spaced weights, from 0 to 1, a gene can take."""
-        return _NAMED_LEVELS.get(self.weights) or int(self.weights)
+        return _NAMED_LEVELS.get(self.weighting) or int(self.weighting)
+
+    @property
+    def _can_bag(self) -> bool:
+        return (self.method, self.criterion, self.classifier) == ("ga", "margin", "knn")
 
     @property
     def criterion(self) -> str:
@@ -130,7 +148,7 @@ class SelectSettings(RunSettings):
         needs = super().needs()
         if self.operators != "simple":
             needs["gene_rate"] = "operators = simple"
-        if self.weights == "binary":
+        if self.weighting == "binary":
             needs["threshold"] = "weights other than binary"
         if self.error_limit is not None:
             needs["size_penalty"] = "error_limit unset"
@@ -142,6 +160,12 @@ class SelectSettings(RunSettings):
 
     @model_validator(mode="after")
     def _check_search(self) -> Self:
+        if self.max_features is not None and self.min_features > self.max_features:
+            raise SettingsError("min_features is above max_features. Lower it.")
+        if self.weights == "bagged" and not self._can_bag:
+            raise SettingsError(
+                "weights = bagged needs method = ga, fitness = margin and classifier = knn."
+            )
         if self.levels > 2 and self.method not in ("ga", "random"):
             raise SettingsError(f"{self.method} searches subsets. Use weights = binary with it.")
         if self.weights == "frequency" and self.method != "ga":

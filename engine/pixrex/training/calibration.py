@@ -23,6 +23,18 @@ def calibrate(
     settings: RunSettings,
 ) -> Calibration:
     """Fit probabilities to the scores of rows that the classifier was not trained on."""
+    held = held_out_scores(fit, features, targets, groups, settings)
+    return Calibration.fit(*held) if held else Calibration()
+
+
+def held_out_scores(
+    fit: Callable[[Array, Integers], Classifier],
+    features: Array,
+    targets: Integers,
+    groups: Array | None,
+    settings: RunSettings,
+) -> tuple[Floats, Integers] | None:
+    """The scores of such rows, and their classes; None if no row can be spared."""
 
     def score(held: Integers) -> Floats:
         classifier = fit(np.delete(features, held, axis=0), np.delete(targets, held))
@@ -30,10 +42,10 @@ def calibrate(
 
     folds = _folds(targets, groups, settings.seed)
     if not folds:
-        return Calibration()
+        return None
     with serial_blas():
         scores = thread_map(score, folds, settings.jobs)
-        return Calibration.fit(np.concatenate(scores), targets[np.concatenate(folds)])
+    return np.concatenate(scores), targets[np.concatenate(folds)]
 
 
 def _folds(targets: Integers, groups: Array | None, seed: int) -> list[Integers]:

@@ -1,6 +1,6 @@
 """What a selection chooses among, and the usual case: a table's columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from difflib import get_close_matches
 from functools import partial
 from typing import Protocol
@@ -11,92 +11,106 @@ from pixrex.arrays import Array, Floats, Integers
 from pixrex.data.dataset import Dataset
 from pixrex.errors import SettingsError
 from pixrex.models.columns import ColumnFeatures
+from pixrex.models.evaluation import is_uneven
 from pixrex.models.model import Model, classify, mean_features
 from pixrex.models.neighbours import Neighbours
+from pixrex.models.probabilities import Calibration
 from pixrex.neighbours.weighing import weigh
 from pixrex.selection.genes import Constraints
+from pixrex.selection.scoring.preparation import reference_rows
 from pixrex.settings.select import SelectSettings
-from pixrex.training.calibration import calibrate
+from pixrex.training.calibration import held_out_scores
 from pixrex.training.recipe import TrainingRows
+
+# The classifier's scores for rows that neither it nor the search has seen, and their classes.
+Evidence = Callable[[], tuple[Floats, Integers] | None]
 
 
 class Candidates(Protocol):
-    """Named features, each of which is `stride` consecutive columns for the search."""
+    """Named features, each of which is one or more consecutive columns for the search."""
 
     settings: SelectSettings  # with the defaults that suit these features filled in
     names: list[str]
-    stride: int
+    owners: Integers  # [column]: its feature
     classifier: str  # of the model
 
     def columns(self, rows: Integers) -> tuple[Array, Integers]:
         """The search's columns for some training rows, and which of those rows they are for."""
 
-    def model(self, factors: Floats) -> Model:
-        """A model of the columns whose factor is not 0, trained on all the training rows."""
+    def model(self, factors: Floats, neighbours: int, evidence: Evidence | None) -> Model:
+        """A model of the columns whose factor is not 0, trained on the training rows."""
 
-    def predict_with_all(self, scales: Floats, inputs: Dataset) -> Array:
+    def predict_with_all(self, scales: Floats, neighbours: int, inputs: Dataset) -> Array:
         """The labels that inputs get with nothing left out."""
 
 
 class TableColumns:
     """The data's own columns, classified by k-NN or the nearest centroid."""
 
-    stride = 1
-
     def __init__(self, settings: SelectSettings, rows: TrainingRows) -> None:
         self.settings = settings
-        self.names = list(rows.data.schema.columns)
+        self.names = list(rows.data.schema.features)
+        self.owners = rows.data.schema.owners
         self.classifier: str = settings.classifier
         self._rows = rows
 
     def columns(self, rows: Integers) -> tuple[Array, Integers]:
         return self._rows.data.values[rows], rows
 
-    def model(self, factors: Floats) -> Model:
-        data, targets, settings = self._rows.data, self._rows.targets, self.settings
-        features, weighted = ColumnFeatures(factors), weigh(data.values, factors)
-        fit = partial(fit_nearest, settings=settings)
+    def model(self, factors: Floats, neighbours: int, evidence: Evidence | None) -> Model:
+        data, settings = self._rows.data, self.settings
+        kept = reference_rows(self._rows.targets, settings)
+        features, weighted = ColumnFeatures(factors), weigh(data.values[kept], factors)
+        targets, sizes = self._rows.targets[kept], np.bincount(self._rows.targets)
+        fit = partial(fit_nearest, neighbours=neighbours, settings=settings)
+        groups = None if data.groups is None else data.groups[kept]
+        held = evidence() if evidence else held_out_scores(fit, weighted, targets, groups, settings)
+        # The vote takes all classes to be equally common, and a probability must not.
+        priors = sizes / sizes.sum() if settings.votes == "weighted" and is_uneven(sizes) else None
         return Model(
             data.schema,
             self._rows.classes,
             features,
             fit(weighted, targets),
             mean_features(features, data.values, settings.jobs),
-            calibrate(fit, weighted, targets, data.groups, settings),
+            Calibration.fit(*held, priors) if held else Calibration(),
         )
 
-    def predict_with_all(self, scales: Floats, inputs: Dataset) -> Array:
-        data = self._rows.data
-        return predict_nearest(data.values, data.labels, inputs.values, scales, self.settings)
+    def predict_with_all(self, scales: Floats, neighbours: int, inputs: Dataset) -> Array:
+        known = self._rows.data.values, self._rows.data.labels
+        return predict_nearest(*known, inputs.values, scales, neighbours, self.settings)
 
 
 def predict_nearest(
-    values: Array, labels: Array, inputs: Array, factors: Floats, settings: SelectSettings
+    values: Array,
+    labels: Array,
+    inputs: Array,
+    factors: Floats,
+    neighbours: int,
+    settings: SelectSettings,
 ) -> Array:
     """Train the search's classifier on some values and labels, and label other values."""
     classes, targets = np.unique(labels, return_inverse=True)
-    classifier = fit_nearest(weigh(values, factors), targets, settings)
+    kept = reference_rows(targets, settings)
+    classifier = fit_nearest(weigh(values[kept], factors), targets[kept], neighbours, settings)
     return classes[classify(ColumnFeatures(factors).transform, classifier, inputs, settings.jobs)]
 
 
-def fit_nearest(features: Array, targets: Integers, settings: SelectSettings) -> Neighbours:
+def fit_nearest(
+    features: Array, targets: Integers, neighbours: int, settings: SelectSettings
+) -> Neighbours:
     """The classifier that the search scores with."""
     if settings.classifier == "centroid":
         return Neighbours.of_centroids(features, targets)
-    return Neighbours.fit(features, targets, settings.neighbours)
+    return Neighbours.fit(features, targets, neighbours, settings.votes == "weighted")
 
 
 def read_constraints(candidates: Candidates) -> Constraints:
-    """The settings `keep` and `together`, as numbers of the search's columns."""
-    settings, stride = candidates.settings, candidates.stride
-
-    def columns(written: str) -> list[int]:
-        features = _find(written, candidates.names)
-        return [feature * stride + offset for feature in features for offset in range(stride)]
-
-    together: list[Sequence[int]] = [columns(written) for written in settings.together]
-    keep = [column for written in settings.keep for column in columns(written)]
-    return Constraints(keep, together, stride)
+    """The settings `keep` and `together`, as numbers of features."""
+    settings, names = candidates.settings, candidates.names
+    keep = [feature for written in settings.keep for feature in _find(written, names)]
+    together = [_find(written, names) for written in settings.together]
+    return Constraints(keep, together, candidates.owners)
 
 
 def _find(written: str, names: list[str]) -> list[int]:

@@ -14,6 +14,7 @@ from pixrex.models.patterns import PatternFeatures
 from pixrex.selection.scoring.rows import MOST_SCORED
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings
+from pixrex.training.candidates import Evidence
 from pixrex.training.classifiers import fit_model
 from pixrex.training.findings import PatternFindings, PruningFindings, PruningSetup
 from pixrex.training.recipe import Report, TrainingRows
@@ -62,10 +63,14 @@ class _BankCandidates:
         assert isinstance(parent.model.features, PatternFeatures)
         self.bank = parent.model.features
         self.names = parent.findings.kept
-        self.stride = self.bank.feature_map.regions.count
+        self.owners: Integers = np.repeat(
+            np.arange(len(self.names)), self.bank.feature_map.regions.count
+        )
         self.classifier: str = parent.settings.classifier
         self.settings = settings.changed(
-            max_features=settings.max_features or max(1, int(_KEPT_SHARE * len(self.names))),
+            max_features=settings.max_features
+            or max(settings.min_features, int(_KEPT_SHARE * len(self.names))),
+            weights="binary",
             scaling="none" if settings.scaling == "auto" else settings.scaling,
         )
         self._rows, self._parent = rows, parent
@@ -76,10 +81,10 @@ class _BankCandidates:
         rows = rows[stratified_sample(self._rows.targets[rows], MOST_SCORED, settings.seed)]
         return self.bank.transform(self._rows.data.values[rows], settings.jobs), rows
 
-    def model(self, factors: Floats) -> Model:
-        kept = tuple(self.bank.patterns[index] for index in np.flatnonzero(factors[:: self.stride]))
+    def model(self, factors: Floats, neighbours: int, evidence: Evidence | None) -> Model:
+        kept = tuple(self.bank.patterns[index] for index in np.unique(self.owners[factors > 0]))
         training = self._parent.settings.changed(jobs=self.settings.jobs)
         return fit_model(replace(self.bank, patterns=kept), self._rows, training)
 
-    def predict_with_all(self, scales: Floats, inputs: Dataset) -> Array:
+    def predict_with_all(self, scales: Floats, neighbours: int, inputs: Dataset) -> Array:
         return self._parent.model.predict(inputs, n_jobs=self.settings.jobs)

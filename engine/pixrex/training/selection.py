@@ -5,15 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from pixrex.arrays import Floats
+from pixrex.arrays import Floats, Integers
 from pixrex.evolution.generation import Generation
 from pixrex.evolution.loop import Evaluator, evaluate_here
-from pixrex.models.evaluation import accuracy
+from pixrex.models.evaluation import accuracy, balanced_accuracy
 from pixrex.models.model import Model
+from pixrex.neighbours.weighing import weigh
+from pixrex.selection.consensus import Verdict
+from pixrex.selection.genes import by_feature
 from pixrex.selection.packing import unpack_weights
 from pixrex.selection.search import Choice, Selection, at_most
 from pixrex.settings.schedule import Change
-from pixrex.training.candidates import Candidates, predict_nearest, read_constraints
+from pixrex.training.candidates import Candidates, fit_nearest, predict_nearest, read_constraints
 from pixrex.training.findings import FrontPoint, SelectionFindings, SelectionSetup
 from pixrex.training.recipe import Baseline, Report, TrainingRows, Validation
 
@@ -38,7 +41,7 @@ class SelectionRecipe:
         self.search = self._selection.search
         self.setup = SelectionSetup(
             names=candidates.names,
-            stride=candidates.stride,
+            owners=candidates.owners.tolist(),
             max_features=self._settings.max_features,
             scaled=bool(np.any(self._selection.scales != 1)),
             scored_rows=self._selection.scored_rows,
@@ -48,25 +51,28 @@ class SelectionRecipe:
         if len(rows.held):
             held_values, held = candidates.columns(rows.held)
             self._validation_rows = values, labels[searched], held_values, labels[held]
-        self._validated: dict[bytes, float] = {}
+        self._validated: dict[tuple[bytes, int], float] = {}
 
     def check(self, change: Change) -> None:
         """Selection has no action that could fail."""
 
     def validate(self, generation: Generation) -> Validation:
         weights = unpack_weights(generation.details["weights"])
-        return Validation(self._validate(weights), self._validate(np.ones_like(weights)))
+        validate = partial(self._validate, neighbours=self._selection.neighbours)
+        return Validation(validate(weights), validate(np.ones_like(weights)))
 
     def finalize(self, report: Report) -> tuple[Model, SelectionFindings]:
-        candidates, selection, stride = self._candidates, self._selection, self._candidates.stride
+        candidates, selection, owners = self._candidates, self._selection, self._candidates.owners
         report("measuring the front")
         result = selection.result()
         choice, sizes = result.best, [choice.size for choice in result.front]
         if self._settings.size is not None:
             choice = result.front[at_most(max(self._settings.size, sizes[0]), sizes)]
         report("training the classifier")
-        model = candidates.model(selection.scales * np.sqrt(choice.weights))
-        point, frequency = self._describe(choice), result.frequency
+        neighbours, verdict = result.neighbours, result.out_of_bag
+        evidence = partial(self._score_out_of_bag, verdict, choice.size) if verdict else None
+        model = candidates.model(selection.scales * np.sqrt(choice.weights), neighbours, evidence)
+        point, frequency = self._describe(choice, neighbours), result.frequency
         return model, SelectionFindings(
             method=self._settings.method,
             classifier=candidates.classifier,
@@ -76,33 +82,60 @@ class SelectionRecipe:
             scored_rows=selection.scored_rows,
             selected=[candidates.names[index] for index in point.selected_indices],
             selected_indices=point.selected_indices,
-            restored=result.restored if choice is result.best else 0,
-            weights=choice.weights[::stride].tolist(),
-            scales=selection.scales[::stride].tolist(),
-            frequency=None if frequency is None else frequency[::stride].round(4).tolist(),
-            front=[self._describe(each) for each in result.front],
+            neighbours=neighbours,
+            baseline_neighbours=selection.neighbours,
+            out_of_bag_score=verdict.tuning.accuracy if verdict and choice is result.best else None,
+            weights=by_feature(choice.weights, owners).tolist(),
+            scales=by_feature(selection.scales, owners).tolist(),
+            frequency=None
+            if frequency is None
+            else by_feature(frequency, owners).round(4).tolist(),
+            front=[self._describe(each, neighbours) for each in result.front],
         )
 
     def baselines(self, model: Model) -> Iterator[Baseline]:
-        predict = partial(self._candidates.predict_with_all, self._selection.scales)
+        selection = self._selection
+        predict = partial(self._candidates.predict_with_all, selection.scales, selection.neighbours)
         yield Baseline("baseline_accuracy", "all the features", predict)
 
-    def _describe(self, choice: Choice) -> FrontPoint:
-        weights = choice.weights[:: self._candidates.stride]
+    def _score_out_of_bag(self, verdict: Verdict, size: int) -> tuple[Floats, Integers] | None:
+        """Classify each part of the rows by the others, under weights found without it."""
+        rows, owners = self._selection.rows, self._candidates.owners
+        assert rows
+        scores, targets = [], []
+        for held, weights in verdict.held_out:
+            heaviest = np.argsort(-by_feature(weights, owners), kind="stable")[:size]
+            features = weigh(
+                rows.values, rows.scales * np.sqrt(weights) * np.isin(owners, heaviest)
+            )
+            # A class that lies wholly within the part has to stay, for the classifier to know it.
+            known = ~np.isin(rows.folds, rows.folds[held])
+            known |= ~np.isin(rows.targets, rows.targets[known])
+            if len(held := held[~known[held]]):
+                classifier = fit_nearest(
+                    features[known], rows.targets[known], verdict.tuning.neighbours, self._settings
+                )
+                scores.append(classifier.decide(features[held]).consistent_scores())
+                targets.append(rows.targets[held])
+        return (np.concatenate(scores), np.concatenate(targets)) if scores else None
+
+    def _describe(self, choice: Choice, neighbours: int) -> FrontPoint:
+        weights = by_feature(choice.weights, self._candidates.owners)
         return FrontPoint(
             size=choice.size,
             train_score=choice.accuracy,
-            validation_accuracy=self._validate(choice.weights),
+            validation_accuracy=self._validate(choice.weights, neighbours),
             selected_indices=np.flatnonzero(weights).tolist(),
             selected_weights=weights[weights > 0].tolist(),
         )
 
-    def _validate(self, weights: Floats) -> float | None:
+    def _validate(self, weights: Floats, neighbours: int) -> float | None:
         if self._validation_rows is None:
             return None
-        if (key := weights.tobytes()) not in self._validated:
+        if (key := (weights.tobytes(), neighbours)) not in self._validated:
             values, labels, held_values, held_labels = self._validation_rows
-            factors = self._selection.scales * np.sqrt(weights)
-            predicted = predict_nearest(values, labels, held_values, factors, self._settings)
-            self._validated[key] = accuracy(held_labels, predicted)
+            factors, settings = self._selection.scales * np.sqrt(weights), self._settings
+            predicted = predict_nearest(values, labels, held_values, factors, neighbours, settings)
+            score = balanced_accuracy if settings.votes == "weighted" else accuracy
+            self._validated[key] = score(held_labels, predicted)
         return self._validated[key]

@@ -63,6 +63,11 @@ class SelectionRunView(RunView[SelectionFindings]):
         return [self._selected(), Paragraph(), self._front(), self._method(), hint]
 
     @property
+    def fitness_words(self) -> tuple[str, str]:
+        is_bagged = self.generation and "bags" in self.generation.details
+        return "Fitness", "starts afresh on each bag of rows" if is_bagged else ""
+
+    @property
     def in_place_of_a_bank(self) -> list[str]:
         return ["This run selects features. Press 5 to see them."]
 
@@ -120,15 +125,21 @@ class SelectionRunView(RunView[SelectionFindings]):
     def _method(self) -> Paragraph:
         found = self.found
         scaled = any(scale != 1 for scale in found.scales)
+        assert isinstance(self.settings, SelectSettings)
+        balanced = "balanced, " * (self.settings.votes == "weighted")
         note = (
-            f"Training accuracy is {self._scorer}leave-one-out, on {found.scored_rows:,} rows"
-            f"{', with columns scaled by their range' * scaled}."
+            f"Training accuracy is {self._scorer}{balanced}leave-one-out, on "
+            f"{found.scored_rows:,} rows{', with scaled columns' * scaled}."
         )
-        if restored := found.restored:
+        if self.settings.classifier == "knn":
+            note += f" k is {found.neighbours:,}"
             note += (
-                f" The search chose {len(found.selected) - restored:,}; with so few rows a class, "
-                f"{restored:,} more that differ between the classes are kept as well."
+                f", and {found.baseline_neighbours:,} for all features."
+                if self._are_columns
+                else "."
             )
+        if found.out_of_bag_score is not None:
+            note += f" Rows that a search had not seen scored {found.out_of_bag_score:.1%}."
         return Paragraph(note, faint=True)
 
 

@@ -68,7 +68,7 @@ def _parent_split(parent: RunFolder, settings: RunSettings, *also_fixed: str) ->
 
 def _check_pruning(parent: RunFolder, settings: SelectSettings) -> None:
     _finished_bank(parent)
-    if settings.weights != "binary":
+    if settings.weights not in (None, "binary"):
         raise SettingsError("A pattern is kept or dropped. Use weights = binary on a run.")
 
 

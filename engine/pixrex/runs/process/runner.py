@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from pixrex.arrays import Json
 from pixrex.data.splits import Split
 from pixrex.errors import PixrexError, RunError
 from pixrex.evolution.loop import Evaluator
-from pixrex.models.evaluation import accuracy, score_test
+from pixrex.models.evaluation import accuracy, balanced_accuracy, score_majority, score_test
 from pixrex.models.storing import save_model
 from pixrex.parallel import count_jobs
 from pixrex.runs.process.checkpointing import CheckpointedSearch
@@ -140,11 +141,17 @@ class Runner:
         """Train the model, and only then look at the test rows."""
         search_seconds, test = search.clock.seconds, split.test
         model, findings = recipe.finalize(lambda step: self._begin("finishing", step))
-        baselines = {}
+        baselines: Json = {}
         for key, name, predict in recipe.baselines(model):
+            baselines[key] = None
             if predict:
                 self._begin("finishing", f"scoring {name}")
-            baselines[key] = predict and accuracy(test.labels, predict(test))
+                guesses = predict(test)
+                baselines[key] = accuracy(test.labels, guesses)
+                if key == "baseline_accuracy":
+                    baselines["baseline_balanced_accuracy"] = balanced_accuracy(
+                        test.labels, guesses
+                    )
         self._begin("finishing", "scoring the test rows")
         predicted = model.predict(test, n_jobs=self._settings.jobs)
         save_model(model, self._folder.path)
@@ -167,6 +174,7 @@ class Runner:
             seconds=round(search.clock.seconds, 3),
             **score_test(test.labels, predicted),
             **baselines,
+            **score_majority(split.train.labels, test.labels),
             notes=split.notes,
             findings=findings,
         )

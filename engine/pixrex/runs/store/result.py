@@ -20,6 +20,14 @@ class ClassResult(Document):
     accuracy: float
 
 
+class Majority(Document):
+    """How the commonest training class does as the answer for every test row."""
+
+    label: int | str
+    accuracy: float
+    balanced_accuracy: float
+
+
 class Result(Document):
     """What `--json` prints. There, the findings' keys stand beside the others."""
 
@@ -43,6 +51,8 @@ class Result(Document):
     notes: list[str]
     findings: AnyFindings
     # Only some runs have these.
+    baseline_balanced_accuracy: float | None = None
+    majority: Majority | None = None  # where the training classes are uneven
     random_accuracy: float | None = None
     top_half_accuracy: float | None = None
     cpu_seconds: float | None = None  # of the search, in a study that times it

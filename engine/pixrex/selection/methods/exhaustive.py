@@ -51,11 +51,10 @@ class ExhaustiveSearch:
         scorer = objective.scorer
         if isinstance(scorer, NeighbourScorer) and _suits_lattice(scorer, genes):
             self._lattice = _Lattice(scorer, genes)
-            self._subsets = list(_subsets(genes, range(self._lattice.varied, len(genes))))
+            self._subsets = list(_subsets(genes, range(self._lattice.varied, len(genes)), 0))
             self._steps = len(self._subsets)
         else:
-            first = 0 if genes.kept_size else 1  # the empty choice comes first
-            self._subsets = list(_subsets(genes, range(len(genes))))[first:]
+            self._subsets = list(_subsets(genes, range(len(genes)), genes.smallest_size))
             self._steps = math.ceil(len(self._subsets) / _SUBSETS_A_STEP)
 
     @property
@@ -70,7 +69,7 @@ class ExhaustiveSearch:
             return dict(zip(genomes, self._objective(genomes, None), strict=True))
         codes, scores = self._lattice.score(self._subsets[step])
         sizes = self._genes.kept_size + codes @ self._genes.widths
-        allowed = (sizes > 0) & (sizes <= self._genes.largest_size)
+        allowed = self._genes.allows(sizes)
         fitnesses = self._objective.fitness(scores[allowed], sizes[allowed]).tolist()
         return dict(zip(map(self._genes.genome, codes[allowed]), fitnesses, strict=True))
 
@@ -101,13 +100,14 @@ class _Lattice:
         varied = self._gene_of_column[:, None] == np.arange(self.varied)
         shared = np.isin(self._gene_of_column, (*base, len(self._genes)))
         to_genes = np.column_stack([varied, shared]).astype(float)
-        scored = self._scorer.rows.scored
+        rows = self._scorer.rows
 
         def total(task: slice) -> Floats:
-            return np.asarray(sum(self._score_row(row, to_genes) for row in scored[task]))
+            staked = zip(rows.scored[task], rows.stakes[task], strict=True)
+            return np.asarray(sum(stake * self._score_row(row, to_genes) for row, stake in staked))
 
-        totals = thread_map(total, blocks(len(scored), _ROWS_A_TASK), self._scorer.jobs)
-        return codes, np.sum(totals, axis=0) / len(scored)
+        totals = thread_map(total, blocks(len(rows.scored), _ROWS_A_TASK), self._scorer.jobs)
+        return codes, np.sum(totals, axis=0) / len(rows.scored)
 
     def _score_row(self, row: int, to_genes: Floats) -> Array:
         rows = self._scorer.rows
@@ -116,8 +116,8 @@ class _Lattice:
         order = order[rows.folds[order] != rows.folds[row]]
         alike = rows.targets[order] == rows.targets[row]
         sides = []
-        ranks = self._scorer.ranks if self._scorer.by_margin else (1, 1)
-        for depth, members in zip(ranks, (order[alike], order[~alike]), strict=True):
+        depth = self._scorer.voters if self._scorer.by_margin else 1
+        for members in order[alike], order[~alike]:
             keys = np.empty((depth, 2 ** (self.varied - self._low), 2**self._low), np.int64)
             nearest_in_subsets(squares[members], rows.numbers[members], self._low, keys)
             sides.append(keys.reshape(depth, -1).T)
@@ -126,17 +126,19 @@ class _Lattice:
 
 
 def _suits_lattice(scorer: NeighbourScorer, genes: Genes) -> bool:
-    """The lattice counts no votes, and wastes its work on subsets above the size limit."""
-    dense = 1 << len(genes) <= 32 * _count_subsets(genes)
+    """The lattice counts no votes, and wastes its work on subsets outside the limits on size."""
+    dense = genes.smallest_size <= max(1, genes.kept_size)
+    dense &= 1 << len(genes) <= 32 * _count_subsets(genes)
     return dense and (scorer.by_margin or scorer.neighbours == 1)
 
 
-def _subsets(genes: Genes, among: range) -> Iterator[tuple[int, ...]]:
-    """Every choice of genes that fits the size limit, the empty one included."""
-    room, widths = genes.largest_size - genes.kept_size, genes.widths.tolist()
+def _subsets(genes: Genes, among: range, least: int) -> Iterator[tuple[int, ...]]:
+    """Every choice of genes that makes at least `least` features and fits the size limit."""
+    widths = genes.widths.tolist()
     for count in range(_most_genes(genes) + 1):
         for chosen in combinations(among, count):
-            if sum(widths[gene] for gene in chosen) <= room:
+            size = genes.kept_size + sum(widths[gene] for gene in chosen)
+            if least <= size <= genes.largest_size:
                 yield chosen
 
 

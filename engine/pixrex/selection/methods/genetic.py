@@ -12,13 +12,13 @@ from pixrex.evolution.randomness import RandomStream
 from pixrex.selection.archive import Archive
 from pixrex.selection.genes import Genome
 from pixrex.selection.methods.operators import Children, GuidedOperators, SimpleOperators
-from pixrex.selection.scoring.neighbour_cache import CachedScorer, NeighbourCache
+from pixrex.selection.scoring.neighbour_cache import Bag, CachedScorer, NeighbourCache
 from pixrex.selection.scoring.objective import Objective
 from pixrex.settings.common import RunSettings
 from pixrex.settings.schedule import Change
 from pixrex.settings.select import SelectSettings
 
-_DRIFT = 0.25  # past this, the cache is rebuilt whether or not that is due
+_DRIFT = 0.5  # past this, the cache is rebuilt whether or not that is due
 
 
 def planned_generations(genes: int) -> int:
@@ -29,9 +29,7 @@ def planned_generations(genes: int) -> int:
 class SelectionProblem:
     """The genetic search for column weights."""
 
-    def __init__(
-        self, objective: Objective, relevance: Floats | None, settings: SelectSettings
-    ) -> None:
+    def __init__(self, objective: Objective, settings: SelectSettings) -> None:
         self.objective = objective
         self.archive = Archive(objective)
         self.planned_generations = planned_generations(len(objective.genes))
@@ -43,24 +41,27 @@ class SelectionProblem:
         self._cache: NeighbourCache | None = None
         self._operators = SimpleOperators(self._genes, settings)
         if settings.operators == "guided":
-            self._operators = GuidedOperators(self._genes, settings, relevance)
+            self._operators = GuidedOperators(self._genes, settings)
         # A generation's snapshot names most genomes several times, as members and as parents.
         self._encode = lru_cache(maxsize=1024)(self._genes.encode)
 
     @property
     def context(self) -> NeighbourCache | None:
-        if self._cache is None and self.objective.cached_scorer:
-            everything = self._genes.subset(range(len(self._genes)))
-            self._cache, measure = self.objective.cached_scorer.build_cache(everything)
-            if self._genes.size(everything) <= self._genes.largest_size:
-                self.archive.add(everything, measure)
         return self._cache
 
     @property
-    def progress(self) -> float:
+    def progress(self) -> float | None:
         return self.archive.best.fitness
 
     def initialize(self, random: RandomStream) -> Genome:
+        if self._cache is None and self.objective.cached_scorer:
+            everything = self._genes.subset(range(len(self._genes)))
+            self._cache, measure = self.objective.cached_scorer.build_cache(
+                everything, self._searched()
+            )
+            if self._genes.allows(self._genes.size(everything)):
+                self.archive.add(everything, measure)
+            self._guide(everything)
         return self._operators.initialize(random)
 
     def cross(self, mother: Genome, father: Genome, random: RandomStream) -> Children:
@@ -82,7 +83,7 @@ class SelectionProblem:
             return Landscape.SAME
         refreshed = self._refresh(cached_scorer, self.leader, generation)
         if refreshed or self.leader != previous:
-            self._guide()
+            self._guide(self.leader)
         return Landscape.CHANGED if refreshed else Landscape.SAME
 
     def apply(self, change: Change, settings: RunSettings) -> Sequence[Genome]:
@@ -113,31 +114,37 @@ class SelectionProblem:
         self.selections = np.array(state["selections"], float)
         self.leader = None if state["leader"] is None else self.decode(state["leader"])
         if state["reference"] and self.objective.cached_scorer:
-            self._cache = self.objective.cached_scorer.build_cache(self.decode(state["reference"]))[
-                0
-            ]
-            self._guide()
+            reference = self.decode(state["reference"])
+            self._cache, _ = self.objective.cached_scorer.build_cache(reference, self._searched())
+            self._guide(self.leader or reference)
 
     def _adopt(self, settings: RunSettings) -> None:
         assert isinstance(settings, SelectSettings)
         self._settings = settings
         self._operators.gene_rate = settings.gene_rate
 
+    def _searched(self) -> Bag | None:
+        """The rows that the cache is to cover, if not all."""
+        return None
+
+    def _is_due(self, generation: int) -> bool:
+        interval = 10 if self.objective.is_costly else 5
+        # Progress shows only at a refresh, which must therefore come before stagnation does.
+        return generation % min(interval, self._settings.stagnation or interval) == 0
+
     def _refresh(self, cached_scorer: CachedScorer, leader: Genome, generation: int) -> bool:
         """Rebuild the cache under the leader, if that is due, and so measure it exactly."""
         assert self._cache
-        interval = 10 if self.objective.is_costly else 5
-        # Progress shows only at a refresh, which must therefore come before stagnation does.
-        interval = min(interval, self._settings.stagnation or interval)
-        due = generation % interval == 0 or cached_scorer.drift(self._cache, leader) > _DRIFT
-        if not due or leader == self._cache.reference:
+        due = self._is_due(generation) or cached_scorer.drift(self._cache, leader) > _DRIFT
+        # Under a limit on size, the first cache's genome is no result.
+        if (self.archive and not due) or leader == self._cache.reference:
             return False
-        self._cache, measure = cached_scorer.build_cache(leader)
+        self._cache, measure = cached_scorer.build_cache(leader, self._searched())
         self.archive.add(leader, measure)
         return True
 
-    def _guide(self) -> None:
+    def _guide(self, genome: Genome) -> None:
         cached_scorer = self.objective.cached_scorer
-        assert cached_scorer and self._cache and self.leader is not None
+        assert cached_scorer and self._cache
         if isinstance(self._operators, GuidedOperators) and len(self._genes):
-            self._operators.guide(cached_scorer.importance(self.leader, self._cache))
+            self._operators.guide(cached_scorer.importance(genome, self._cache))

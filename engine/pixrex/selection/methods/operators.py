@@ -23,7 +23,7 @@ class SimpleOperators:
         self.gene_rate = settings.gene_rate
         self._genes = genes
         self._top = genes.levels - 1
-        threshold = 0 if settings.weights == "frequency" else settings.threshold
+        threshold = 0 if settings.weighting in ("bagged", "frequency") else settings.threshold
         self._lowest = max(1, math.ceil(threshold * self._top - 1e-9))
 
     def initialize(self, random: RandomStream) -> Genome:
@@ -80,6 +80,11 @@ class SimpleOperators:
                 excess -= int(self._genes.widths[gene])
         if not self._genes.size(codes):
             codes[random.randrange(len(codes))] = self._top
+        if self._genes.size(codes) < self._genes.smallest_size:
+            absent = self._least_wanted(codes == 0)[::-1]
+            ranked = [*np.flatnonzero(codes), *(self._draw(absent, random) for _ in absent[:])]
+            chosen = self._genes.within_limits(np.array(ranked), 0)
+            codes = np.where(codes > 0, codes, self._top) * np.isin(range(len(codes)), chosen)
         return self._genes.genome(codes)
 
     def _least_wanted(self, among: Bools) -> list[int]:
@@ -92,11 +97,9 @@ class SimpleOperators:
 class GuidedOperators(SimpleOperators):
     """Uniform crossover, and mutations of any size that favour the most important genes."""
 
-    def __init__(self, genes: Genes, settings: SelectSettings, importance: Floats | None) -> None:
+    def __init__(self, genes: Genes, settings: SelectSettings) -> None:
         super().__init__(genes, settings)
         self._ranked: Integers | None = None  # the genes from the least important up, if known
-        if importance is not None:
-            self.guide(importance)
 
     def guide(self, importance: Floats) -> None:
         """Take a new estimate of each gene's importance."""

@@ -62,7 +62,7 @@ class StepwiseSearch:
             self.archive.note(scored)
             if not self.upcoming and not self.archive.best_by_size:
                 # Backward search starts above the size limit, and may be stopped there.
-                fitting = self._genes.within_limit(np.arange(len(self._genes)))
+                fitting = self._genes.within_limits(np.arange(len(self._genes)), len(self._genes))
                 self.archive.verify(self._genes.subset(fitting))
         self._stop_rules.note(self.archive.best.fitness, self.upcoming)
         self.evaluations += len(scored)

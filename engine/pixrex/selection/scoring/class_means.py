@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.parallel import blocks
-from pixrex.selection.scoring.margins import Margin
+from pixrex.selection.scoring.margins import soft_margins
 from pixrex.selection.scoring.rows import LabelledRows
 from pixrex.selection.scoring.scorers import Score, Scorer
 from pixrex.settings.select import SelectSettings
@@ -24,8 +24,7 @@ def sums_by(values: Array, members: Integers) -> Floats:
 class CentroidScorer(Scorer):
     """Nearest centroid, with each row's fold taken out of the means."""
 
-    def __init__(self, rows: LabelledRows, settings: SelectSettings, margin: Margin) -> None:
-        self._margin = margin
+    def __init__(self, rows: LabelledRows, settings: SelectSettings) -> None:
         self.jobs = settings.jobs
         self._rows = rows
         self._by_margin = settings.criterion == "margin"
@@ -41,16 +40,17 @@ class CentroidScorer(Scorer):
 
     def measure(self, weights: Floats) -> Score:
         scored = self._rows.scored
-        totals = np.zeros(2)
+        margins, right = np.empty((2, len(scored)))
         for block in blocks(len(scored), _BLOCK):
             distances = self._distances(scored[block], weights)
             own = np.arange(len(distances)), self._rows.targets[scored[block]]
-            to_own = distances[own]
-            right = (distances.argmin(axis=1) == own[1]) & np.isfinite(to_own)
-            distances[own] = np.inf
-            totals += self._margin(to_own, distances.min(axis=1)).sum(), right.sum()
-        margin, accuracy = (totals / len(scored)).tolist()
-        return Score(margin if self._by_margin else accuracy, accuracy)
+            right[block] = (distances.argmin(axis=1) == own[1]) & np.isfinite(distances[own])
+            distances[own], distances[:, 0] = distances[:, 0].copy(), distances[own]
+            present = np.isfinite(distances)
+            distances /= distances.max(initial=0, where=present) or 1  # to fit a float32
+            margins[block] = soft_margins(distances[..., None], present * 1.0, 1, 2)[:, 0]
+        accuracy = self._rows.average(right)
+        return Score(self._rows.average(margins) if self._by_margin else accuracy, accuracy)
 
     def _distances(self, asked: Integers, weights: Floats) -> Floats:
         columns = np.flatnonzero(weights)

@@ -4,6 +4,7 @@ This only steers the search. A genome far from the one that the cache was built 
 neighbours that are not in it.
 """
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -11,12 +12,16 @@ import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.compiling import kernel
-from pixrex.neighbours.ranking import NOBODY, rows_of
+from pixrex.neighbours.ranking import rows_of
 from pixrex.parallel import blocks, thread_map
 from pixrex.selection.genes import Genes, Genome
+from pixrex.selection.scoring.margins import soft_margins, softening_for
 from pixrex.selection.scoring.scorers import NeighbourScorer, Score
+from pixrex.settings.select import SelectSettings
 
-_SPARE_OWN, _SPARE_OTHER = 3, 7  # rows listed beyond those that the margin needs
+_LISTED = 16  # of each side. Where fewer vote in the exact margin, these count for little
+_MOST_BAG_ROWS = 8000
+_SKETCHED_ROWS = 1000
 _SQUARES_AT_ONCE = 1 << 17  # what stays in a core's cache
 _ROWS_A_TASK = 256
 _HARD_ROWS = 512  # at least this many rows count as hard, and so do all under the safe margin
@@ -30,31 +35,64 @@ class NeighbourCache(NamedTuple):
     reference: Genome
     asked: Integers
     shares: Floats  # of the scored rows, that each asked row stands for
-    listed: Integers  # (asked, own then other): places in the rows, or -1
+    listed: Integers  # (asked, own then other): places in the rows
+    worth: Floats  # of each listed row's vote; 0 where a side has run out of rows
+    softening: float
+
+
+class Bag(NamedTuple):
+    """Rows that are searched apart from the rest, and the seed for sampling them."""
+
+    rows: Integers
+    seed: int
+    scored: int = 2000  # of its rows, at most
 
 
 class CachedScorer:
     """Builds neighbour caches, and scores genomes on them."""
 
-    def __init__(self, scorer: NeighbourScorer, genes: Genes) -> None:
+    def __init__(self, scorer: NeighbourScorer, genes: Genes, settings: SelectSettings) -> None:
         self._scorer = scorer
+        self._settings = settings
+        self._classes = len(scorer.rows.classes)
         self._genes = genes
-        self._own = scorer.depths[0] + _SPARE_OWN + 2 * scorer.margin.slack
-        self._other = scorer.depths[1] + _SPARE_OTHER
-        self._places = scorer.rows.places
         # Gene after gene, and the kept columns last.
         self._widths = np.bincount(genes.of_column, minlength=len(genes) + 1)[: len(genes) + 1]
         columns = np.argsort(genes.of_column, kind="stable")[: self._widths.sum()]
         self._points = _normalized(scorer.rows.values, columns, scorer.rows.scales[columns])
 
-    def build_cache(self, genome: Genome) -> tuple[NeighbourCache, Score]:
-        """The cache under a genome, and its exact score, which comes with it."""
-        sides = self._scorer.contrast(self._genes.weights(genome), self._own, self._other)
-        chosen, shares = _telling_rows(self._scorer.margins(*sides))
-        keys = np.hstack(sides)[chosen]
-        listed = np.where(keys < NOBODY, self._places[rows_of(keys)], -1).astype(np.int32)
-        cache = NeighbourCache(genome, self._scorer.rows.scored[chosen], shares, listed)
-        return cache, self._scorer.read(*sides)
+    def measuring(self, scorer: NeighbourScorer, genes: Genes) -> "CachedScorer":
+        """The same, with another scorer of the same rows, or other levels of the same genes."""
+        other = copy.copy(self)
+        other._scorer, other._genes = scorer, genes
+        return other
+
+    def build_cache(self, genome: Genome, bag: Bag | None = None) -> tuple[NeighbourCache, Score]:
+        """The cache under a genome, among all rows or those of a bag, and its exact score there."""
+        scorer = self._scorer
+        places: Integers = np.arange(len(self._points))
+        if bag is not None:
+            places = scorer.rows.sample(bag.rows, _MOST_BAG_ROWS, bag.seed)
+            rows = scorer.rows.take(places).scoring(bag.scored, bag.seed)
+            softening = softening_for(scorer.neighbours)
+            scorer = NeighbourScorer(rows, self._settings, 1, _LISTED, softening)
+        rows = scorer.rows
+        sides = scorer.contrast(self._genes.weights(genome), max(_LISTED, scorer.neighbours + 1))
+        chosen, counts = _telling_rows(scorer.margins(*sides))
+        keys = np.hstack([side[chosen, :_LISTED] for side in sides])
+        cache = NeighbourCache(
+            genome,
+            places[rows.scored[chosen]],
+            counts * rows.stakes[chosen] / len(rows.scored),
+            places[rows.places[rows_of(keys)]].astype(np.int32),
+            scorer.worth(keys).astype(np.float32),
+            scorer.softening,
+        )
+        return cache, scorer.read(*sides)
+
+    def sketch(self, genome: Genome) -> NeighbourCache:
+        """A cache that is quicker to build where rows are many."""
+        return self.build_cache(genome, Bag(np.arange(len(self._points)), 0, _SKETCHED_ROWS))[0]
 
     def drift(self, cache: NeighbourCache, genome: Genome) -> float:
         """How far a genome has moved from that of the cache, as a share of its own weight."""
@@ -100,13 +138,12 @@ class CachedScorer:
     ) -> Floats:
         """`weigh` turns (pairs, genes) squared differences into (pairs, candidates) distances."""
         length = cache.listed.shape[1]
-        ranks = self._scorer.ranks
         step = max(1, _SQUARES_AT_ONCE // (length * max(candidates, len(widths))))
         # Settled here, because numba takes most of a second to compile a reduction.
         column_a_gene = bool(widths.max() == 1 == widths[: points.shape[1]].min())
 
         def total(task: slice) -> Floats:
-            asked, listed = cache.asked[task], cache.listed[task]
+            asked, listed, worth = cache.asked[task], cache.listed[task], cache.worth[task]
             squares = np.empty((step * length, len(widths)), np.float32)
             margins = np.empty((len(asked), candidates), np.float32)
             for rows in blocks(len(asked), step):
@@ -114,12 +151,10 @@ class CachedScorer:
                 _square_differences(
                     points, widths, column_a_gene, asked[rows], listed[rows], filled
                 )
-                distances = weigh(filled).reshape(length, len(asked[rows]), -1)
-                distances[listed[rows].T < 0] = np.inf
-                by_place = distances.reshape(length, -1)
-                own = _ranked(by_place[: self._own], ranks[0])
-                other = _ranked(by_place[self._own :], ranks[1])
-                margins[rows] = self._scorer.margin(own, other).reshape(-1, candidates)
+                distances = weigh(filled).reshape(-1, length, candidates)
+                margins[rows] = soft_margins(
+                    distances, worth[rows], length // 2, self._classes, cache.softening
+                )
             return np.asarray(cache.shares[task] @ margins)
 
         totals = thread_map(total, blocks(len(cache.asked), _ROWS_A_TASK), self._scorer.jobs)
@@ -127,14 +162,14 @@ class CachedScorer:
 
 
 def _telling_rows(margins: Floats) -> tuple[Integers, Floats]:
-    """The hardest rows and a sample of the rest, whose margins hardly move; and their shares."""
+    """The hardest rows and a sample of the rest, whose margins hardly move; and their counts."""
     ranked = np.argsort(margins, kind="stable")
     hard = max(_HARD_ROWS, len(ranked) // 5, int(np.sum(margins < _SAFE_MARGIN)))
     easy = ranked[hard:][::_EASY_STEP]
     counts = np.zeros(len(ranked))
     counts[ranked[:hard]] = 1
     counts[easy] = len(ranked[hard:]) / max(1, len(easy))
-    return np.flatnonzero(counts), counts[counts > 0] / len(ranked)
+    return np.flatnonzero(counts), counts[counts > 0]
 
 
 def _normalized(values: Array, columns: Integers, scales: Floats) -> Floats:
@@ -156,12 +191,12 @@ def _square_differences(
     listed: Integers,
     squares: Floats,
 ) -> None:
-    """squares[pair, gene], where the pairs run through the first place of every list, and so on."""
+    """squares[pair, gene], where the pairs run through one list after another."""
     columns = points.shape[1]
     for query in range(len(asked)):
         row = asked[query]
         for place in range(listed.shape[1]):
-            pair, other = place * len(asked) + query, max(listed[query, place], 0)
+            pair, other = query * listed.shape[1] + place, listed[query, place]
             if column_a_gene:
                 squares[pair, -1] = 0
                 for column in range(columns):
@@ -185,29 +220,3 @@ def _flip_each(squares: Floats, distances: Floats, flips: Floats) -> None:
         distance = distances[pair]
         for gene in range(len(flips)):
             squares[pair, gene] = max(distance + flips[gene] * squares[pair, gene], np.float32(0))
-
-
-def _ranked(distances: Floats, rank: int) -> Floats:
-    """In each column, the distance of a given rank, or the last finite one. Spoils its input."""
-    least = np.full((rank, distances.shape[1]), np.inf, np.float32)
-    _sink(distances, least)
-    return np.asarray(least[0])
-
-
-@kernel
-def _sink(distances: Floats, least: Floats) -> None:
-    """Each distance sinks through the least so far, swapping with any that is larger.
-
-    The last finite one is then brought to the top.
-    """
-    rank = len(least)
-    for place in range(len(distances)):
-        for level in range(min(place + 1, rank)):
-            for column in range(distances.shape[1]):
-                held, new = least[level, column], distances[place, column]
-                least[level, column] = new if new < held else held
-                distances[place, column] = held if held > new else new
-    for level in range(1, rank):
-        for column in range(distances.shape[1]):
-            held = least[level, column]
-            least[0, column] = held if held < np.inf else least[0, column]

@@ -1,5 +1,6 @@
 """Fitness: a score, less a penalty for size. Every method maximizes this."""
 
+import copy
 import math
 from collections.abc import Sequence
 
@@ -14,6 +15,7 @@ from pixrex.settings.select import SelectSettings
 
 _CHEAP_ROWS = 2000
 _ERROR_MARGIN = 0.01  # error above the limit that costs as much as one feature
+_BAG_SIZE_PENALTY = 0.002  # bags are not asked to resist luck: their votes do that
 _STEEPEST = 100  # past this exponent the penalty grows in a straight line, so as not to overflow
 
 
@@ -25,6 +27,11 @@ def _default_size_penalty(rows: int) -> float:
     return max(0.004 if rows > MOST_SCORED else 0.002, 0.12 / math.sqrt(min(rows, MOST_SCORED)))
 
 
+def verdict_size_penalty(rows: int) -> float:
+    """What a doubling must earn out of bag, where luck earns nothing."""
+    return max(_BAG_SIZE_PENALTY, _default_size_penalty(rows) / 4)
+
+
 class Objective:
     """The search's fitness function. Its context is a neighbour cache, or None for exact scores."""
 
@@ -32,12 +39,21 @@ class Objective:
         self.genes = genes
         self.scorer = scorer
         self.is_costly = rows > _CHEAP_ROWS  # whether exact scores are to be rationed
+        usual = _BAG_SIZE_PENALTY if settings.weighting == "bagged" else _default_size_penalty(rows)
         given = settings.size_penalty
-        self.size_penalty = _default_size_penalty(rows) if given is None else given
+        self.size_penalty = (usual if given is None else given) * scorer.unit
         self._error_limit = settings.error_limit
         self.cached_scorer = None
         if settings.method == "ga" and isinstance(scorer, NeighbourScorer) and scorer.by_margin:
-            self.cached_scorer = CachedScorer(scorer, genes)
+            self.cached_scorer = CachedScorer(scorer, genes, settings)
+
+    def measuring(self, scorer: Scorer, genes: Genes) -> "Objective":
+        """The same, with another scorer of the same rows, or other levels of the same genes."""
+        other = copy.copy(self)
+        other.scorer, other.genes = scorer, genes
+        if self.cached_scorer and isinstance(scorer, NeighbourScorer):
+            other.cached_scorer = self.cached_scorer.measuring(scorer, genes)
+        return other
 
     def __call__(self, genomes: Sequence[Genome], cache: NeighbourCache | None) -> list[float]:
         if self.cached_scorer and cache:

@@ -4,53 +4,59 @@ from dataclasses import replace
 
 import numpy as np
 
-from pixrex.arrays import Array
+from pixrex.arrays import Array, Floats, Integers
 from pixrex.data.splits import stratified_sample
 from pixrex.errors import SettingsError
-from pixrex.selection.genes import Genes
-from pixrex.selection.scoring.margins import PLAIN, choose_margin
-from pixrex.selection.scoring.relevance import Relevance
-from pixrex.selection.scoring.rows import LabelledRows, gather_rows
+from pixrex.selection.scoring.rows import MOST_SCORED, LabelledRows, even_sample, gather_rows
 from pixrex.selection.scoring.scaling import choose_scales
 from pixrex.selection.scoring.scorers import NeighbourScorer, Scorer
 from pixrex.settings.select import SelectSettings
 
+MOST_REFERENCES = 60_000
+
+
+def reference_rows(labels: Array, settings: SelectSettings) -> Integers:
+    """The rows that k-NN keeps. A weighted vote allows the commonest classes to be thinned."""
+    if settings.votes == "equal" or settings.classifier != "knn":
+        return np.arange(len(labels))
+    return even_sample(labels, MOST_REFERENCES, settings.seed)
+
 
 def fitting_rows(
-    values: Array, labels: Array, groups: Array | None, settings: SelectSettings
+    values: Array,
+    labels: Array,
+    groups: Array | None,
+    importance: Floats | None,
+    settings: SelectSettings,
 ) -> LabelledRows:
     """The rows that the search sees, with the scale of each column."""
+    importance = np.ones(len(labels)) if importance is None else importance
+    seen = np.flatnonzero(importance)
     if settings.subsample < 1:
-        size = max(round(settings.subsample * len(labels)), 2 * len(np.unique(labels)))
-        seen = stratified_sample(labels, size, settings.seed)
-        values, labels = values[seen], labels[seen]
+        size = max(round(settings.subsample * len(seen)), 2 * len(np.unique(labels)))
+        seen = seen[stratified_sample(labels[seen], size, settings.seed)]
+    seen = seen[reference_rows(labels[seen], settings)]
+    if len(seen) < len(labels):
+        values, labels, importance = values[seen], labels[seen], importance[seen]
         groups = None if groups is None else groups[seen]
-    rows = gather_rows(values, labels, groups, settings.seed)
-    if settings.neighbours >= len(rows):
+    rows = gather_rows(values, labels, groups, importance, settings.votes == "weighted")
+    if (settings.neighbours or 1) >= len(rows):
         raise SettingsError(
             f"{settings.neighbours} neighbours need more than the {len(rows)} rows that the search "
             "has. Ask for fewer neighbours."
         )
+    rows = rows.scoring(MOST_SCORED, settings.seed)
     return replace(rows, scales=choose_scales(rows, settings))
 
 
-def choose_scorer(
-    rows: LabelledRows, genes: Genes, relevance: Relevance, settings: SelectSettings
-) -> Scorer:
-    """The scorer that the settings ask for, with a margin that suits the data."""
-    margin = PLAIN
-    if settings.criterion == "margin":
-        likely = genes.within_limit(relevance.ranked)
-        trial = NeighbourScorer(rows.for_trial(), settings)
-        accuracy = trial.correct(genes.weights(genes.subset(likely))).mean()
-        margin = choose_margin(rows.targets, accuracy)
+def choose_scorer(rows: LabelledRows, settings: SelectSettings, neighbours: int) -> Scorer:
+    """The scorer that the settings ask for."""
     if settings.classifier == "knn" and settings.criterion != "divergence":
-        return NeighbourScorer(rows, settings, margin)
-    from pixrex.selection.scoring.class_means import (  # These need scipy.
-        CentroidScorer,
-        DivergenceScorer,
-    )
+        return NeighbourScorer(rows, settings, neighbours)
+    # These need scipy, which is slow to import.
+    from pixrex.selection.scoring.class_means import CentroidScorer, DivergenceScorer
 
-    classifier = NeighbourScorer if settings.classifier == "knn" else CentroidScorer
-    scorer = classifier(rows, settings, margin)
+    scorer: Scorer = CentroidScorer(rows, settings)
+    if settings.classifier == "knn":
+        scorer = NeighbourScorer(rows, settings, neighbours)
     return DivergenceScorer(rows, scorer) if settings.criterion == "divergence" else scorer

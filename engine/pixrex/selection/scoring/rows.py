@@ -1,17 +1,18 @@
 """The rows that a search fits on, and which of them are left out together when one is scored."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
-from pixrex.data.splits import stratified_sample
+from pixrex.data.splits import identical_rows, rank_in_class, stratified_sample
 from pixrex.errors import DataError
 from pixrex.neighbours.nearest import Points, Rule, Space
+from pixrex.neighbours.voting import Vote
 
 MOST_SCORED = 10_000  # rows that are scored, each against all the others
-_TRIAL_ROWS = 4000
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class LabelledRows:
     folds: Integers  # a row is classified without the rows of its own fold
     scored: Integers  # the rows that scores are measured on
     scales: Floats  # what each column is multiplied by before it is weighted
+    importance: Floats  # each row's sample weight
+    balanced: bool  # whether votes are weighted, and each class counts alike in a score
 
     def __len__(self) -> int:
         return len(self.values)
@@ -34,21 +37,63 @@ class LabelledRows:
         edges = [0, *np.cumsum(np.bincount(self.targets)).tolist()]
         return [slice(start, stop) for start, stop in pairwise(edges)]
 
-    @property
+    @cached_property
     def places(self) -> Integers:
         """Where the row with each number now is."""
-        places = np.empty_like(self.numbers)
-        places[self.numbers] = np.arange(len(self))
-        return places
+        return np.argsort(self.numbers)
 
-    def for_trial(self) -> "LabelledRows":
-        """The same rows with few enough scored for a quick decision."""
-        return replace(self, scored=self.scored[:: -(-len(self.scored) // _TRIAL_ROWS)])
+    @cached_property
+    def stakes(self) -> Floats:
+        """What each scored row counts for in a score. Their mean is 1."""
+        stakes, targets = self.importance[self.scored], self.targets[self.scored]
+        if self.balanced:
+            stakes = stakes / np.bincount(targets, stakes)[targets]
+        return np.asarray(stakes / stakes.mean())
+
+    def average(self, by_scored_row: Array) -> float:
+        """A score, from that of each scored row."""
+        return float(np.average(by_scored_row, weights=self.stakes))
+
+    def vote(self, neighbours: int) -> Vote:
+        """The rule of k-NN among these rows."""
+        places = self.places
+        return Vote.among(self.targets[places], neighbours, self.balanced, self.importance[places])
+
+    def sample(self, among: Integers, size: int, seed: int) -> Integers:
+        """At most `size` of some rows. Where classes count alike, the rare ones lose none."""
+        draw = even_sample if self.balanced else stratified_sample
+        return among[draw(self.targets[among], size, seed)]
+
+    def scoring(self, size: int, seed: int = 0) -> "LabelledRows":
+        """The same rows, with at most so many scored."""
+        return replace(self, scored=self.sample(self.scored, size, seed))
+
+    def take(self, places: Integers) -> "LabelledRows":
+        """Some of the rows, in order and of every class, all scored."""
+        return replace(
+            self,
+            values=self.values[places],
+            targets=self.targets[places],
+            numbers=np.argsort(np.argsort(self.numbers[places])),
+            folds=self.folds[places],
+            scored=np.arange(len(places)),
+            importance=self.importance[places],
+        )
 
     def points(self, weights: Floats) -> Points:
         """The rows under some weights, kept from those of their own fold."""
         space = Space(self.values, self.scales * np.sqrt(weights))
         return space.place(self.values, self.numbers).under(Rule(self.folds.astype(np.int32), True))
+
+
+def even_sample(labels: Array, size: int, seed: int) -> Integers:
+    """About `size` row numbers at most, in order, as even among the classes as can be."""
+    if size >= len(labels):
+        return np.arange(len(labels))
+    order = np.random.default_rng(seed).permutation(len(labels))
+    ranks = rank_in_class(np.unique(labels[order], return_inverse=True)[1])
+    # Every class keeps two rows, so that one can find the other.
+    return np.sort(order[np.argsort(ranks, kind="stable")[: max(size, np.sum(ranks < 2))]])
 
 
 def class_targets(labels: Array) -> Integers:
@@ -61,53 +106,32 @@ def class_targets(labels: Array) -> Integers:
     return targets
 
 
-def gather_rows(values: Array, labels: Array, groups: Array | None, seed: int) -> LabelledRows:
+def gather_rows(
+    values: Array, labels: Array, groups: Array | None, importance: Floats, balanced: bool
+) -> LabelledRows:
     """Sort rows by class, unscaled. Each group is a fold; without groups, each distinct row."""
     targets = class_targets(labels)
     order = np.argsort(targets, kind="stable")
-    values, targets = values[order], targets[order]
-    if groups is None:
-        folds = _copies(values, targets)
-    else:
-        folds = np.unique(groups[order], return_inverse=True)[1]
-        if not folds.any():
-            raise DataError("The training rows are all of one group. Give more, or no groups.")
-    _check_classmates(targets, np.arange(len(targets)) if groups is None else folds)
-    scored = stratified_sample(targets, MOST_SCORED, seed)
-    return LabelledRows(values, targets, order, folds, scored, np.ones(values.shape[1]))
-
-
-def count_observations(targets: Integers, folds: Integers) -> int:
-    """How many rows there are, if those of one class in one fold count as one."""
-    return len(np.unique(targets * len(folds) + folds))
+    values, targets, everyone = values[order], targets[order], np.arange(len(order))
+    folds: Integers = (
+        everyone if groups is None else np.unique(groups[order], return_inverse=True)[1]
+    )
+    if not folds.any():
+        raise DataError("The training rows are all of one group. Give more, or no groups.")
+    _check_classmates(targets, folds)
+    # A row that could find its copy would be right under any weights.
+    if groups is None and (copies := identical_rows(values)) is not None:
+        folds = copies
+    scales = np.ones(values.shape[1])
+    return LabelledRows(
+        values, targets, order, folds, everyone, scales, importance[order], balanced
+    )
 
 
 def _check_classmates(targets: Integers, folds: Integers) -> None:
     """Refuse rows on which all weights would score 0, so that the result would be arbitrary."""
-    if count_observations(targets, folds) == targets.max() + 1:
+    if len(np.unique(targets * len(folds) + folds)) == targets.max() + 1:
         raise DataError(
             "Every class has one training row, or lies within one group, so no row can be "
             "classified by the others. Add rows, or check the labels and the groups."
         )
-
-
-def _copies(values: Array, targets: Integers) -> Integers:
-    """Each row's first copy. A row that could find its copy would be right under any weights."""
-    first: dict[tuple[int, bytes], int] = {}
-    pairs = zip(targets.tolist(), map(np.ndarray.tobytes, values), strict=True)
-    copies = np.array([first.setdefault(pair, row) for row, pair in enumerate(pairs)])
-    if len(first) == len(values) or _repeats_by_chance(values, targets):
-        return np.arange(len(values))
-    return copies
-
-
-def _repeats_by_chance(values: Array, targets: Integers) -> bool:
-    """Whether the columns take so few values that separate observations are bound to agree."""
-    largest = values[targets == np.bincount(targets).argmax()]
-    expected_pairs = len(largest) ** 2 / 2
-    for column in largest.T:
-        shares = np.unique(column, return_counts=True)[1] / len(column)
-        expected_pairs *= float(shares @ shares)
-        if expected_pairs < 1:
-            return False
-    return True

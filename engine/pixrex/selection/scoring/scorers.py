@@ -7,12 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from pixrex.arrays import Bools, Floats, Integers
-from pixrex.neighbours.nearest import Points, Rule, nearest, nearest_among, vote
-from pixrex.neighbours.ranking import NOBODY, TILE, distances_of
+from pixrex.neighbours.nearest import Points, Rule, nearest, nearest_among
+from pixrex.neighbours.ranking import NOBODY, TILE, distances_of, rows_of
 from pixrex.parallel import thread_map
-from pixrex.selection.scoring.margins import PLAIN, Margin
+from pixrex.selection.scoring.margins import SOFTENING, soft_margins
 from pixrex.selection.scoring.rows import LabelledRows
 from pixrex.settings.select import SelectSettings
+
+# The rows of each side, its own class and the others, that vote on a row's exact margin. They are
+# few because exhaustive search pays for each.
+_VOTERS = 3
 
 
 class Score(NamedTuple):
@@ -26,6 +30,11 @@ class Scorer(ABC):
     """A way to score weights. Scorers are pure and can be pickled."""
 
     jobs: int | None
+
+    @property
+    def unit(self) -> float:
+        """About what a good selection scores above a useless one. The size penalty is in this."""
+        return 1.0
 
     @abstractmethod
     def measure(self, weights: Floats) -> Score:
@@ -44,45 +53,52 @@ class NeighbourScorer(Scorer):
     """k-NN, with each row classified by the rows outside its fold."""
 
     def __init__(
-        self, rows: LabelledRows, settings: SelectSettings, margin: Margin = PLAIN
+        self,
+        rows: LabelledRows,
+        settings: SelectSettings,
+        neighbours: int,
+        voters: int = _VOTERS,
+        softening: float = SOFTENING,
     ) -> None:
         self.rows = rows
-        self.margin = margin
         self.jobs = settings.jobs
-        self.neighbours = settings.neighbours
+        self.neighbours = neighbours
         self.by_margin = settings.criterion == "margin"
-        # Between two classes, k-NN picks the one whose neighbour of the middle rank is nearer.
-        middle = (settings.neighbours + 1) // 2
-        self.ranks = middle + margin.slack, middle  # in a row's own class, and in the others
-        self.depths = max(self.ranks[0], self.neighbours), self.neighbours
+        self.voters, self.softening = voters, softening
+        self._vote = rows.vote(neighbours)
         self._spans = _spans(rows.classes)
-        self._targets_by_number = rows.targets[rows.places]
 
     def measure(self, weights: Floats) -> Score:
         if self.by_margin:
-            return self.read(*self.contrast(weights, *self.depths))
-        accuracy = float(self.correct(weights).mean())
+            return self.read(*self.contrast(weights))
+        accuracy = self.rows.average(self.correct(weights))
         return Score(accuracy, accuracy)
+
+    def score(self, weights: Floats) -> float:
+        if self.by_margin:
+            return self.rows.average(self.margins(*self.contrast(weights, self.voters)))
+        return super().score(weights)
 
     def correct(self, weights: Floats) -> Bools:
         """Whether each scored row is classified right."""
         points = self.rows.points(weights)
-        return self._votes_right(self._nearest(points, self.rows.scored, self.neighbours))
+        return self._votes_right(self._nearest(points, self.rows.scored, self._vote.depth))
 
-    def contrast(self, weights: Floats, own: int, other: int) -> tuple[Integers, Integers]:
+    def contrast(self, weights: Floats, depth: int = 0) -> tuple[Integers, Integers]:
         """The keys of each scored row's nearest rows in its own class, and in the others."""
+        depth = depth or max(self.voters, self._vote.depth)
         points, scored = self.rows.points(weights), self.rows.scored
         targets = self.rows.targets.astype(np.int32)
         classmates = points.under(Rule(targets, apart=False))
 
         def within(span: slice) -> Integers:
             asked = scored[slice(*np.searchsorted(scored, (span.start, span.stop)))]
-            return self._nearest(classmates.take(span), asked - span.start, own)
+            return self._nearest(classmates.take(span), asked - span.start, depth)
 
         def side(alike: bool) -> Integers:
             if alike:
                 return np.concatenate([within(span) for span in self._spans])
-            return self._nearest(points.under(Rule(targets, apart=True)), scored, other)
+            return self._nearest(points.under(Rule(targets, apart=True)), scored, depth)
 
         # A search among all the rows has one thread, so the two sides can have one each.
         jobs = self.jobs if _asks_most(scored, points) else 1
@@ -90,14 +106,22 @@ class NeighbourScorer(Scorer):
         return own_keys, other_keys
 
     def read(self, own: Integers, other: Integers) -> Score:
-        """The margin and the accuracy, from a contrast of at least `depths` rows."""
-        keys = np.hstack([own[:, : self.neighbours], other[:, : self.neighbours]])
-        right = self._votes_right(np.sort(keys, axis=1)[:, : self.neighbours])
-        return Score(float(self.margins(own, other).mean()), float(right.mean()))
+        """The margin and the accuracy, from a contrast."""
+        depth = self._vote.depth
+        right = self._votes_right(np.sort(np.hstack([own[:, :depth], other[:, :depth]]), axis=1))
+        return Score(self.rows.average(self.margins(own, other)), self.rows.average(right))
 
     def margins(self, own: Integers, other: Integers) -> Floats:
         """Each scored row's margin, from a contrast."""
-        return self.margin(_at_rank(own, self.ranks[0]), _at_rank(other, self.ranks[1]))
+        keys = np.hstack([own[:, : self.voters], other[:, : self.voters]])
+        distances = distances_of(keys)[..., None]
+        return soft_margins(
+            distances, self.worth(keys), self.voters, self._vote.classes, self.softening
+        )[:, 0]
+
+    def worth(self, keys: Integers) -> Floats:
+        """What the vote of each of some rows counts for."""
+        return np.where(keys < NOBODY, self._vote.worth[rows_of(keys)], 0)
 
     def _nearest(self, points: Points, asked: Integers, count: int) -> Integers:
         if _asks_most(asked, points):
@@ -105,16 +129,8 @@ class NeighbourScorer(Scorer):
         return nearest(points.take(asked), points, count, self.jobs)
 
     def _votes_right(self, keys: Integers) -> Bools:
-        right: Bools = vote(keys, self._targets_by_number) == self.rows.targets[self.rows.scored]
+        right: Bools = self._vote.winners(keys) == self.rows.targets[self.rows.scored]
         return right
-
-
-def _at_rank(keys: Integers, rank: int) -> Floats:
-    """The distance of the neighbour of some rank, or of the last if there are fewer."""
-    reached = keys[..., 0]
-    for place in range(1, rank):
-        reached = np.where(keys[..., place] < NOBODY, keys[..., place], reached)
-    return distances_of(reached)
 
 
 def _asks_most(asked: Integers, points: Points) -> bool:

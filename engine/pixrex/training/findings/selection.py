@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from pixrex.arrays import Json
+from pixrex.arrays import Floats, Json
+from pixrex.selection.genes import by_feature
 from pixrex.selection.packing import unpack_weights
 from pixrex.training.findings.base import Document, Findings, Setup
 
@@ -25,7 +26,7 @@ class SelectionFindings(Findings):
 
     recipe: Literal["selection"] = "selection"
     classifier: str
-    train_score: float  # leave-one-out accuracy
+    train_score: float  # leave-one-out accuracy, balanced if the votes are weighted
     fitness: float
     scored_rows: int
     selected: list[str]
@@ -35,7 +36,9 @@ class SelectionFindings(Findings):
     front: list[FrontPoint]
     # These are known only in the end.
     method: str = ""
-    restored: int = 0  # of the selected, those that are kept only because rows are few
+    neighbours: int = 1  # the model's k
+    baseline_neighbours: int = 1  # the k for all the features
+    out_of_bag_score: float | None = None  # as `train_score`, under weights found without the row
     scales: list[float] = Field(default_factory=list)  # [feature]
 
     @property
@@ -48,14 +51,14 @@ class SelectionSetup(Setup):
 
     recipe: Literal["selection"] = "selection"
     names: list[str]
-    stride: int  # consecutive columns that make one feature
+    owners: list[int]  # [column of a genome]: its feature
     max_features: int | None
-    scaled: bool  # whether columns are divided by their range
+    scaled: bool  # whether columns are brought to one scale
     scored_rows: int
     classifier: str
 
     def findings(self, details: Json) -> SelectionFindings:
-        weights = unpack_weights(details["weights"])[:: self.stride]
+        weights = self._unpack(details["weights"])
         chosen = np.flatnonzero(weights).tolist()
         return SelectionFindings(
             classifier=self.classifier,
@@ -65,6 +68,9 @@ class SelectionSetup(Setup):
             selected=[self.names[index] for index in chosen],
             selected_indices=chosen,
             weights=weights.tolist(),
-            frequency=unpack_weights(details["frequency"])[:: self.stride].tolist(),
+            frequency=self._unpack(details["frequency"]).tolist(),
             front=[FrontPoint(size=size, train_score=score) for size, score in details["front"]],
         )
+
+    def _unpack(self, packed: str) -> Floats:
+        return by_feature(unpack_weights(packed), np.array(self.owners))

@@ -141,15 +141,18 @@ class ResultsTab(RunTab):
         )
         most = max(accuracy.mistakes for accuracy in table.values() if accuracy) or 1
         width = max(map(len, table)) + 2
-        room = max(1, min(30, self._scores.room - width - 33))
-        lines = [Text(f"{'':{width - 2}}  accuracy    95% interval  mistakes in {count:,}", "dim")]
+        leading = "balanced  " if result.majority else ""
+        room = max(1, min(30, self._scores.room - width - 33 - len(leading)))
+        headings = f"{leading}accuracy    95% interval  mistakes in {count:,}"
+        lines = [Text(" " * width + headings, "dim")]
         for name, accuracy in table.items():
             if accuracy is None:
                 lines.append(Text(f"{name:{width}} skipped: set baselines to score it", "dim"))
                 continue
-            share, low, high, mistakes = accuracy
+            share, low, high, mistakes, balanced = accuracy
             drawn = bar(mistakes / most, room, ascii=self.explorer.appearance.ascii)
             figures = f"{share:>8} {f'{low}-{high}':>15} {mistakes:>5,} "
+            figures = f"{balanced:>8}  " * bool(leading) + figures
             own = "bold" if len(lines) == 1 else ""
             lines.append(Text.assemble(fitted(name, width), figures, (drawn, "red"), style=own))
         return lines

@@ -93,7 +93,7 @@ class SelectTab(RunTab):
     def action_start(self, kind: str) -> None:
         settings = self._draft.settings
         if "weights" not in self._draft.edits:
-            settings = settings.changed(weights="binary" if kind == "select" else "continuous")
+            settings = settings.changed(weights=None if kind == "select" else "continuous")
         self.explorer.start(settings)
 
     def action_prune(self) -> None:
