@@ -40,7 +40,7 @@ class Replicate:
     def split(self) -> Split:
         return load_split(self.base)
 
-    def trial(self, labels: Json, **values: Any) -> Trial:
+    def trial(self, labels: Json, /, **values: Any) -> Trial:
         """A run of the base settings with some replaced."""
         return Trial(labels, self.base.changed(**values))
 
