@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from pixrex.neighbours.nearest import Rule, Space, nearest, nearest_among
+from pixrex.neighbours.nearest import Restriction, Space, nearest, nearest_among
 from pixrex.neighbours.ranking import NOBODY, rows_of
 from pixrex.neighbours.voting import Vote
 from tests.selection.oracles import classify, squared_distances
@@ -30,7 +30,7 @@ def test_neighbours_are_those_of_brute_force(name, count):
     distances = squared_distances(values, values, factors)
     distances[groups[:, None] == groups] = np.inf
     expected = np.argsort(distances, axis=1, kind="stable")[:, :count]
-    points = Space(values, factors).place(values).under(Rule(groups, apart=True))
+    points = Space(values, factors).place(values).under(Restriction(groups, apart=True))
     assert np.array_equal(rows_of(nearest_among(points, count)), expected)
     assert np.array_equal(rows_of(nearest(points, points, count, jobs=2)), expected)
 
@@ -66,10 +66,10 @@ def test_a_tied_vote_goes_to_the_first_class(count):
 def test_neighbours_that_do_not_exist_do_not_vote():
     values = np.array([[0.0], [1.0], [5.0]])
     space = Space(values, np.ones(1))
-    keys = nearest_among(space.place(values).under(Rule(np.array([0, 0, 1]), apart=True)), 3)
+    keys = nearest_among(space.place(values).under(Restriction(np.array([0, 0, 1]), apart=True)), 3)
     vote = Vote.among(np.array([0, 0, 1]), keys.shape[1], weighted=False)
     assert vote.winners(keys).tolist() == [1, 1, 0]
-    alone = nearest_among(space.place(values).under(Rule(np.zeros(3, int), apart=True)), 1)
+    alone = nearest_among(space.place(values).under(Restriction(np.zeros(3, int), apart=True)), 1)
     assert vote.winners(alone).tolist() == [-1, -1, -1]
 
 

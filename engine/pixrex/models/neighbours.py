@@ -9,7 +9,7 @@ import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.models.parts import Decision
-from pixrex.neighbours.nearest import Points, Space, nearest
+from pixrex.neighbours.nearest import PlacedRows, Space, nearest
 from pixrex.neighbours.ranking import distances_of
 from pixrex.neighbours.voting import Vote
 
@@ -58,7 +58,7 @@ class Neighbours:
         return Vote.among(self.targets, self.neighbours, self.weighted)
 
     @cached_property
-    def _index(self) -> tuple[Space, Points, list[Points]]:
+    def _index(self) -> tuple[Space, PlacedRows, list[PlacedRows]]:
         space = Space(self.references, np.ones(self.references.shape[1]))
         order = np.argsort(self.targets, kind="stable")
         everyone = space.place(self.references[order], order)

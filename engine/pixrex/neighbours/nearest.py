@@ -18,32 +18,32 @@ _BLOCK = 4096
 _NO_BOUNDS = np.full(TILE, -np.inf, np.float32)
 
 
-class Rule(NamedTuple):
+class Restriction(NamedTuple):
     """Which points may be neighbours."""
 
     tags: Integers  # int32, one for each point
     apart: bool  # only those whose tags differ, or else only those whose tags are equal
 
 
-class Points(NamedTuple):
+class PlacedRows(NamedTuple):
     """Rows in the two precisions that the search needs."""
 
     exact: Floats
     rough: Floats  # float32, and times the root of 2 so that products come out doubled
     norms: Floats  # squared, less an allowance for all that float32 can get wrong
     numbers: Integers  # the row numbers that keys carry
-    rules: tuple[Rule, ...] = ()
+    restrictions: tuple[Restriction, ...] = ()
 
-    def take(self, rows: Array | slice) -> "Points":
+    def take(self, rows: Array | slice) -> "PlacedRows":
         """Some of the points."""
-        rules = tuple(Rule(rule.tags[rows], rule.apart) for rule in self.rules)
-        return Points(
-            self.exact[rows], self.rough[rows], self.norms[rows], self.numbers[rows], rules
+        restrictions = tuple(Restriction(one.tags[rows], one.apart) for one in self.restrictions)
+        return PlacedRows(
+            self.exact[rows], self.rough[rows], self.norms[rows], self.numbers[rows], restrictions
         )
 
-    def under(self, *rules: Rule) -> "Points":
-        """The same points, with more rules."""
-        return self._replace(rules=(*self.rules, *rules))
+    def under(self, *restrictions: Restriction) -> "PlacedRows":
+        """The same points, with more restrictions."""
+        return self._replace(restrictions=(*self.restrictions, *restrictions))
 
 
 class Space:
@@ -65,7 +65,7 @@ class Space:
         sample -= self._centre
         self._axes = _principal_axes(sample, len(values))
 
-    def place(self, values: Array, numbers: Integers | None = None) -> Points:
+    def place(self, values: Array, numbers: Integers | None = None) -> PlacedRows:
         """Prepare rows to be compared."""
         exact = np.empty((len(values), len(self._columns)))
         width = exact.shape[1] if self._axes is None else self._axes.shape[1]
@@ -79,10 +79,10 @@ class Space:
         norms = np.einsum("ij,ij->i", rough, rough) * np.float32(1 - allowance) - np.float32(1e-30)
         rough *= np.float32(np.sqrt(2))
         numbers = np.arange(len(values)) if numbers is None else numbers
-        return Points(exact, rough, norms, numbers.astype(np.int64))
+        return PlacedRows(exact, rough, norms, numbers.astype(np.int64))
 
 
-def nearest(queries: Points, references: Points, count: int, jobs: int | None) -> Integers:
+def nearest(queries: PlacedRows, references: PlacedRows, count: int, jobs: int | None) -> Integers:
     """The keys of each query's nearest references, nearest first; NOBODY where they run out."""
     keys, askers = _cut(queries, count)
     answerers = _cut(references, 0)[1]
@@ -96,7 +96,7 @@ def nearest(queries: Points, references: Points, count: int, jobs: int | None) -
     return keys
 
 
-def nearest_among(points: Points, count: int) -> Integers:
+def nearest_among(points: PlacedRows, count: int) -> Integers:
     """As `nearest(points, points, count)`, in half the time: each pair is looked at once."""
     keys, parts = _cut(points, count)
     with serial_blas():
@@ -110,9 +110,11 @@ def nearest_among(points: Points, count: int) -> Integers:
 class _Block:
     """The points along one side of a tile, and the neighbours that they have found so far."""
 
-    def __init__(self, points: Points, keys: Integers) -> None:
+    def __init__(self, points: PlacedRows, keys: Integers) -> None:
         self._rough = points.rough
-        self._rules = [(*rule, int(rule.tags.min()), int(rule.tags.max())) for rule in points.rules]
+        self._restrictions = [
+            (*one, int(one.tags.min()), int(one.tags.max())) for one in points.restrictions
+        ]
         found = (points.exact, points.norms, points.numbers, keys)
         self._asking = (*found, np.full(len(keys), np.inf, np.float32))
         self._answering = (*found, _NO_BOUNDS)
@@ -121,7 +123,7 @@ class _Block:
         # numpy sends the product of an array with itself to a slower routine.
         products = self._rough @ (other._rough.copy() if other is self else other._rough).T
         for (tags, apart, low, high), (others, _, other_low, other_high) in zip(
-            self._rules, other._rules, strict=True
+            self._restrictions, other._restrictions, strict=True
         ):
             none_equal = high < other_low or other_high < low
             all_equal = low == high == other_low == other_high
@@ -130,7 +132,7 @@ class _Block:
         collect(products, self._asking, other._asking if mutual else other._answering, mutual)
 
 
-def _cut(points: Points, count: int) -> tuple[Integers, list[_Block]]:
+def _cut(points: PlacedRows, count: int) -> tuple[Integers, list[_Block]]:
     keys = np.full((len(points.exact), count), NOBODY, np.int64)
     return keys, [_Block(points.take(rows), keys[rows]) for rows in blocks(len(keys), TILE)]
 

@@ -9,7 +9,7 @@ import numpy as np
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.data.splits import identical_rows, rank_in_class, stratified_sample
 from pixrex.errors import DataError
-from pixrex.neighbours.nearest import Points, Rule, Space
+from pixrex.neighbours.nearest import PlacedRows, Restriction, Space
 from pixrex.neighbours.voting import Vote
 
 MOST_SCORED = 10_000  # rows that are scored, each against all the others
@@ -80,10 +80,12 @@ class LabelledRows:
             importance=self.importance[places],
         )
 
-    def points(self, weights: Floats) -> Points:
+    def points(self, weights: Floats) -> PlacedRows:
         """The rows under some weights, kept from those of their own fold."""
         space = Space(self.values, self.scales * np.sqrt(weights))
-        return space.place(self.values, self.numbers).under(Rule(self.folds.astype(np.int32), True))
+        return space.place(self.values, self.numbers).under(
+            Restriction(self.folds.astype(np.int32), True)
+        )
 
 
 def even_sample(labels: Array, size: int, seed: int) -> Integers:

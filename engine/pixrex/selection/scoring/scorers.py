@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pixrex.arrays import Bools, Floats, Integers
-from pixrex.neighbours.nearest import Points, Rule, nearest, nearest_among
+from pixrex.neighbours.nearest import PlacedRows, Restriction, nearest, nearest_among
 from pixrex.neighbours.ranking import NOBODY, TILE, distances_of, rows_of
 from pixrex.parallel import thread_map
 from pixrex.selection.scoring.margins import SOFTENING, soft_margins
@@ -89,7 +89,7 @@ class NeighbourScorer(Scorer):
         depth = depth or max(self.voters, self._vote.depth)
         points, scored = self.rows.points(weights), self.rows.scored
         targets = self.rows.targets.astype(np.int32)
-        classmates = points.under(Rule(targets, apart=False))
+        classmates = points.under(Restriction(targets, apart=False))
 
         def within(span: slice) -> Integers:
             asked = scored[slice(*np.searchsorted(scored, (span.start, span.stop)))]
@@ -98,7 +98,7 @@ class NeighbourScorer(Scorer):
         def side(alike: bool) -> Integers:
             if alike:
                 return np.concatenate([within(span) for span in self._spans])
-            return self._nearest(points.under(Rule(targets, apart=True)), scored, depth)
+            return self._nearest(points.under(Restriction(targets, apart=True)), scored, depth)
 
         # A search among all the rows has one thread, so the two sides can have one each.
         jobs = self.jobs if _asks_most(scored, points) else 1
@@ -123,7 +123,7 @@ class NeighbourScorer(Scorer):
         """What the vote of each of some rows counts for."""
         return np.where(keys < NOBODY, self._vote.worth[rows_of(keys)], 0)
 
-    def _nearest(self, points: Points, asked: Integers, count: int) -> Integers:
+    def _nearest(self, points: PlacedRows, asked: Integers, count: int) -> Integers:
         if _asks_most(asked, points):
             return nearest_among(points, count)[asked]
         return nearest(points.take(asked), points, count, self.jobs)
@@ -133,7 +133,7 @@ class NeighbourScorer(Scorer):
         return right
 
 
-def _asks_most(asked: Integers, points: Points) -> bool:
+def _asks_most(asked: Integers, points: PlacedRows) -> bool:
     return 2 * len(asked) > len(points.exact)
 
 
