@@ -43,6 +43,17 @@ class User:
         x, y, width, height = self.app.screen.query_one(selector).content_region
         return [line[x : x + width] for line in self.lines[y : y + height]]
 
+    def painted(self, selector, colour):
+        """The number of half characters inside a panel's frame that have a colour."""
+        x, y, width, height = self.app.screen.query_one(selector).content_region
+        strips = self.app.screen._compositor.render_strips()[y : y + height]
+        return sum(
+            len(text) * sum(half.name == colour for half in (style.color, style.bgcolor))
+            for strip in strips
+            for text, style, _ in strip.crop(x, x + width)
+            if set(text) <= set("▀█")
+        )
+
     async def press(self, *keys):
         """As Pilot.press, but without its wait for the whole process to fall idle."""
         for key in keys:

@@ -92,8 +92,9 @@ async def test_a_selection_is_started_and_watched(finished):
         assert user.session.run.settings.max_features == 9
         await user.press("space")
         await paused_at(user)
-        kept = "".join(user.panel("#mask")).count("██")
-        assert kept == user.session.generation.details["size"]
+        look = user.app.screen.query_one("#mask").look
+        painted = user.painted("#mask", look.palette.paints.heat[-1])
+        assert painted == look.zoom**2 * user.session.generation.details["size"]
         await user.press("S")
         await user.sees("A size can be saved once")
 

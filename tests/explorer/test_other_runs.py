@@ -43,7 +43,8 @@ async def test_results_of_a_table_keep_labels_as_text(wine):
 
 
 @synchronous
-async def test_large_images_are_thinned_until_zoomed_and_then_panned(tmp_path):
+async def test_large_images_are_thinned_until_zoomed_and_then_panned(tmp_path, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
     images = np.zeros((12, 8, 100), np.uint8)
     images[::2, :, -4:] = 255  # the first class has ink at its right edge
     np.savez(tmp_path / "wide.npz", x=images, y=np.arange(12) % 2)

@@ -68,4 +68,4 @@ def command(
         print_json(found.as_json())
     else:
         examples = found.examples(images, only)
-        show(*matches_report(found, examples, "digits" if digits else "blocks", Console()))
+        show(*matches_report(found, examples, digits, Console()))

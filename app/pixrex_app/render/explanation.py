@@ -13,7 +13,7 @@ from pixrex.data.dataset import Dataset
 from pixrex.models.explanation import Explanation
 from pixrex.models.model import Model
 from pixrex_app.render.card import sum_lines, verdict
-from pixrex_app.render.grids import Look, as_text, shade_lines, side_by_side
+from pixrex_app.render.grids import Look, as_text, grey_lines, shade_lines, side_by_side
 from pixrex_app.render.tables import plain_table
 from pixrex_app.views.escapes import escaped
 from pixrex_app.views.explanation import Side, as_seen, sides
@@ -49,7 +49,7 @@ def _margins(model: Model, row: Dataset, console: Console) -> tuple[str, list[Re
 def _sum(card: "PrintedCard", row: Dataset, console: Console) -> tuple[str, list[RenderableType]]:
     tally = card.tally(row.values[0])
     lines = sum_lines(card, tally, console.width if console.is_terminal else None)
-    image = as_text(shade_lines(tally.image / 255, Look.of(console)))
+    image = as_text(grey_lines(tally.image / 255, Look.of(console, tally.image.shape)))
     return verdict(card, tally), ["", Text("As the rules see it:"), image, "", *lines]
 
 
@@ -64,9 +64,9 @@ def _evidence(why: Explanation, both: dict[str, Side]) -> RenderableType:
 
 def _maps(image: Floats, both: dict[str, Side], console: Console) -> Text:
     maps = {way: side.pixels for way, side in both.items() if side.pixels is not None}
-    look = Look.of(console)
-    cards = [(way, shade_lines(values, look)) for way, values in {"input": image, **maps}.items()]
-    return side_by_side(cards, console.width)
+    look = Look.of(console, image.shape)
+    cards = [(way, shade_lines(values, look)) for way, values in maps.items()]
+    return side_by_side([("input", grey_lines(image, look)), *cards], console.width)
 
 
 def _strongest(way: str, side: Side) -> Text:

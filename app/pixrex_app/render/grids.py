@@ -1,113 +1,109 @@
-"""Binary images as character grids, with a pattern's matches marked.
-
-A pixel is two characters wide, so that it looks square. Ink is solid and background is hollow,
-matched or not, and matches take two forms in turn, so that neighbours can be told apart. The
-characters say all this without colour. In the compact look a character stands for two pixels,
-one above the other, and takes its shape from the one that has more to tell.
-"""
+"""Images in the terminal, with matches marked: as pixel art, or else in marker characters."""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal, Self
 
 import numpy as np
 from rich.console import Console
 from rich.segment import Segment
-from rich.style import Style
 from rich.text import Text
 
 from pixrex.arrays import Array, Integers
+from pixrex_app.render import markers
+from pixrex_app.render.palettes import ANSI, ANSI_256, Palette
+from pixrex_app.render.pixel_art import Line as Line
+from pixrex_app.render.pixel_art import heated, painted, shaded
 from pixrex_app.render.text import fitted
-from pixrex_app.views.card import IN_BOX, IN_MATCH
-from pixrex_app.views.matches import EMPTY_MATCH, EVEN_MATCH, INK, ODD_MATCH
+from pixrex_app.views.matches import EMPTY_MATCH, EVEN_MATCH, IN_BOX, INK, ODD_MATCH
 
-GAP = 2  # columns between images
+GAP = 1  # columns between images
+LARGE_SIDE = 16  # pixels; an image with a longer side is drawn at half the size
 
-Pixels = Literal["blocks", "digits", "compact"]
-Line = list[Segment]
+Pixels = Literal["art", "blocks", "digits", "compact"]
 
-_BLOCKS = ("· ", "▒▒", "[]", "██", "()", "▓▓")
-_ASCII_BLOCKS = (". ", "++", "[]", "##", "()", "@@")
-_DIGITS = ("0 ", "1 ", "0=", "1=", "0~", "1~")
-_HALVES = {  # for the upper pixel, the lower, and both; a later kind has more to tell
-    0: "   ",
-    INK: "⠛⣤⣿",
-    EMPTY_MATCH: "',|",
-    EVEN_MATCH: "^vx",
-    ODD_MATCH: "°o8",
-    INK + EVEN_MATCH: "▘▖▓",
-    INK + ODD_MATCH: "▀▄█",
-}
-_SHADES = ("· ", "░░", "▒▒", "▓▓", "██")
-_ASCII_SHADES = (". ", "::", "++", "**", "##")
-_SHADE_STEPS = (0.08, 0.3, 0.55, 0.8)
-
-
-class Palette(NamedTuple):
-    """Colours by name. The defaults suit any terminal, light or dark."""
-
-    faint: str = "bright_black"
-    ink: str = "default"
-    matches: tuple[str, str] = ("cyan", "magenta")
-    tints: tuple[str, str] | None = None  # fill matched background; weaker than `matches`
-
-
-ANSI = Palette()
+_MARKS = np.array(  # of which a later one has more to tell
+    [
+        0,
+        IN_BOX,
+        EMPTY_MATCH,
+        EVEN_MATCH,
+        EMPTY_MATCH + EVEN_MATCH,
+        ODD_MATCH,
+        EMPTY_MATCH + ODD_MATCH,
+    ]
+)
+_MARK_RANKS = np.argsort(_MARKS)  # [code // 2]
 
 
 @dataclass(frozen=True)
 class Look:
-    """How pixels are drawn. "compact" is half as wide and high, and needs Unicode."""
+    """How pixels are drawn. "art" needs colour and Unicode, and "compact" Unicode."""
 
     pixels: Pixels = "blocks"
     ascii: bool = False
     palette: Palette = ANSI
-    stride: int = 1  # only one pixel in so many is drawn, both down and across
+    stride: float = 1  # so many pixels are drawn as one, both down and across
+    zoom: int = 1  # of pixel art: the columns that a pixel takes
 
     @classmethod
-    def of(cls, console: Console, pixels: Pixels = "blocks") -> "Look":
-        """The look that a console's encoding allows."""
-        return cls(pixels, console.options.ascii_only)
+    def of(cls, console: Console, shape: Sequence[int] | None, *, literal: bool = False) -> Self:
+        """The best that a console can show. Images too wide for it are scaled down."""
+        ascii, shape = console.options.ascii_only, shape or (1, 1)
+        if literal or ascii or console.no_color or console.color_system is None:
+            return cls("digits" if literal else "blocks", ascii)
+        palette = ANSI_256 if console.color_system in ("256", "truecolor") else ANSI
+        stride = max(1, shape[1] / max(1, console.width))
+        return cls("art", ascii, palette, stride, 2 if max(shape) <= LARGE_SIDE else 1)
 
     def size(self, shape: Sequence[int]) -> tuple[int, int]:
         """The columns and lines that an image of a shape (height, width) takes."""
-        height, width = (math.ceil(side / self.stride) for side in shape)
-        return (width, (height + 1) // 2) if self.pixels == "compact" else (2 * width, height)
+        height, width = (len(_starts(side, self.stride)) for side in shape)
+        columns = {"art": self.zoom, "compact": 1}.get(self.pixels, 2)
+        return columns * width, math.ceil(columns * height / 2)
 
 
-def grid_lines(codes: Integers, look: Look) -> list[Line]:
-    """One image, line by line."""
-    codes = codes[:: look.stride, :: look.stride]
+def grid_lines(codes: Integers, look: Look, greys: Array | None = None) -> list[Line]:
+    """One image, line by line. Pixel art also shows its greys, from 0 to 1."""
+    if look.stride > 1:
+        steps = look.stride, look.stride
+        marks = _MARKS[_pooled(np.maximum, _MARK_RANKS[codes // 2], steps)]
+        codes = marks + (_means(codes & INK, steps) >= 0.5)
+        greys = None if greys is None else _means(greys, steps)
+    if look.pixels == "art":
+        return painted(codes, greys, look.palette.paints, look.zoom)
     if look.pixels == "compact":
-        rows = np.concatenate([codes, np.zeros_like(codes[: len(codes) % 2])])
-        return _draw(rows[::2] * 2 * EMPTY_MATCH + rows[1::2], _half_cells(look.palette))
-    return _draw(codes, _cells(look))
+        return markers.half_size(codes, look.palette)
+    blocks = markers.ASCII_BLOCKS if look.ascii else markers.BLOCKS
+    glyphs = markers.DIGITS if look.pixels == "digits" else blocks
+    return markers.full_size(codes, glyphs, look.palette)
 
 
-def shade_lines(shares: Array, look: Look) -> list[Line]:
-    """A heat map of values from 0 to 1, as large as an image of its shape."""
-    glyphs: Sequence[str] = _ASCII_SHADES if look.ascii else _SHADES
-    steps = look.stride, look.stride
-    if look.pixels == "compact":
-        glyphs, steps = [glyph[0] for glyph in glyphs], (2 * look.stride, look.stride)
-    sums, sizes, peaks = shares, np.ones(shares.shape), shares
-    for axis, step in enumerate(steps):
-        starts = range(0, shares.shape[axis], step)
-        sums, sizes = np.add.reduceat(sums, starts, axis), np.add.reduceat(sizes, starts, axis)
-        peaks = np.maximum.reduceat(peaks, starts, axis)
-    # A character shows the mean of its pixels, but a lone one still gives the lightest shade.
-    shares = np.maximum(sums / sizes, np.minimum(peaks, _SHADE_STEPS[0]))
-    colours = [look.palette.faint, *[look.palette.matches[0]] * (len(glyphs) - 1)]
-    cells = [Segment(glyph, Style(color=c)) for glyph, c in zip(glyphs, colours, strict=True)]
-    return _draw(np.digitize(shares, _SHADE_STEPS), cells)
+def grey_lines(greys: Array, look: Look) -> list[Line]:
+    """An image of values from 0 to 1, with nothing marked."""
+    if look.pixels != "art":
+        return shade_lines(greys, look)
+    paints = look.palette.paints
+    return shaded(_means(greys, (look.stride, look.stride)), paints.tones, look.zoom)
 
 
-def grid(codes: Integers, look: Look) -> Text:
+def shade_lines(shares: Array, look: Look, greys: Array | None = None) -> list[Line]:
+    """A heat map of values from 0 to 1, as large as an image of its shape, and over its greys."""
+    is_compact, paints = look.pixels == "compact", look.palette.paints
+    steps = look.stride * (1 + is_compact), look.stride
+    # Pixels that are drawn as one show their mean, but a lone one still gives the lightest shade.
+    peaks = np.minimum(_pooled(np.maximum, shares, steps), markers.SHADE_STEPS[0])
+    shares = np.maximum(_means(shares, steps), peaks)
+    if look.pixels == "art":
+        return heated(shares, None if greys is None else _means(greys, steps), paints, look.zoom)
+    glyphs = markers.ASCII_SHADES if look.ascii else markers.SHADES
+    return markers.shades(shares, [each[: 2 - is_compact] for each in glyphs], look.palette)
+
+
+def grid(codes: Integers, look: Look, greys: Array | None = None) -> Text:
     """One image."""
-    return as_text(grid_lines(codes, look))
+    return as_text(grid_lines(codes, look, greys))
 
 
 def gallery(cards: Iterable[tuple[str | Text, Integers]], look: Look, width: int) -> Text:
@@ -145,22 +141,22 @@ def legend(look: Look, *, empties: bool = True, brief: bool = False) -> Text:
 
 def rule_legend(look: Look) -> Text:
     """The same for a rule."""
-    in_box, in_match = ([INK + kind, kind] for kind in (IN_BOX, IN_MATCH))
-    return _key({"ink": [INK], "box": in_box, "match": in_match}, look)
+    return _key({"ink": [INK], "box": [IN_BOX], "match": [INK + ODD_MATCH, ODD_MATCH]}, look)
 
 
 def _key(meanings: dict[str, list[int]], look: Look) -> Text:
-    look, repeats = replace(look, stride=1), (2, 1) if look.pixels == "compact" else (1, 1)
+    look, repeats = replace(look, stride=1, zoom=2), (2, 1) if look.pixels == "compact" else (1, 1)
     return Text("  ").join(
         Text.assemble(grid(np.kron([codes], np.ones(repeats, int)), look), " ", (meaning, "dim"))
         for meaning, codes in meanings.items()
     )
 
 
-def shade_legend(look: Look) -> Text:
+def shade_legend(look: Look, ends: tuple[str, str] = ("never", "always")) -> Text:
     """The shades of a heat map, from none to all."""
-    shades = shade_lines(np.array([[0, *_SHADE_STEPS]]), Look("blocks", look.ascii, look.palette))
-    return Text.assemble(("never ", "dim"), as_text(shades), (" always", "dim"))
+    look = replace(look, pixels="art" if look.pixels == "art" else "blocks", stride=1, zoom=2)
+    shades = as_text(shade_lines(np.array([[0, 0.2, 0.45, 0.7, 1]]), look))
+    return Text.assemble((f"{ends[0]} ", "dim"), shades, (f" {ends[1]}", "dim"))
 
 
 def as_text(lines: Iterable[Line]) -> Text:
@@ -173,46 +169,17 @@ def _unwrapped(text: str) -> Text:
     return Text(text, no_wrap=True, overflow="crop")
 
 
-def _draw(codes: Integers, cells: Sequence[Segment]) -> list[Line]:
-    return [
-        [
-            Segment(cells[code].text * len(list(run)), cells[code].style)
-            for code, run in groupby(row)
-        ]
-        for row in codes.tolist()
-    ]
+def _starts(length: int, step: float) -> Integers:
+    """The first of each group of pixels that are drawn as one."""
+    return (np.arange(math.ceil(round(length / step, 6))) * step).astype(int)
 
 
-@cache
-def _cells(look: Look) -> list[Segment]:
-    """[code]: a pixel's two characters."""
-    palette, literal = look.palette, look.pixels == "digits"
-    glyphs = _DIGITS if literal else _ASCII_BLOCKS if look.ascii else _BLOCKS
-    backing = palette.faint if palette.tints and not (literal or look.ascii) else None
-    styles = [Style(color=palette.faint), Style(color=palette.ink, bgcolor=backing, bold=literal)]
-    for colour, tint in zip(palette.matches, palette.tints or (None, None), strict=True):
-        hollow = Style(color=colour, bgcolor=tint, bold=True)
-        styles += [hollow, Style(color=colour, reverse=literal, bold=literal)]
-    plain = [Segment(*cell) for cell in zip(glyphs, styles, strict=True)]
-    return plain + [Segment(f"|{glyph[0]}", style) for glyph, style, _ in plain]
+def _pooled(combine: np.ufunc, values: Array, steps: tuple[float, float]) -> Array:
+    for axis, step in enumerate(steps):
+        values = combine.reduceat(values, _starts(values.shape[axis], step), axis)
+    return values
 
 
-@cache
-def _half_cells(palette: Palette) -> list[Segment]:
-    """[upper code, lower code], flattened: one character for two pixels."""
-    codes = range(2 * EMPTY_MATCH)
-    kinds = [EMPTY_MATCH if code == EMPTY_MATCH + INK else code for code in codes]
-    kinds = [kind if kind in _HALVES else kind - EMPTY_MATCH for kind in kinds]
-    (odd, even), (odd_tint, even_tint) = palette.matches, palette.tints or (None, None)
-    backing = palette.faint if palette.tints else None
-    colours = [palette.faint, palette.ink, odd, odd, even, even]
-    fills = [None, backing, odd_tint, odd, even_tint, even]
-
-    def cell(upper: int, lower: int) -> Segment:
-        shown, other = sorted((upper, lower), key=lambda code: -list(_HALVES).index(kinds[code]))
-        glyph = _HALVES[kinds[shown]][2 if kinds[shown] == kinds[other] else shown != upper]
-        shown, other = shown % EMPTY_MATCH, other % EMPTY_MATCH
-        fill = None if glyph in "⣿▓" else fills[other]
-        return Segment(glyph, Style(color=colours[shown], bgcolor=fill))
-
-    return [cell(upper, lower) for upper in codes for lower in codes]
+def _means(values: Array, steps: tuple[float, float]) -> Array:
+    sums, sizes = (_pooled(np.add, each, steps) for each in (values * 1.0, np.ones(values.shape)))
+    return np.asarray(sums / sizes)

@@ -5,7 +5,7 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from pixrex.arrays import Integers, Json
-from pixrex_app.render.grids import Look, Pixels, gallery, legend
+from pixrex_app.render.grids import Look, gallery, legend
 from pixrex_app.render.plots import bar
 from pixrex_app.render.tables import plain_table
 from pixrex_app.views.escapes import escaped
@@ -16,9 +16,9 @@ SHOWN_CLASSES = 64
 
 
 def matches_report(
-    found: MatchCounts, examples: Integers, pixels: Pixels, console: Console
+    found: MatchCounts, examples: Integers, literal: bool, console: Console
 ) -> list[RenderableType]:
-    look = Look.of(console, pixels)
+    look = Look.of(console, found.ink.shape[1:], literal=literal)
     headline = Text.assemble(
         (str(found.pattern), "bold cyan"),
         f", ink above {found.threshold:g}: {found.counts.sum():,} matches in "

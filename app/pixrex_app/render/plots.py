@@ -7,14 +7,13 @@ import numpy as np
 from rich.cells import cell_len
 from rich.text import Text
 
-from pixrex.arrays import Bools, Floats, Integers
+from pixrex.arrays import Floats, Integers
 from pixrex_app.render.text import fitted
 from pixrex_app.views.curves import Series
 from pixrex_app.views.escapes import escaped
 
-_BRAILLE_DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
-_STROKES = ("⠒⠒", "⠂⠂", "⠒⠀")  # solid, dotted, dashed
-_STROKE_STEPS = ((True,), (True, False), (True, True, False, False))
+# Level and upright; then the corners that begin and end a rise, and those of a fall.
+_STROKES = ("━┃┛┏┓┗", "─│╯╭╮╰", "═║╝╔╗╚", "╌╎┘┌┐└")
 _ASCII_STROKES = "*.o+x"
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue")
 
@@ -47,11 +46,11 @@ def line_plot(
     labels = {rows - 1: low} if high == low else labels | {0: high, rows - 1: low}
     ticks = {row: format(value, y_format) for row, value in labels.items()}
     margin = max(map(len, ticks.values()))
-    area = _PlotArea(max(2, width - margin - 1), rows, ascii, (left, right), (low, high))
+    area = _PlotArea(max(2, width - margin - 1), rows, (left, right), (low, high))
     if cursor is not None:
-        area.rule(cursor)
+        area.rule(cursor, "|" if ascii else "┊")
     for number in reversed(range(len(series))):
-        area.line(*points[number], number, _colour(number))
+        area.line(*points[number], _stroke(number, ascii), _colour(number))
 
     upright, tick, corner, level, flag = "|++-^" if ascii else "│┤└─▲"
     lines = [
@@ -71,7 +70,7 @@ def line_plot(
 def legend(series: Sequence[Series], *, ascii: bool = False) -> Text:
     """The stroke and name of each series that has a name."""
     return Text("  ").join(
-        Text.assemble((_stroke(number, ascii), _colour(number)), " ", each.name)
+        Text.assemble((_stroke(number, ascii)[0] * 2, _colour(number)), " ", each.name)
         for number, each in enumerate(series)
         if each.name
     )
@@ -115,63 +114,44 @@ def spark(values: Sequence[float], *, ascii: bool = False) -> str:
 
 
 class _PlotArea:
-    """Character cells that lines are drawn on: in Braille dots, or in ASCII a character a cell."""
+    """Character cells that lines are drawn on."""
 
     def __init__(
-        self,
-        width: int,
-        height: int,
-        ascii: bool,
-        x_range: tuple[float, float],
-        y_range: tuple[float, float],
+        self, width: int, height: int, x_range: tuple[float, float], y_range: tuple[float, float]
     ) -> None:
-        self.width, self._height, self._ascii = width, height, ascii
+        self.width, self._height = width, height
         self._x_range, self._y_range = x_range, y_range
-        self._dots = (height, width) if ascii else (4 * height, 2 * width)
-        self._glyphs = np.full((height, width), ord(" "))
+        self._glyphs = np.full((height, width), " ")
         self._styles = np.full((height, width), "", object)
 
     def column(self, x: float) -> int:
-        return int(_scale(np.array(x), self._x_range, self._dots[1])) * self.width // self._dots[1]
+        return int(_scale(np.array(x), self._x_range, self.width))
 
-    def rule(self, x: float) -> None:
-        self._glyphs[:, self.column(x)] = ord("|" if self._ascii else "┊")
-        self._styles[:, self.column(x)] = "bold"
+    def rule(self, x: float, glyph: str) -> None:
+        self._glyphs[:, self.column(x)], self._styles[:, self.column(x)] = glyph, "bold"
 
-    def line(self, x: Floats, y: Floats, number: int, colour: str) -> None:
+    def line(self, x: Floats, y: Floats, stroke: str, colour: str) -> None:
+        """A column shows the mean of its points, joined to that of the column before."""
         if not len(x):
             return
-        dots = self._trace(x, y, number)
-        if self._ascii:
-            self._glyphs[dots] = ord(_stroke(number, ascii=True)[0])
-            self._styles[dots] = colour
-            return
-        bits = np.einsum("rdcs,ds->rc", dots.reshape(self._height, 4, -1, 2), _BRAILLE_DOTS)
-        earlier = np.where(self._glyphs >= 0x2800, self._glyphs, 0x2800)
-        self._glyphs = np.where(bits, earlier | bits, self._glyphs)
-        self._styles[bits > 0] = colour
+        columns, slots = np.unique(_scale(x, self._x_range, self.width), return_inverse=True)
+        means = np.bincount(slots, y) / np.bincount(slots)
+        across = np.arange(columns[0], columns[-1] + 1)
+        heights = _scale(np.interp(across, columns, means), self._y_range, self._height)
+        rows = (self._height - 1 - heights).tolist()
+        level, upright, rise, risen, fall, fallen = list(stroke)
+        for column, before, row in zip(across.tolist(), [rows[0], *rows], rows, strict=False):
+            top, bottom = sorted((before, row))
+            first, last = (risen, rise) if row < before else (fall, fallen)
+            glyphs = [first, *[upright] * (bottom - top - 1), last] if top < bottom else [level]
+            self._glyphs[top : bottom + 1, column] = glyphs
+            self._styles[top : bottom + 1, column] = colour
 
     def lines(self) -> list[Text]:
         return [
-            _runs(list(zip(map(chr, glyphs), styles, strict=True)))
+            _runs(list(zip(glyphs, styles, strict=True)))
             for glyphs, styles in zip(self._glyphs.tolist(), self._styles.tolist(), strict=True)
         ]
-
-    def _trace(self, x: Floats, y: Floats, number: int) -> Bools:
-        """[dot row, dot column]. A column shows the mean of its points, joined to the last."""
-        height, width = self._dots
-        columns, slots = np.unique(_scale(x, self._x_range, width), return_inverse=True)
-        means = np.bincount(slots, y) / np.bincount(slots)
-        across = np.arange(columns[0], columns[-1] + 1)
-        rows = height - 1 - _scale(np.interp(across, columns, means), self._y_range, height)
-        steps = _STROKE_STEPS[0 if self._ascii else number % len(_STROKE_STEPS)]
-        before = np.concatenate([rows[:1], rows[:-1]])
-        reach = before + np.sign(rows - before) if len(steps) == 1 else rows
-        levels = np.arange(height)[:, None]
-        dots = np.zeros(self._dots, np.bool_)
-        dots[:, across] = (levels >= np.minimum(rows, reach)) & (levels <= np.maximum(rows, reach))
-        dots[:, across] &= np.resize(steps, len(across))
-        return dots
 
 
 def _finite(series: Series) -> tuple[Floats, Floats]:
@@ -191,7 +171,7 @@ def _colour(number: int) -> str:
 
 def _stroke(number: int, ascii: bool) -> str:
     if ascii:
-        return _ASCII_STROKES[number % len(_ASCII_STROKES)] * 2
+        return _ASCII_STROKES[number % len(_ASCII_STROKES)] * len(_STROKES[0])
     return _STROKES[number % len(_STROKES)]
 
 

@@ -17,6 +17,8 @@ from pixrex.models.card.description import (
 from pixrex.models.card.printed import Portrait, Trait
 from pixrex.models.card.table import hung
 from pixrex.rules.marks import mark
+from pixrex_app.render.grids import as_text
+from pixrex_app.render.pixel_art import half_blocks
 from pixrex_app.views.escapes import escaped
 
 _HAS_COLOURS = (76, 201, 240), (127, 216, 143), (150, 140, 255)
@@ -62,12 +64,6 @@ def _painted(image: Array, traits: Sequence[Trait], colours: Sequence[Sequence[i
 
 
 def _half_blocks(picture: Array) -> Iterator[Text]:
-    """A character shows two pixels, one above the other."""
-    rows: list[list[Color | None]] = [
-        [Color.from_rgb(*pixel) for pixel in row] for row in picture.tolist()
-    ]
-    rows.append([None] * len(rows[0]))  # below an odd row
-    for upper, lower in zip(rows[::2], rows[1::2], strict=False):
-        yield Text.assemble(
-            *(("▀", Style(color=a, bgcolor=b)) for a, b in zip(upper, lower, strict=True))
-        )
+    colours, indexes = np.unique(picture.reshape(-1, 3), axis=0, return_inverse=True)
+    names = [Color.from_rgb(*colour).name for colour in colours.tolist()]
+    return iter(as_text(half_blocks(indexes.reshape(picture.shape[:2]), names)).split())

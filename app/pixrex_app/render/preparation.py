@@ -4,20 +4,16 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-from rich.color import Color
 from rich.console import Console, RenderableType
 from rich.segment import Segment
-from rich.style import Style
 from rich.text import Text
 
 from pixrex.arrays import Floats
-from pixrex_app.render.grids import GAP, Line, Look, shade_lines, side_by_side
+from pixrex_app.render.grids import GAP, Line, Look, Pixels, grey_lines, side_by_side
 from pixrex_app.views.escapes import escaped
 from pixrex_app.views.preparation import PreparationView
 
 MOST_CLASSES = 40
-_GREYS = [Color.from_ansi(number) for number in (16, *range(232, 256), 231)]
 
 
 def preparation_report(
@@ -44,16 +40,6 @@ def preparation_report(
 
 
 def _lines(levels: Floats, stride: int, console: Console) -> list[Line]:
-    """Square pixels in shades of grey where the terminal has them, and else shading characters."""
-    look = Look.of(console)
-    if look.ascii or console.no_color or console.color_system not in ("256", "truecolor"):
-        return shade_lines(levels, replace(look, pixels="compact", stride=stride))
-    greys = (levels[::stride, ::stride] * (len(_GREYS) - 1)).round().astype(int)
-    rows = np.pad(greys, ((0, len(greys) % 2), (0, 0))).tolist()
-    return [
-        [
-            Segment("▀", Style(color=_GREYS[upper], bgcolor=_GREYS[lower]))
-            for upper, lower in zip(*pair, strict=True)
-        ]
-        for pair in zip(rows[::2], rows[1::2], strict=True)
-    ]
+    look = Look.of(console, levels.shape)
+    pixels: Pixels = "art" if look.pixels == "art" else "compact"
+    return grey_lines(levels, replace(look, pixels=pixels, stride=stride, zoom=1))

@@ -25,7 +25,7 @@ Section = tuple[str, RenderableType]
 
 
 def report_text(report: Report, patterns: int, console: Console) -> list[RenderableType]:
-    look, width = Look.of(console), console.width
+    look, width = Look.of(console, report.shape), console.width
     sections = [
         (report.title, _overview(report)),
         *_card(report, width),

@@ -10,13 +10,10 @@ from pixrex.arrays import Array, Integers
 from pixrex.models.card.table import CardTable
 from pixrex.rules.rule import Rule
 from pixrex.rules.sentences import sentence
-from pixrex_app.views.matches import EVEN_MATCH, ODD_MATCH
+from pixrex_app.views.matches import IN_BOX, ODD_MATCH
 
 if TYPE_CHECKING:
     from pixrex.models.card.printed import Portrait, Trait
-
-# Where a rule is drawn, the two kinds of match stand for its matches and for the rest of its box.
-IN_MATCH, IN_BOX = ODD_MATCH, EVEN_MATCH
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,7 @@ def rule_codes(rule: Rule, prepared: Array) -> tuple[Integers, Integers]:
     numbers, (rows, columns) = match_numbers(rule, prepared), box_pixels(rule.box)
     kinds = np.zeros(prepared.shape, np.uint8)
     kinds[:, rows, columns] = IN_BOX
-    kinds[numbers > 0] = IN_MATCH
+    kinds[numbers > 0] = ODD_MATCH
     return kinds + (prepared > rule.threshold), numbers
 
 

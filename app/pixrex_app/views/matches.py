@@ -12,6 +12,8 @@ Sought = Pattern | Rule  # what can be marked on an image
 
 # A pixel's code is the sum of what holds for it.
 INK, ODD_MATCH, EVEN_MATCH, EMPTY_MATCH = 1, 2, 4, 6
+IN_BOX = 12  # of a rule, and in none of its matches
+CODES = IN_BOX + INK + 1
 
 
 class Threshold(NamedTuple):
@@ -32,6 +34,10 @@ def pixel_codes(
     if empties is not None:
         codes += np.uint8(EMPTY_MATCH) * empties
     return codes
+
+
+def is_matched(codes: Integers) -> Bools:
+    return codes % EMPTY_MATCH > INK
 
 
 def mark(pattern: Pattern, ink: Bools) -> tuple[Integers, Integers]:

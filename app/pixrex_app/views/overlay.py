@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from pixrex.arrays import Array, Bools, Floats, Integers
+from pixrex.arrays import Array, Floats, Integers
 from pixrex.data.splits import Split, rank_in_class
 from pixrex.matching.scans import GREY, Pattern, scan_lines
 from pixrex.matching.spans import Matches
@@ -16,8 +16,8 @@ from pixrex.rules.preparation import FULL_INK
 from pixrex.rules.rule import Rule
 from pixrex.training.findings import RuleSetup, Setup
 from pixrex_app.views.binarizer import Binarizer
-from pixrex_app.views.card import IN_MATCH, rule_codes
-from pixrex_app.views.matches import EMPTY_MATCH, INK, Threshold, pixel_codes
+from pixrex_app.views.card import rule_codes
+from pixrex_app.views.matches import Threshold, is_matched, pixel_codes
 
 THRESHOLD_STEPS = 16  # from the lowest value to the highest
 CONTRAST_RANGE = (-1.6, 1.6)
@@ -50,6 +50,10 @@ class Overlay(ABC, Generic[Marked]):
         """Of one image: each pixel's code, which match it is in (0 if none), and the count."""
 
     @abstractmethod
+    def greys(self, values: Array, pattern: Marked | None) -> Floats:
+        """[image, row, column]: from 0 to 1, before a threshold tells ink from background."""
+
+    @abstractmethod
     def level(self, pattern: Marked | None, threshold: Threshold | None) -> float:
         """The value above which a pixel is shown as ink."""
 
@@ -76,14 +80,11 @@ class Overlay(ABC, Generic[Marked]):
         most = min(HEAT_IMAGES, HEAT_PIXELS // math.prod(self.shape)) or 1
         values = self.split.train.values[rows[:: math.ceil(len(rows) / most)]]
         codes, counts = self.marked(values, pattern, threshold)
-        return self._is_matched(codes).mean(axis=0), counts
+        return is_matched(codes).mean(axis=0), counts
 
     @abstractmethod
     def _range(self, pattern: Marked | None) -> tuple[str, float, float]:
         """What a threshold is chosen for, and the lowest and highest value there."""
-
-    @abstractmethod
-    def _is_matched(self, codes: Integers) -> Bools: ...
 
 
 class PatternOverlay(Overlay[Pattern]):
@@ -124,8 +125,8 @@ class PatternOverlay(Overlay[Pattern]):
         plane = self.binarizer.plane(pattern)
         return plane, *((self._low, self._high) if plane == GREY else CONTRAST_RANGE)
 
-    def _is_matched(self, codes: Integers) -> Bools:
-        return codes % EMPTY_MATCH > INK
+    def greys(self, values: Array, pattern: Pattern | None) -> Floats:
+        return self.binarizer.shades(values, pattern)
 
 
 class RuleOverlay(Overlay[Rule]):
@@ -171,8 +172,8 @@ class RuleOverlay(Overlay[Rule]):
     def _range(self, pattern: Rule | None) -> tuple[str, float, float]:
         return str(pattern), 0, FULL_INK
 
-    def _is_matched(self, codes: Integers) -> Bools:
-        return np.isin(codes, (IN_MATCH, IN_MATCH + INK))
+    def greys(self, values: Array, pattern: Rule | None) -> Floats:
+        return np.asarray(self._prepare(values) / FULL_INK)
 
 
 def overlay_of(split: Split, setup: Setup) -> Overlay[Any]:

@@ -14,11 +14,13 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import BUILTIN_THEMES, Theme
 
-from pixrex_app.render.grids import ANSI, Look, Palette
+from pixrex_app.render import palettes
+from pixrex_app.render.grids import GAP, LARGE_SIDE, Look
 from pixrex_app.views.escapes import escaped
 
-LARGE_SIDE = 16  # images with a longer side are drawn compact, unless zoomed
-MOST_DRAWN = (32, 64)  # rows and columns of pixels; larger images are thinned, unless zoomed
+MOST_ZOOM = 6  # columns to a pixel
+LEAST_SIDE = 14  # pixels, to which an image may be scaled down so that more fit
+MOST_DRAWN = (32, 64)  # rows and columns of pixels; larger images are scaled down, unless zoomed
 
 DARK = Theme(
     "dark",
@@ -59,14 +61,11 @@ TERMINAL = replace(  # the terminal's own 16 colours, on its own background
 )
 THEMES = (DARK, LIGHT, TERMINAL)
 
-_DARK_PALETTE = Palette("#4a5470", "#d8dee9", ("#4cc9f0", "#f783d8"), ("#14465a", "#55254b"))
-_LIGHT_PALETTE = Palette("#b4bac8", "#4a5060", ("#00729c", "#b0208c"), ("#aee0f5", "#f7c0e8"))
-
 
 def named_colours(theme: Theme) -> TerminalTheme:
     """What colour names, such as those of `plots`, stand for under the dark or the light theme."""
-    palette = _DARK_PALETTE if theme.dark else _LIGHT_PALETTE
-    cyan, magenta = palette.matches
+    palette = palettes.DARK if theme.dark else palettes.LIGHT
+    magenta, cyan = palette.matches[1], theme.primary
     names = [theme.background, theme.foreground, palette.faint]
     names += [theme.error, theme.success, theme.warning, theme.primary, magenta, cyan]
     ground, text, faint, *hues = (Color.parse(str(name)).rgb for name in names)
@@ -81,11 +80,11 @@ class Appearance:
     colour: bool = True
     literal: bool = False  # pixels as 0 and 1
     zoomed: bool = False  # large images at full size
-    palette: Palette = ANSI
+    palette: palettes.Palette = palettes.ANSI
 
     def under(self, theme: Theme) -> "Appearance":
-        own = _DARK_PALETTE if theme.dark else _LIGHT_PALETTE
-        return replace(self, palette=ANSI if theme.ansi or not self.colour else own)
+        own = palettes.DARK if theme.dark else palettes.LIGHT
+        return replace(self, palette=palettes.ANSI if theme.ansi or not self.colour else own)
 
     def toggled(self, switch: str) -> "Appearance":
         change: dict[str, Any] = {switch: not getattr(self, switch)}
@@ -93,11 +92,42 @@ class Appearance:
 
     def look(self, shape: Sequence[int]) -> Look:
         """How to draw images of a shape."""
-        if self.literal or self.zoomed:
-            return Look("digits" if self.literal else "blocks", self.ascii, self.palette)
+        is_art, is_large = self.colour and not self.ascii, max(shape) > LARGE_SIDE
+        look = Look("art" if is_art else "blocks", self.ascii, self.palette, zoom=2)
+        if self.literal:
+            return replace(look, pixels="digits")
+        if self.zoomed or not is_large:
+            return look
         stride = max(math.ceil(side / most) for side, most in zip(shape, MOST_DRAWN, strict=True))
-        compact = max(shape) > LARGE_SIDE and not self.ascii
-        return Look("compact" if compact else "blocks", self.ascii, self.palette, stride)
+        return replace(self._halved(look), stride=stride)
+
+    def fitting(
+        self, shape: Sequence[int], room: tuple[int, int], count: int, captions: int = 1
+    ) -> Look:
+        """The largest look in which so many images, with lines of caption, fit columns and lines.
+
+        If there is none, it is the largest in which one row of them fits.
+        """
+        usual = self.look(shape)
+        if self.literal or self.zoomed:
+            return usual
+        smallest = self._halved(usual)
+        larger = [replace(usual, zoom=zoom) for zoom in range(MOST_ZOOM, 1, -1)]
+        sides = range(math.ceil(max(shape) / usual.stride) - 1, LEAST_SIDE - 1, -1)
+        looks = [*larger * (usual.pixels == "art"), usual, smallest]
+        looks += [replace(smallest, stride=max(shape) / side) for side in sides]
+
+        def fits(look: Look, wanted: int) -> bool:
+            width, height = look.size(shape)
+            return (room[0] + GAP) // (width + GAP) * (room[1] // (height + captions)) >= wanted
+
+        fitting = (look for wanted in (count, 1) for look in looks if fits(look, wanted))
+        return next(fitting, usual)
+
+    def _halved(self, look: Look) -> Look:
+        if look.pixels == "art":
+            return replace(look, zoom=1)
+        return look if self.ascii else replace(look, pixels="compact")
 
 
 class NoControls(LineFilter):

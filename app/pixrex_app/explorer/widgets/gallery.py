@@ -52,14 +52,17 @@ class Gallery(ImageGrid, can_focus=True):
         subset, overlay, pattern = self.subset, self.session.overlay, self._pattern()
         assert subset and overlay
         rows, look = subset.rows[places.start : places.stop], self.look
-        codes, counts = overlay.marked(subset.source.values[rows], pattern, self.session.threshold)
+        values = subset.source.values[rows]
+        codes, counts = overlay.marked(values, pattern, self.session.threshold)
         width, has_card = self.card_size[0], self.session.view.has_card
         return [
             (
                 _caption(subset.label(row), count if pattern else None, width, has_card),
-                grid_lines(image, look),
+                grid_lines(image, look, greys),
             )
-            for row, count, image in zip(rows, counts, codes, strict=True)
+            for row, count, image, greys in zip(
+                rows, counts, codes, overlay.greys(values, pattern), strict=True
+            )
         ]
 
 

@@ -10,14 +10,12 @@ import numpy as np
 from PIL import Image
 
 from pixrex.arrays import Array, Floats, Integers
+from pixrex_app.render.palettes import LIGHT
+from pixrex_app.render.pixel_art import code_colours
 from pixrex_app.views.curves import Curve, Series
 
-# By pixel code: background and ink; unmatched, in odd and in even matches; with an empty match.
-CODE_COLOURS = (
-    *("#f4f5f7", "#3b4252", "#b3e0f2", "#0b7fab", "#fbd5b5", "#d9600f"),
-    *("#cfe8c4", "#3f8a2b", "#b3e0f2", "#0b7fab", "#fbd5b5", "#d9600f"),
-)
-ACCENT = CODE_COLOURS[3]
+CODE_COLOURS = code_colours(LIGHT.paints)
+ACCENT = "#0b7fab"
 PLOT_AREA = (52, 10, 470, 170)  # left, top, right and bottom, in the SVG's units
 MOST_POINTS = 400  # of a line
 

@@ -149,7 +149,7 @@ def _spelt(codes: Integers, numbers: Integers) -> Text:
     text = Text()
     for number, run in groupby(zip(numbers.tolist(), codes.tolist(), strict=True), itemgetter(0)):
         marks = [code for _, code in run]
-        digits = "".join("|" * (code >= EMPTY_MATCH) + str(code & INK) for code in marks)
-        colour = "magenta" if marks[0] % EMPTY_MATCH >= EVEN_MATCH else "cyan"
+        digits = "".join("|" * (code // EMPTY_MATCH == 1) + str(code & INK) for code in marks)
+        colour = "magenta" if marks[0] % EMPTY_MATCH >= EVEN_MATCH else "yellow"
         text.append(*((f"[{digits}]", f"bold {colour}") if number else (digits, "dim")))
     return text
