@@ -50,7 +50,8 @@ async def test_large_images_are_thinned_until_zoomed_and_then_panned(tmp_path, m
     np.savez(tmp_path / "wide.npz", x=images, y=np.arange(12) % 2)
     values = TINY | {"data": str(tmp_path / "wide.npz"), "generations": 1, "straighten": False}
     result = start_run(
-        EvolveSettings.checked(values | {"baselines": False}), tmp_path / "run"
+        EvolveSettings.checked(values | {"baselines": False, "group_copies": False}),
+        tmp_path / "run",
     ).as_json()
     async with opened(result["run"], SMALL) as user:
         user.session.chosen = Pattern("1+", "rows")
