@@ -133,7 +133,7 @@ class _Parser:
             frame = pd.read_csv(
                 io.BytesIO(text.encode()),
                 sep=r"\s+" if delimiter == records.SPACES else delimiter,
-                decimal="," if self.thousands == "." and delimiter != "," else ".",
+                decimal="," if self.thousands == "." else ".",
                 header=None,
                 na_values=gaps or None,
                 keep_default_na=False,

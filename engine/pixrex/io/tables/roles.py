@@ -229,7 +229,11 @@ def _compare_with_label(roles: Roles, columns: list[Column]) -> None:
             "numbers into a few classes, or name another column with --label."
         )
     for column in examined(columns):
-        if column.is_named(LABEL_NAMES) and column.kinds > 1 and _determines(column, label):
+        if (
+            column.is_named(LABEL_NAMES)
+            and column.kinds == label.kinds
+            and _determines(column, label)
+        ):
             roles.assign(column, "unused", "by its name and values, the label again")
         elif (
             (column.is_named(_ID_NAMES) or column.is_named(_COUNTER_NAMES))

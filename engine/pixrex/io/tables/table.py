@@ -1,6 +1,7 @@
 """A table that has been parsed, and what can be known of each of its columns."""
 
 import re
+import weakref
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -71,8 +72,8 @@ class Table:
 
     @cached_property
     def columns(self) -> list["Column"]:
-        """All columns, even empty ones."""
-        return [Column(self, position) for position in range(self.values.shape[1])]
+        """All columns, even empty ones. They do not keep the table's memory from being freed."""
+        return [Column(weakref.proxy(self), position) for position in range(self.values.shape[1])]
 
     @cached_property
     def empty(self) -> set["Column"]:
