@@ -89,13 +89,15 @@ def test_offline_there_is_a_message(monkeypatch):
 
 
 def test_a_silent_network_is_given_up_on(monkeypatch):
-    over = threading.Event()
+    over, threads = threading.Event(), set(threading.enumerate())
     monkeypatch.setattr(_openml, "urlopen", lambda request: over.wait() and offline(request))
     monkeypatch.setattr(_openml, "warn", lambda message: None)
     monkeypatch.setattr(named, "PATIENCE", 0.1)
     with pytest.raises(DataError, match="no answer"):
         dataset_of("optdigits")
     over.set()
+    for thread in set(threading.enumerate()) - threads:
+        thread.join()  # while the stand-in is still there to answer its retry
 
 
 def test_an_unknown_name_gets_a_hint():

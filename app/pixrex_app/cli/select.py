@@ -23,7 +23,7 @@ from pixrex_app.cli.options import (
 def command(out: str | None, as_json: bool, **flags: Any) -> None:
     """Select or weight the features of DATA, and train a k-NN model on them.
 
-    DATA is a table of numbers with a label column, or anything that pixrex evolve reads. The
+    DATA is a table with a label column, or anything that pixrex evolve reads. The
     default is the built-in digits.
 
     If DATA is a finished regex run, its patterns are pruned, by default to at most a third. If it
