@@ -21,13 +21,13 @@ class Budget(NamedTuple):
     @classmethod
     def of(cls, settings: RuleSettings, images: int, pixels: int, classes: int) -> Self:
         rules, is_small = settings.rules, images <= _SMALL_SET
-        wanted = min(rules * max(600 if is_small else 4000, 40 * classes), _MOST_PIXELS // pixels)
+        wanted = min(rules * max(600 if is_small else 3200, 40 * classes), _MOST_PIXELS // pixels)
         sample = max(2 if is_small else 5, min(classes // 8, 10)) * _BLOCK
         chosen = cls(
             copies=min(max(wanted // images - 1, 0), _MOST_COPIES),
             sample=sample,
             round_generations=4 if is_small else 10,
-            polish=min(rules, 50) if is_small else min(6 * rules, max(120 - rules // 2, 40)),
+            polish=min(rules, 50) if is_small else min(6 * rules, max(2400 // rules, 24)),
         )
         given = settings.distortions, settings.sample, settings.round_generations, settings.polish
         return cls(

@@ -1,6 +1,5 @@
 """The images that a card learns from: prepared, multiplied by distortion, and binarized."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -16,7 +15,7 @@ from pixrex.rules.rule import Rule
 from pixrex.settings.common import RunSettings
 
 _PIXELS_AT_ONCE = 2**18
-_PENALTY = 1.0
+_MOST_PENALTY = 4.0
 
 
 @dataclass(frozen=True)
@@ -61,8 +60,8 @@ class Examples:
 
     @property
     def penalty(self) -> float:
-        """On the squared weights. It grows with the copies, which tell less than new images."""
-        return _PENALTY * math.sqrt(1 + self.copies)
+        """On the squared weights. Copies tell less than new images do, so it grows with them."""
+        return min(1.0 + self.copies, _MOST_PENALTY)
 
     def answers(self, rule: Rule) -> Array:
         """[row]: as bytes."""
