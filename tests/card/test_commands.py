@@ -31,6 +31,14 @@ def test_a_report_has_the_card_its_sentences_and_a_portrait_of_each_class(rule_r
     assert all(trait.caption in page.texts for trait in traits.has + traits.lacks)
 
 
+def test_a_colour_terminal_gets_portraits_as_pixel_art(rule_run, monkeypatch):
+    monkeypatch.setenv("COLORTERM", "truecolor")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    classes = output("report", rule_run.path, colour="1").split("The classes")[1]
+    assert "▀" in classes
+    assert "+--" not in classes
+
+
 def test_explaining_gives_a_sum_that_adds_up_to_the_prediction(rule_run, strokes_csv):
     model, only = load_model(rule_run.path), [f"--only=s{row}" for row in range(4)]
     predictions = table("predict", rule_run.path, strokes_csv, *only)

@@ -87,5 +87,5 @@ def test_a_portrait_has_the_rules_that_tell_a_class_apart_drawn_where_they_lie()
     ]
     text = model.describe()
     assert "|  aaaaaaaa####  |  |  xx##xx######  |" in text
-    assert "a +3 for rule 1, yes in 100%: a stroke at least 4 wide along the bottom" in text
-    assert "a +0 (others -2) for rule 2, yes in 100%" in text
+    assert "a rule 1 (+3), yes in 100%: a stroke at least 4 wide along the bottom" in text
+    assert "a rule 2 (+0, others -2), yes in 100%" in text

@@ -29,14 +29,14 @@ class Trait(NamedTuple):
 
     @property
     def caption(self) -> str:
-        """Such as "+3 for rule 5, yes in 97%: a stroke at least 7 wide along the bottom"."""
-        return f"{self.gain} for rule {self.number}, yes in {self.yes_share:.0%}: {self.sentence}"
+        """Such as "rule 5 (+3), yes in 97%: a stroke at least 7 wide along the bottom"."""
+        return f"rule {self.number} ({self.gain}), yes in {self.yes_share:.0%}: {self.sentence}"
 
     @property
     def gain(self) -> str:
-        """Such as "+3", or "+0 (others +4)" where the class's own points would mislead."""
+        """Such as "+3", or "+0, others +4" where the class's own points would mislead."""
         is_plain = self.points * (self.points - self.usual_points) > 0
-        return f"{self.points:+}" + ("" if is_plain else f" (others {self.usual_points:+})")
+        return f"{self.points:+}" + ("" if is_plain else f", others {self.usual_points:+}")
 
 
 class Portrait(NamedTuple):

@@ -12,12 +12,12 @@ from pixrex.wording import escaped
 
 SCREEN_WIDTH = 80
 SHORT_SCANS = {"rows": "rows", "columns": "cols", "diagonals": "diag", "antidiagonals": "anti"}
-KEY = "A box is rows,columns from 0. A pixel above `ink` is 1. Most points wins."
+KEY = "A box is rows,columns from 0. Above `ink` is 1. The first highest total wins."
 _POINTS_WIDTH = 2  # as in -7
 
 
 class CardTable(NamedTuple):
-    """Rules and points. Where the labels are too long to head their columns, letters do."""
+    """Rules and points. Where only the labels keep it from fitting, letters head the columns."""
 
     rules: Sequence[Rule]
     start: Integers  # [class]
@@ -27,14 +27,14 @@ class CardTable(NamedTuple):
     def lines(self, width: int = SCREEN_WIDTH) -> list[str]:
         """A heading, the starting points, then a line for each rule.
 
-        Classes that do not fit beside the rules follow in further blocks, and then any letters'
-        meanings.
+        Then come the letters' meanings, or further blocks for classes that did not fit.
         """
         names = list(map(escaped, self.labels))
-        questions = self._questions(width - (1 + _POINTS_WIDTH) * len(names))
+        room = width - (1 + _POINTS_WIDTH) * len(names)
+        questions = self._questions(room)
         columns, key = self._columns(names), []
         is_too_wide = len(questions[0]) + sum(len(column[1]) for column in columns) > width
-        if is_too_wide and max(map(_cells, names)) > _POINTS_WIDTH:
+        if is_too_wide and len(questions[0]) <= room:
             letters = list(map(_letters, range(len(names))))
             columns = self._columns(letters)
             key = textwrap.wrap("  ".join(map("{}={}".format, letters, names)), width)
