@@ -39,10 +39,10 @@ def test_a_follower_keeps_up_with_a_run_that_is_cut_back_extended_and_deleted(fi
 def test_a_trial_gives_the_fitness_that_the_search_gave(finished):
     settings = finished.settings()
     trial = PatternEvaluator(finished.feature_map(), finished.split(), settings)
-    for number in (1, 10, 6):
+    for number in (1, 8, 5):
         kept = finished.history.snapshot(number - 1).details["bank"]
-        bank = [Pattern(entry["regex"], entry["scan"]) for entry in kept]
-        (genes, scan), fitness, *_ = finished.history.snapshot(number).islands[0][0]
-        verdict = trial.score(Pattern("".join(genes), scan), bank, settings)
+        bank = [Pattern(entry["regex"], entry["scan"], entry["plane"]) for entry in kept]
+        (genes, *reading), fitness, *_ = finished.history.snapshot(number).islands[0][0]
+        verdict = trial.score(Pattern("".join(genes), *reading), bank, settings)
         assert verdict.fitness == pytest.approx(fitness, rel=1e-4)
     assert trial.score(bank[0], bank, settings).twin == bank[0]

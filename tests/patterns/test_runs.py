@@ -36,6 +36,7 @@ def test_the_test_rows_change_only_the_reported_scores(tmp_path):
             EvolveSettings(**data, **QUICK, stagnation=5), tmp_path / name
         ).as_json()
     scores = {"test_accuracy", "test_interval", "balanced_accuracy", "per_class"}
+    scores |= {"baseline_balanced_accuracy", "majority_accuracy"}
     scores |= {"baseline_accuracy", "random_accuracy", "run", "seconds", "search_seconds"}
     for name in ("wrong", "other"):
         assert {

@@ -12,6 +12,7 @@ from pixrex.evolution.loop import Evolution
 from pixrex.evolution.randomness import RandomStream
 from pixrex.matching.scans import Pattern
 from pixrex.matching.simplifying import simplify
+from pixrex.patterns.diverse_bank import INTERVAL
 from pixrex.patterns.genomes import PieceGenomes
 from pixrex.patterns.preparation import choose_feature_map
 from pixrex.patterns.ridge import RidgeFit, penalty
@@ -168,5 +169,5 @@ def test_evolved_patterns_fit_better_than_random_ones():
 def test_stagnation_is_judged_only_at_admissions():
     search = evolution(stagnation=1, generations=500)
     assert len(bank_of(search)) == 4
-    assert (search.stop_reason, search.upcoming % 4) == ("stagnation", 1)
+    assert (search.stop_reason, search.upcoming % INTERVAL) == ("stagnation", 1)
     assert search.upcoming > 12

@@ -2,7 +2,7 @@
 
 The kernel is taken only to some landmark rows. A first, small fit finds the rows that are hardest.
 They make up half the landmarks, since that is where the boundaries between classes need detail,
-and of the distorted copies only the hardest are kept.
+and of the distorted copies only the hardest are kept. A large set leaves most of its easy rows out.
 """
 
 import math
@@ -23,8 +23,9 @@ from pixrex.models.tuning import tune
 from pixrex.parallel import blocks, thread_map
 
 AXES = 256  # principal components that the features are reduced to
-FEWEST_LANDMARKS, MOST_LANDMARKS = 1500, 8000
+FEWEST_LANDMARKS, MOST_LANDMARKS = 1500, 6000
 FEWEST_AUGMENTED_KEPT = 4000
+_FEWEST_ORIGINALS_KEPT = 16_000
 _AXES_ROWS = 4096
 _BLOCK = 1024
 _SMALL_MODEL = 2**18  # landmarks times axes
@@ -122,17 +123,20 @@ def _solve(
     if len(points) <= wanted:
         return points, solve_exactly(gamma, points, classes)
     shuffled = np.random.default_rng(seed).permutation(originals)
-    first = points[shuffled[: wanted // 4]]
-    rough = solve_on_landmarks(first, gamma, points[:originals], targets, jobs)
+    trained = max(_FEWEST_ORIGINALS_KEPT, originals // 4)
+    one_of_each = np.unique(targets, return_index=True)[1]
+    first, some = points[shuffled[: wanted // 4]], np.union1d(shuffled[:trained], one_of_each)
+    rough = solve_on_landmarks(first, gamma, points[some], targets[some], jobs)
     by_hardness = np.argsort(_margins(rough, points, classes, jobs), kind="stable")
-    augmentations = by_hardness[by_hardness >= originals][
-        : max(FEWEST_AUGMENTED_KEPT, originals // 2)
-    ]
-    hardest = by_hardness[by_hardness < originals][: wanted // 2]
-    chosen = np.concatenate([hardest, shuffled[~np.isin(shuffled, hardest)], augmentations])[
-        :wanted
-    ]
-    landmarks, kept = points[chosen], np.concatenate([np.arange(originals), augmentations])
+    augmented = by_hardness[by_hardness >= originals][: max(FEWEST_AUGMENTED_KEPT, originals // 2)]
+
+    def hard_and_random(count: int) -> Integers:
+        """So many originals: half of them the hardest, and the rest drawn at random."""
+        hardest = by_hardness[by_hardness < originals][: count // 2]
+        return np.concatenate([hardest, shuffled[~np.isin(shuffled, hardest)]])[:count]
+
+    landmarks = points[np.concatenate([hard_and_random(wanted), augmented])[:wanted]]
+    kept = np.concatenate([np.union1d(hard_and_random(trained), one_of_each), augmented])
     return landmarks, solve_on_landmarks(landmarks, gamma, points[kept], classes[kept], jobs)
 
 

@@ -12,6 +12,7 @@ from pixrex.errors import RegexError
 from pixrex.matching.scans import Pattern
 from pixrex.parallel import blocks, thread_map
 from pixrex.patterns.genomes import RegexGenome
+from pixrex.patterns.kernel_fit import ErrorGradient
 from pixrex.patterns.residual_model import ResidualModel
 from pixrex.patterns.ridge import penalty
 from pixrex.patterns.sample import FitnessSample, is_redundant
@@ -27,16 +28,17 @@ class FitnessContext(NamedTuple):
     behaviours: Floats  # [member, :]: how the bank's patterns behave
     length_penalty: float
     served: Integers | None  # as `ResidualModel.served`, for the entropy fitness alone
+    gradients: Sequence[tuple[slice, ErrorGradient]]  # as `ResidualModel.gradients`
 
     @classmethod
     def beside(cls, residual_model: ResidualModel, settings: EvolveSettings) -> "FitnessContext":
-        served = (
-            residual_model.served
-            if residual_model.patterns and settings.fitness == "entropy"
-            else None
-        )
+        by_entropy = settings.fitness == "entropy"
         return cls(
-            residual_model.fit.residual, residual_model.behaviours, settings.length_penalty, served
+            residual_model.fit.residual,
+            residual_model.behaviours,
+            settings.length_penalty,
+            residual_model.served if by_entropy and residual_model.patterns else None,
+            () if by_entropy else residual_model.gradients,
         )
 
 
@@ -71,7 +73,10 @@ class PatternFitness:
             return [score for pattern in patterns for score in self.score([pattern], context)]
 
     def _explained(self, patterns: Sequence[Pattern], context: FitnessContext) -> Floats:
-        """The share of the residual that each pattern's own features explain, less its length."""
+        """The share of the residual that each pattern's own features explain, less its length.
+
+        A linear fit is blind to much that a kernel uses, so the kernel's gain is added where known.
+        """
         features = self.sample.features(patterns)
         covariance = (features @ features.transpose(0, 2, 1)).astype(np.float64)
         covariance += penalty(features.shape[2]) * np.eye(features.shape[1])
@@ -79,7 +84,10 @@ class PatternFitness:
         explained = (overlap * np.linalg.solve(covariance, overlap)).sum(axis=(1, 2))
         lengths = np.array([len(pattern.regex) for pattern in patterns])
         total = max(float(np.vdot(context.residual, context.residual)), 1e-12)
-        fitness: Floats = explained / total * (1 - context.length_penalty) ** lengths
+        shares = explained / total
+        for part, gradient in context.gradients:
+            shares += gradient.gains(features[:, :, part]) / len(context.gradients)
+        fitness: Floats = np.minimum(shares, shares * (1 - context.length_penalty) ** lengths)
         return fitness
 
     def _entropy(self, patterns: Sequence[Pattern], context: FitnessContext) -> Floats:

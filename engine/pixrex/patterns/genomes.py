@@ -110,6 +110,10 @@ class PieceGenomes:
         if other_scans and random.random() < 0.2:
             scan = random.choice(other_scans)
             return genome._replace(scan=scan), (Edit("turned", (), genome.scan, scan),)
+        other_planes = [plane for plane in self._planes if plane != genome.plane]
+        if other_planes and random.random() < 0.1:
+            plane = random.choice(other_planes)
+            return genome._replace(plane=plane), (Edit("moved", (), genome.plane, plane),)
         editors: list[Callable[[list[str], int, RandomStream], Edit]] = [
             self._insert,
             self._replace,

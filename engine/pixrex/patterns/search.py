@@ -10,9 +10,11 @@ from pixrex.evolution.problem import Individual, Landscape
 from pixrex.evolution.randomness import RandomStream
 from pixrex.matching.scans import Pattern, row_scan
 from pixrex.parallel import serial_blas
-from pixrex.patterns.banks import Bank, BankEntry, DiverseBank, HallOfFame
+from pixrex.patterns.banks import Bank, BankEntry
+from pixrex.patterns.diverse_bank import DiverseBank
 from pixrex.patterns.fitness import FitnessContext, PatternFitness, is_balanced
 from pixrex.patterns.genomes import Children, PieceGenomes, RegexGenome, TokenGenomes
+from pixrex.patterns.hall_of_fame import HallOfFame
 from pixrex.patterns.sample import FitnessSample
 from pixrex.settings.common import RunSettings
 from pixrex.settings.evolve import EvolveSettings
@@ -146,10 +148,10 @@ def _entries(population: Sequence[Individual[RegexGenome]]) -> list[BankEntry]:
 
 
 def _new_bank(sample: FitnessSample, settings: EvolveSettings) -> Bank:
+    if settings.bank == "diverse":
+        return DiverseBank(sample, settings.patterns, settings.jobs)
     height, width = sample.feature_map.shape
     size = settings.patterns or (32 if height * width <= 100 else 64)
     if settings.row_generations is not None:
         return HallOfFame(sample, size, stages=height, stage_generations=settings.row_generations)
-    if settings.bank == "hall-of-fame":
-        return HallOfFame(sample, size, stages=1, stage_generations=10)
-    return DiverseBank(sample, size, settings.jobs)
+    return HallOfFame(sample, size, stages=1, stage_generations=10)

@@ -56,7 +56,7 @@ class EvolveSettings(RunSettings):
 
     patterns: Annotated[
         int | None,
-        about("Features", "Patterns in the bank. Unset: by the size of the data.", ge=1, le=256),
+        about("Features", "Patterns in the bank. Unset: as many as help.", ge=1, le=256),
     ] = None
     thresholds: Annotated[
         tuple[float, ...],
@@ -138,7 +138,9 @@ class EvolveSettings(RunSettings):
     ] = None
     baselines: Annotated[
         bool | None,
-        about("Model", "Also score raw pixels and random patterns. Unset: on small data only."),
+        about(
+            "Model", "Also score raw pixels and random patterns. Unset: yes, on a sample if large."
+        ),
     ] = None
 
     def needs(self) -> dict[str, str]:

@@ -25,8 +25,8 @@ from pixrex.training.findings import BankPattern, PatternFindings, PatternSetup,
 from pixrex.training.recipe import Baseline, Report, TrainingRows, Validation
 
 CURVE_ROWS = 1024  # that train, and that are scored, for a point of the validation curve
-FINAL_ROWS = 2048  # likewise for the result's validation accuracy
-BASELINE_VALUES = 5_000_000  # training pixels up to which baselines cost less than the run
+FINAL_ROWS = 2048  # likewise for the result's validation accuracy, and a large run's baselines
+BASELINE_VALUES = 8_000_000  # training pixels up to which the baselines train on all rows
 
 
 class PatternRecipe:
@@ -72,31 +72,45 @@ class PatternRecipe:
         features = self._features([member.pattern for member in bank])
         report("training the classifier")
         model = fit_model(features, self._rows, self._settings)
-        has_validation = len(self._rows.held) > 0
+        has_validation, sample = len(self._rows.held) > 0, self._baseline_sample
         return model, PatternFindings(
             classifier=self._settings.classifier,
             thresholds=list(self.feature_map.thresholds),
             validation_accuracy=(
                 self._validate(features.transform, final=True) if has_validation else None
             ),
+            evolved=len(self._problem.bank.entries),
+            baseline_rows=None if sample is None else len(sample),
             patterns=bank,
         )
 
     def baselines(self, model: Model) -> Iterator[Baseline]:
-        """The same classifier on raw pixels, and on as many random patterns."""
+        """The same classifier on raw pixels, and on as many random patterns.
+
+        Where they train on a sample of the rows, so does the bank, to be compared like with like.
+        """
         assert isinstance(model.features, PatternFeatures)
-        settings, size = self._settings, len(model.features.patterns)
-        is_small = self._rows.data.values.size <= BASELINE_VALUES
-        is_wanted = is_small if settings.baselines is None else settings.baselines
+        is_wanted = self._settings.baselines is not False
 
         def baseline(key: str, name: str, transform: Transform) -> Baseline:
             return Baseline(key, name, partial(self._predict, transform) if is_wanted else None)
 
         yield baseline("baseline_accuracy", "raw pixels", self._raw_pixels)
-        chance = self._features(self._problem.random_patterns(size))
+        chance = self._features(self._problem.random_patterns(len(model.features.patterns)))
         yield baseline("random_accuracy", "random patterns", chance.transform)
-        if settings.genome == "tokens" and is_wanted:  # the post's second baseline
+        if self._baseline_sample is not None:
+            yield baseline("sample_accuracy", "the bank on their rows", model.features.transform)
+        if self._settings.genome == "tokens" and is_wanted:  # the post's second baseline
             yield baseline("top_half_accuracy", "the top half of the pixels", self._top_half)
+
+    @cached_property
+    def _baseline_sample(self) -> Integers | None:
+        """The rows that the baselines train on, if all would cost more than the run."""
+        data = self._rows.data
+        if self._settings.baselines is not None or data.values.size <= BASELINE_VALUES:
+            return None
+        sample = self._some(np.arange(len(data)), FINAL_ROWS)
+        return sample if len(sample) < len(data) else None
 
     def _features(self, patterns: Sequence[Pattern]) -> PatternFeatures:
         return PatternFeatures(self.feature_map, tuple(patterns))
@@ -111,7 +125,8 @@ class PatternRecipe:
 
     def _predict(self, transform: Transform, inputs: Dataset) -> Array:
         settings, rows = self._settings, self._rows
-        classifier = fit_classifier(transform, rows.data.images, rows.targets, settings)
+        some = slice(None) if self._baseline_sample is None else self._baseline_sample
+        classifier = fit_classifier(transform, rows.data.images[some], rows.targets[some], settings)
         return rows.classes[classify(transform, classifier, inputs.images, settings.jobs)]
 
     def _validate(self, transform: Transform, *, final: bool = False) -> float:

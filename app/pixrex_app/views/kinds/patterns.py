@@ -14,6 +14,7 @@ from pixrex_app.views.kinds.base import GenomeView, RunView
 
 SHOWN_PATTERNS = 10
 _BASELINES = {
+    "sample_accuracy": "the same patterns",
     "baseline_accuracy": "raw pixels",
     "top_half_accuracy": "their top half",
     "random_accuracy": "as many random patterns",
@@ -43,15 +44,34 @@ class PatternRunView(RunView[PatternFindings]):
         return GenomeView(pattern.regex, pattern.reading, tuple(genes), pattern)
 
     def accuracies(self, result: Result) -> dict[str, float | None]:
+        size, rows = len(self.bank), self.found.baseline_rows
+        own = counted(size, "pattern" if self._filled_in else "evolved pattern")
+        sampled = f" ({rows:,} rows)" if rows else ""
         measured = (key for key in _BASELINES if key in result.model_fields_set)
-        baselines = {_BASELINES[key]: getattr(result, key) for key in measured}
-        return {counted(len(self.bank), "evolved pattern"): result.test_accuracy, **baselines}
+        baselines = {_BASELINES[key] + sampled: getattr(result, key) for key in measured}
+        return {own: result.test_accuracy, **baselines}
 
     def describe(self) -> list[Block]:
         rows = [(each.regex, each.pattern.reading, f"{each.fitness:.3f}") for each in self.bank]
         table = TableBlock(("regex", "scan", "fitness"), rows[:SHOWN_PATTERNS], right=(2,), names=0)
         more = len(rows) - SHOWN_PATTERNS
-        return [table, Paragraph(f"and {more} more", faint=True)] if more > 0 else [table]
+        remarks = [f"and {more} more"] if more > 0 else []
+        if filled := self._filled_in:
+            remarks.append(
+                f"The search ended early: {len(rows) - filled} of the {len(rows)} patterns "
+                "evolved. The others are the fittest that were left over, or drawn at random."
+            )
+        if sample := self.found.baseline_rows:
+            remarks.append(
+                f"The baselines were trained on {sample:,} rows, and so was the bank once more, to "
+                "compare. Add --baselines to train them on all."
+            )
+        return [table, *(Paragraph(remark, faint=True) for remark in remarks)]
+
+    @property
+    def _filled_in(self) -> int:
+        evolved = self.found.evolved
+        return 0 if evolved is None else len(self.bank) - evolved
 
     @property
     def admitted(self) -> list[BankPattern]:

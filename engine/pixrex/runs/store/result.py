@@ -54,6 +54,7 @@ class Result(Document):
     baseline_balanced_accuracy: float | None = None
     majority: Majority | None = None  # where the training classes are uneven
     random_accuracy: float | None = None
+    sample_accuracy: float | None = None  # of the model's features, on the baselines' sample
     top_half_accuracy: float | None = None
     cpu_seconds: float | None = None  # of the search, in a study that times it
 

@@ -47,7 +47,7 @@ class DaskWorkers:
         self._client, self._address = client, address
         self._executor = client.get_executor(pure=False)
         self._shared: dict[str, Any] = {}
-        self._latest: tuple[Split, _Layout, Any] | None = None
+        self._latest: tuple[Split, _HollowSplit, Any] | None = None
         self._away: dict[Future[Any], tuple[RunFolder, BinaryIO]] = {}
 
     @property
@@ -87,10 +87,10 @@ class DaskWorkers:
         for _, lock in self._away.values():
             lock.close()
 
-    def _send_rows(self, split: Split) -> tuple["_Layout", Any]:
+    def _send_rows(self, split: Split) -> tuple["_HollowSplit", Any]:
         """Runs on one split come in turn, so it is sorted only for the first."""
         if self._latest is None or self._latest[0] is not split:
-            rows, layout = _Layout.of(split)
+            rows, layout = _HollowSplit.of(split)
             digest = f"{rows.dtype} {rows.shape} {hashlib.sha256(rows.data).hexdigest()}"
             self._latest = split, layout, self._once(digest, lambda: rows)
         return self._latest[1:]
@@ -102,7 +102,7 @@ class DaskWorkers:
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _HollowSplit:
     """A split without its values. Sorted, these are the same for every seed, and are sent once."""
 
     hollow: Split
@@ -131,7 +131,7 @@ def _with_values(split: Split, train: Array, test: Array) -> Split:
 class _Parcel:
     """What is particular to one run. Dask would search a tuple or a dataclass for tasks."""
 
-    def __init__(self, files: Files, layout: _Layout, timed: bool) -> None:
+    def __init__(self, files: Files, layout: _HollowSplit, timed: bool) -> None:
         self.files, self.layout, self.timed = files, layout, timed
 
 

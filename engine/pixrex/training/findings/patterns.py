@@ -31,9 +31,12 @@ class PatternFindings(Findings):
     """A bank: so far in the order of admission, and in the end best first."""
 
     recipe: Literal["patterns"] = "patterns"
-    classifier: str = ""  # in the end
     thresholds: list[float]
     patterns: list[BankPattern]
+    # These are known only in the end.
+    classifier: str = ""
+    evolved: int | None = None  # patterns that won their place; the rest fill a bank that was short
+    baseline_rows: int | None = None  # that the baselines were trained on, if not all
 
     @property
     def kept(self) -> list[str]:
