@@ -39,6 +39,7 @@ def _feature_map_from_1(holder: Json) -> None:
 
 
 def _run_from_1(manifest: Json) -> None:
+    manifest["settings"]["crossover_attempts"] = 1
     if manifest["kind"] == "select":
         manifest["settings"]["votes"] = "equal"
 

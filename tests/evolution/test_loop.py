@@ -1,15 +1,17 @@
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from deap import algorithms, base, tools
 
-from pixrex.evolution.breeding import choose_parents, share_fitness
+from pixrex.evolution.breeding import share_fitness
 from pixrex.evolution.generation import generations
-from pixrex.evolution.lineage import Edit, splice
+from pixrex.evolution.lineage import Birth, Edit, splice
 from pixrex.evolution.loop import Evolution
+from pixrex.evolution.mating import MatingPool
 from pixrex.evolution.problem import Individual, Landscape
 from pixrex.evolution.randomness import RandomStream
 from pixrex.settings.common import RunSettings
@@ -84,7 +86,7 @@ def test_without_elite_it_is_deaps_simple_algorithm():
     start = [Bits(OneMax().initialize(random)) for _ in range(30)]
     expected, _ = algorithms.eaSimple(start, toolbox, 0.5, 0.8, 12, verbose=False)
 
-    search = evolution(seed=7, elite=0)
+    search = evolution(seed=7, elite=0, crossover_attempts=1)
     assert [generation.number for generation in generations(search)] == list(range(13))
     assert [list(member.genome) for member in search.population] == expected
 
@@ -150,6 +152,33 @@ def test_a_child_can_be_rebuilt_from_its_lineage():
     assert {"crossover", "mutation"} <= {member.origin for member in second.islands[0]}
 
 
+def test_each_parent_won_its_tournament_among_the_last_generation():
+    search = evolution(islands=2, similarity_penalty=0.5, migration_interval=2)
+    for earlier, later in pairwise(generations(search)):
+        born = {member.birth: member for member in earlier.members}
+        for member in later.members:
+            assert len(member.tournaments) == (member.origin != "elite") * len(member.parents)
+            for parent, places in zip(member.parents, member.tournaments, strict=False):
+                entrants = [later.entrants[place] for place in places]
+                assert (len(entrants), born[entrants[0].birth].genome) == (3, parent)
+                assert all(born[each.birth].fitness == each.fitness for each in entrants)
+                scores = [each.fitness - each.handicap for each in entrants]
+                assert scores[0] == pytest.approx(max(scores))
+            first = later.entrants[member.tournaments[0][0]] if member.tournaments else member
+            assert member.founder == born[first.birth].founder
+            assert (member.birth in born) == (member.origin in ("copy", "elite"))
+
+
+def test_crossover_seldom_returns_a_parent():
+    def share_unchanged(**settings):
+        bred = generations(evolution(generations=6, **settings))
+        members = [member for generation in bred for member in generation.members]
+        crossed = [each for each in members if each.origin == "crossover" and not each.edits]
+        return np.mean([each.genome in each.parents for each in crossed])
+
+    assert share_unchanged(crossover_attempts=1) > 0.1 and share_unchanged() < 0.02
+
+
 def test_deap_itself_is_left_as_it_was():
     list(generations(evolution()))
     for operator in tools.cxTwoPoint, tools.mutFlipBit, tools.selTournament:
@@ -168,10 +197,9 @@ def test_stop_rules():
     "shared_fitness", [[0.0, 0.0, 0.0], [-3.0, -1.0, -np.inf], [1.0, 3.0, 0.0]]
 )
 def test_roulette_takes_any_fitness(shared_fitness):
-    drawn = np.bincount(
-        choose_parents(shared_fitness, 300, RunSettings(parents="roulette"), RandomStream(0)),
-        minlength=3,
-    )
+    island = [Individual(at, value, birth=Birth(0, at)) for at, value in enumerate(shared_fitness)]
+    pool = MatingPool(island, shared_fitness, RunSettings(parents="roulette"), RandomStream(0))
+    drawn = np.bincount([parent.genome for parent in pool.draw(300)], minlength=3)
     assert drawn.sum() == 300
     assert drawn.min() > 70 if not any(shared_fitness) else drawn[1] > 2 * drawn[0] >= drawn[2] == 0
 

@@ -3,27 +3,15 @@
 import math
 import operator
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
 from deap import tools
 
+from pixrex.evolution.lineage import Segment, Segments
+from pixrex.evolution.mating import MatingPool
 from pixrex.evolution.problem import Genome, Individual, Niches, Problem
 from pixrex.evolution.randomness import RandomStream
 from pixrex.settings.common import RunSettings
-
-
-class _Entrant(NamedTuple):
-    """A place in the population, as DEAP's selection operators want to see it."""
-
-    place: int
-    fitness: Any
-
-
-class _Width(NamedTuple):
-    """A share of the roulette wheel, in the shape of DEAP's Fitness."""
-
-    values: tuple[float]
 
 
 def breed(
@@ -34,43 +22,33 @@ def breed(
     settings: RunSettings,
     random: RandomStream,
 ) -> list[Individual[Genome]]:
-    """The island's next generation, unscored. Random draws follow DEAP's `eaSimple` exactly."""
+    """The island's next generation, unscored.
+
+    With one attempt at each crossover, the random draws follow DEAP's `eaSimple` exactly.
+    """
     handicaps = _niche_handicaps(island, problem)
     ranked = sorted(range(len(island)), key=lambda at: (handicaps[at], -island[at].fitness))
     room = most_survivors(size) if isinstance(problem, Niches) else size - 1
     elite = [island[place] for place in ranked[: min(settings.elite, room)]]
-    shared_fitness = list(map(operator.sub, shared_fitness, handicaps))
-    chosen = choose_parents(shared_fitness, size - len(elite), settings, random)
-    offspring = [_descendant(island[index], "copy") for index in chosen]
+    pool = MatingPool(island, list(map(operator.sub, shared_fitness, handicaps)), settings, random)
+    offspring = pool.draw(size - len(elite))
+    crossover_rate = 0 if "crossover_rate" in settings.needs() else settings.crossover_rate
     for second in range(1, len(offspring), 2):
-        if random.random() < settings.crossover_rate:
-            parents = offspring[second - 1].genome, offspring[second].genome
-            offspring[second - 1 : second + 1] = [
-                Individual(child, origin="crossover", parents=parents, segments=segments)
-                for child, segments in problem.cross(*parents, random)
-            ]
+        if random.random() < crossover_rate:
+            pair = slice(second - 1, second + 1)
+            offspring[pair] = _cross(offspring[pair], pool, problem, settings, random)
     for child in offspring:
         if random.random() < settings.mutation_rate:
+            child.crossed = child.genome if child.origin == "crossover" else None
             child.genome, child.edits = problem.mutate(child.genome, random)
             child.origin = "mutation" if child.origin == "copy" else child.origin
-    return offspring + [_descendant(member, "elite") for member in elite]
+            child.birth = None
+    return offspring + [member.descendant("elite") for member in elite]
 
 
 def most_survivors(size: int) -> int:
     """Niches call for a large elite, but a small island must still have room for offspring."""
     return max(1, size // 3)
-
-
-def choose_parents(
-    shared_fitness: Sequence[float], count: int, settings: RunSettings, random: RandomStream
-) -> list[int]:
-    """Draw indexes, favouring those of high shared fitness."""
-    if settings.parents == "tournament":
-        entrants = [_Entrant(place, value) for place, value in enumerate(shared_fitness)]
-        chosen = random.bound(tools.selTournament)(entrants, count, settings.tournament)
-    else:
-        chosen = random.bound(tools.selRoulette)(_roulette_slots(shared_fitness), count)
-    return [winner.place for winner in chosen]
 
 
 def share_fitness(
@@ -93,7 +71,7 @@ def migrate(islands: list[list[Individual[Genome]]], count: int) -> None:
     count = min(count, *(len(island) - 1 for island in islands))
 
     def emigrants(island: list[Individual[Genome]], size: int) -> list[Individual[Genome]]:
-        return [_descendant(member, "migrant") for member in tools.selBest(island, size)]
+        return [member.descendant("migrant") for member in tools.selBest(island, size)]
 
     tools.migRing(islands, count, emigrants, replacement=tools.selWorst)
 
@@ -111,14 +89,36 @@ def _niche_handicaps(island: Sequence[Individual[Genome]], problem: Problem[Geno
     return handicaps
 
 
-def _descendant(parent: Individual[Genome], origin: str) -> Individual[Genome]:
-    return Individual(parent.genome, parent.fitness, origin, (parent.genome,))
+def _cross(
+    pair: Sequence[Individual[Genome]],
+    pool: MatingPool[Genome],
+    problem: Problem[Genome],
+    settings: RunSettings,
+    random: RandomStream,
+) -> list[Individual[Genome]]:
+    """A child for each parent. One that only repeats a parent is bred again, with another mate."""
+    mother, father = pair
+    daughter, (genome, segments) = problem.cross(mother.genome, father.genome, random)
+    son = genome, tuple(Segment(1 - side, start, stop) for side, start, stop in segments)
+    children = [_child(mother, father, *daughter), _child(father, mother, *son)]
+    for side, parent in enumerate(pair):
+        for _attempt in range(settings.crossover_attempts - 1):
+            if children[side].genome not in children[side].parents:
+                break
+            (mate,) = pool.draw(1)
+            again, _ = problem.cross(parent.genome, mate.genome, random)
+            children[side] = _child(parent, mate, *again)
+    return children
 
 
-def _roulette_slots(shared_fitness: Sequence[float]) -> list[_Entrant]:
-    """DEAP's wheel needs widths that are not negative and not all zero."""
-    floor = min([0.0, *filter(math.isfinite, shared_fitness)])
-    widths = [max(value - floor, 0.0) for value in shared_fitness]
-    if not any(widths):
-        widths = [1.0] * len(widths)
-    return [_Entrant(place, _Width((width,))) for place, width in enumerate(widths)]
+def _child(
+    parent: Individual[Genome], mate: Individual[Genome], genome: Genome, segments: Segments
+) -> Individual[Genome]:
+    return Individual(
+        genome,
+        origin="crossover",
+        parents=(parent.genome, mate.genome),
+        segments=segments,
+        founder=parent.founder,
+        tournaments=parent.tournaments + mate.tournaments,
+    )

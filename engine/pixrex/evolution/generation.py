@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from pixrex.arrays import Json
-from pixrex.evolution.lineage import Edit, Edits, Segment, Segments
+from pixrex.evolution.lineage import Birth, Edit, Edits, Entrant, Segment, Segments
 from pixrex.settings.schedule import Change
 
 
@@ -21,17 +21,24 @@ class Member(NamedTuple):
     parents: list[Any]
     segments: Segments = ()
     edits: Edits = ()
+    birth: Birth | None = None  # None in format 1, and in searches that do not breed
+    founder: Birth | None = None
+    crossed: Any = None  # the genome between a crossover and a mutation
+    tournaments: Sequence[Sequence[int]] = ()  # as places in the generation's `entrants`
 
     @classmethod
     def read(cls, stored: Sequence[Any]) -> "Member":
-        genome, fitness, origin, parents, segments, edits = stored
+        plain = cls(*stored)
         return cls(
-            genome,
-            fitness,
-            origin,
-            parents,
-            tuple(Segment(*each) for each in segments),
-            tuple(Edit(action, tuple(places), old, new) for action, places, old, new in edits),
+            *plain[:4],
+            tuple(Segment(*each) for each in plain.segments),
+            tuple(
+                Edit(action, tuple(places), old, new) for action, places, old, new in plain.edits
+            ),
+            plain.birth and Birth(*plain.birth),
+            plain.founder and Birth(*plain.founder),
+            plain.crossed,
+            plain.tournaments,
         )
 
 
@@ -54,6 +61,12 @@ class Generation:
     island_statistics: tuple[Statistics, ...]
     islands: tuple[tuple[Member, ...], ...]  # the fittest of each, best first
     details: Json  # the result so far, packed; `Setup.findings` unpacks it
+    entrants: tuple[Entrant, ...] = ()  # of the members' tournaments, each once
+
+    @property
+    def members(self) -> list[Member]:
+        """Those of all islands."""
+        return [member for island in self.islands for member in island]
 
 
 class Search(Protocol):

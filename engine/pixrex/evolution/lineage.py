@@ -1,4 +1,4 @@
-"""How a child came of its parents: the segments that crossover joined, and mutation's edits."""
+"""How a child came of its parents: the tournaments, crossover's segments, and mutation's edits."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -7,6 +7,21 @@ from typing import NamedTuple, TypeVar
 from pixrex.evolution.randomness import Operator
 
 Gene = TypeVar("Gene")
+
+
+class Birth(NamedTuple):
+    """When and where an individual was made. It names it, and every unchanged copy of it."""
+
+    generation: int
+    place: int  # in the population of all islands
+
+
+class Entrant(NamedTuple):
+    """An individual that could be drawn as a parent."""
+
+    birth: Birth
+    fitness: float | None  # None where the genome is unusable
+    handicap: float  # taken off its fitness, for being like a fitter genome
 
 
 class Segment(NamedTuple):
@@ -26,6 +41,7 @@ class Edit(NamedTuple):
     new: str = ""
 
 
+Tournament = tuple[Entrant, ...]  # the winner first; a roulette wheel gives only the winner
 Segments = tuple[Segment, ...]
 Edits = tuple[Edit, ...]
 

@@ -2,8 +2,9 @@
 
 import math
 import statistics
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, count
 from typing import Any, Generic
 
 from deap import tools
@@ -11,6 +12,7 @@ from deap import tools
 from pixrex.arrays import Json
 from pixrex.evolution.breeding import breed, migrate, most_survivors, share_fitness
 from pixrex.evolution.generation import Generation, Member, Statistics
+from pixrex.evolution.lineage import Birth, Entrant
 from pixrex.evolution.problem import FitnessFunction, Genome, Individual, Landscape, Niches, Problem
 from pixrex.evolution.randomness import RandomStream
 from pixrex.evolution.stopping import StopRules
@@ -18,7 +20,7 @@ from pixrex.parallel import serial_blas
 from pixrex.settings.common import RunSettings
 from pixrex.settings.schedule import Change
 
-SHOWN_MEMBERS = 128  # of a generation, over all its islands
+SHOWN_MEMBERS = 512  # of a generation, over all its islands
 
 # (objective, a batch of genomes for each island, context) -> the fitnesses of each batch
 Evaluator = Callable[
@@ -61,6 +63,7 @@ class Evolution(Generic[Genome]):
             offspring[0] = [*injected, *offspring[0][len(injected) :]]
             self._score(offspring)
             self.islands = offspring
+            self._register_births(self.upcoming)
             self._landscape = self.problem.observe(self.population, self.upcoming)
         self._stop_rules.note(self.problem.progress, self.upcoming)
         self.upcoming += 1
@@ -90,6 +93,7 @@ class Evolution(Generic[Genome]):
         self.evaluations = state["evaluations"]
         self.settings = self._stop_rules.plan.at(self.upcoming - 1)
         self.islands = [list(map(self._decode, island)) for island in state["islands"]]
+        self._register_births(self.upcoming - 1)  # format 1 has none
         self._landscape = Landscape[state["landscape"]]
         self._random.restore(state["random"])
         self._stop_rules.restore(state["stopping"])
@@ -116,10 +120,11 @@ class Evolution(Generic[Genome]):
     def _initialize(self) -> list[list[Individual[Genome]]]:
         """Random genomes, but for the problem's founders, which are dealt out to the islands."""
         founders = self.problem.founders() if isinstance(self.problem, Niches) else []
+        living = {member.genome: member for member in self.population}
         sizes, islands = self._island_sizes(), []
         for number, size in enumerate(sizes):
             kept = founders[number :: len(sizes)][: most_survivors(size)]
-            island = [Individual(genome, origin="elite", parents=(genome,)) for genome in kept]
+            island = [living.get(one, Individual(one)).descendant("elite") for one in kept]
             drawn = (self.problem.initialize(self._random) for _ in range(size - len(kept)))
             islands.append([*map(Individual, drawn), *island])
         return islands
@@ -157,8 +162,20 @@ class Evolution(Generic[Genome]):
         for member in chain.from_iterable(islands):
             member.fitness = known[member.genome]
 
+    def _register_births(self, generation: int) -> None:
+        for place, member in enumerate(self.population):
+            member.birth = member.birth or Birth(generation, place)
+            member.founder = member.founder or member.birth
+
     def _snapshot(self) -> Generation:
         shown = SHOWN_MEMBERS // len(self.islands)
+        entrants: defaultdict[Entrant, int] = defaultdict(count().__next__)  # numbered as met
+
+        def encode(member: Individual[Genome]) -> Member:
+            places = [list(map(entrants.__getitem__, each)) for each in member.tournaments]
+            return self._encode(member, places)
+
+        islands = tuple(tuple(map(encode, tools.selBest(each, shown))) for each in self.islands)
         return Generation(
             number=self.upcoming - 1,
             planned=self._stop_rules.last_generation(
@@ -167,24 +184,26 @@ class Evolution(Generic[Genome]):
             evaluations=self.evaluations,
             statistics=_summarize(self.population),
             island_statistics=tuple(map(_summarize, self.islands)),
-            islands=tuple(
-                tuple(map(self._encode, tools.selBest(island, shown))) for island in self.islands
-            ),
+            islands=islands,
             details=self.problem.details(),
+            entrants=tuple(entrants),
         )
 
-    def _encode(self, member: Individual[Genome]) -> Member:
+    def _encode(
+        self, member: Individual[Genome], tournaments: Sequence[Sequence[int]] = ()
+    ) -> Member:
         fitness = member.fitness if math.isfinite(member.fitness) else None
         genome, *parents = map(self.problem.encode, (member.genome, *member.parents))
-        return Member(genome, fitness, member.origin, parents, member.segments, member.edits)
+        lineage = member.segments, member.edits, member.birth, member.founder
+        crossed = None if member.crossed is None else self.problem.encode(member.crossed)
+        return Member(genome, fitness, member.origin, parents, *lineage, crossed, tournaments)
 
     def _decode(self, stored: Sequence[Any]) -> Individual[Genome]:
+        """With as much of its lineage as later generations need."""
         member = Member.read(stored)
         fitness = -math.inf if member.fitness is None else member.fitness
-        genome, *parents = map(self.problem.decode, (member.genome, *member.parents))
-        return Individual(
-            genome, fitness, member.origin, tuple(parents), member.segments, member.edits
-        )
+        genome = self.problem.decode(member.genome)
+        return Individual(genome, fitness, birth=member.birth, founder=member.founder)
 
 
 def _summarize(members: Sequence[Individual[Genome]]) -> Statistics:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
 
 from pixrex.arrays import Floats, Json
-from pixrex.evolution.lineage import Edits, Segments
+from pixrex.evolution.lineage import Birth, Edits, Segments, Tournament
 from pixrex.evolution.randomness import RandomStream
 from pixrex.settings.common import RunSettings
 from pixrex.settings.schedule import Change
@@ -26,9 +26,19 @@ class Individual(Generic[Genome]):
     genome: Genome
     fitness: float = float("nan")
     origin: str = "random"  # or injected, elite, migrant, copy, mutation or crossover
-    parents: tuple[Genome, ...] = ()
+    parents: tuple[Genome, ...] = ()  # first the one whose place it takes
     segments: Segments = ()  # of a crossover that cuts
     edits: Edits = ()  # of a mutation, which may have followed a crossover
+    birth: Birth | None = None  # given once it has its place in the population
+    founder: Birth | None = None  # of the first in its line of first parents
+    crossed: Genome | None = None  # as it was between a crossover and a mutation
+    tournaments: tuple[Tournament, ...] = ()  # that chose its parents
+
+    def descendant(self, origin: str, *tournaments: Tournament) -> "Individual[Genome]":
+        """An unchanged copy, for the next generation."""
+        copy = Individual(self.genome, self.fitness, origin, (self.genome,))
+        copy.birth, copy.founder, copy.tournaments = self.birth, self.founder, tournaments
+        return copy
 
 
 class Landscape(Enum):

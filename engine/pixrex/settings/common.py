@@ -135,6 +135,16 @@ class RunSettings(DataSettings):
     ] = 3
     elite: Elite = 2
     crossover_rate: CrossoverRate = 0.5
+    crossover_attempts: Annotated[
+        int,
+        about(
+            "Evolution",
+            "Most mates that a parent tries, for a child that differs from both.",
+            live=True,
+            ge=1,
+            le=100,
+        ),
+    ] = 10
     mutation_rate: MutationRate = 0.8
     similarity_penalty: Annotated[
         float,

@@ -20,6 +20,7 @@ _BLOG: dict[str, Any] = {
     "generations": 10,
     "elite": 0,
     "crossover_rate": 0.25,
+    "crossover_attempts": 1,
     "mutation_rate": 0.1,
     "patterns": 64,
     "thresholds": [8],

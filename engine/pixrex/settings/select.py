@@ -12,6 +12,7 @@ _NAMED_LEVELS = {"bagged": 2, "binary": 2, "frequency": 2, "continuous": 2**16}
 
 _BREEDING = (
     *("parents", "tournament", "elite", "crossover_rate", "mutation_rate", "similarity_penalty"),
+    "crossover_attempts",
     *("operators", "gene_rate", "islands", "migration_interval", "migrants"),
 )
 
@@ -20,6 +21,7 @@ _PAPER: dict[str, Any] = {
     "parents": "roulette",
     "elite": 1,
     "crossover_rate": 0.9,
+    "crossover_attempts": 1,
     "mutation_rate": 1,
     "operators": "simple",
     "fitness": "accuracy",
