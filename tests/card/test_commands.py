@@ -3,6 +3,9 @@
 import json
 import re
 import runpy
+import shutil
+
+import pytest
 
 from pixrex import load_model
 from tests.cli.calling import output, refusal, table
@@ -57,6 +60,23 @@ def test_an_exported_run_answers_as_the_run_did(rule_run, tmp_path):
     assert "Wrote 4 rules" in output("export", rule_run.path, tmp_path / "card.py")
     predict = runpy.run_path(tmp_path / "card.py")["predict"]
     assert list(map(predict, rule_run.split().test.images)) == rule_run.predictions().tolist()
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        None,
+        ['1"', "rows", [0, 1, 0, 1], 9],
+        ["1", "flat", [0, 1, 0, 1], 9],
+        ["1", "rows", [0, 6, 0, 1], 9],
+    ],
+)
+def test_a_damaged_card_is_not_exported(rule, rule_run, tmp_path):
+    path = shutil.copytree(rule_run.path, tmp_path / "run") / "model.json"
+    stored = json.loads(path.read_text())
+    stored["features"]["rules"][:1] = [rule] if rule else []
+    path.write_text(json.dumps(stored))
+    assert "model.json is damaged" in refusal("export", path.parent, tmp_path / "card.py")
 
 
 def test_exporting_another_kind_of_model_says_how_to_get_a_card(tiny_runs, tmp_path):

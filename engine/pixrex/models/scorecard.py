@@ -11,7 +11,8 @@ from pixrex.models.parts import Decision, FeatureSource
 from pixrex.rules.answers import answer
 from pixrex.rules.marks import box_pixels
 from pixrex.rules.preparation import Preparation
-from pixrex.rules.rule import Rule
+from pixrex.rules.rule import STEPS, Rule
+from pixrex.rules.runs import read_runs
 
 _IMAGES_A_CLASS = 500  # that its typical image and its answers are found from
 
@@ -27,6 +28,17 @@ class RuleFeatures:
     # These two portray the classes, and have no part in a prediction.
     typical_images: Array  # [class, row, column]: a prepared training image of each
     yes_shares: Floats  # [rule, class]: of the training images
+
+    def __post_init__(self) -> None:
+        """A stored card may have been damaged, and an export would make code of its rules."""
+        if len(self.rules) != len(self.yes_shares):
+            raise ValueError("The number of rules has changed.")
+        for rule in self.rules:
+            if rule.scan not in STEPS:
+                raise ValueError(f"{rule} has no scan.")
+            read_runs(rule.regex)
+            if not rule.box.lies_in(self.preparation.shape):
+                raise ValueError(f"The box of {rule} does not lie in the image.")
 
     @classmethod
     def fit(
