@@ -73,7 +73,6 @@ def measure(run, scratch):
 
 
 def run(data: Path) -> None:
-    for rules in 20, 100:
-        with tempfile.TemporaryDirectory() as folder:
-            settings = RuleSettings(data=str(data / "mnist"), rules=rules)
-            measure(start_run(settings, Path(folder) / "run").run, Path(folder))
+    with tempfile.TemporaryDirectory() as folder:
+        settings = RuleSettings(data=str(data / "mnist"), rules=100)
+        measure(start_run(settings, Path(folder) / "run").run, Path(folder))
