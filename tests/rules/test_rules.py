@@ -48,6 +48,9 @@ def test_any_range_and_polarity_of_values_gives_the_same_bytes():
     for version in (inked, inked * 255, 1 - inked, inked / 4 - 3, 65535 * inked.astype(int)):
         assert np.array_equal(Preparation.scaling(version)(version), 255 * inked)
     assert np.array_equal(Preparation.scaling(images)(images), 15 * images)
+    spoilt = images.copy()
+    spoilt[0, 0, 0] = 1e6
+    assert np.array_equal(Preparation.scaling(spoilt)(images), np.floor(images * 255 / 16 + 0.5))
 
 
 def test_local_contrast_is_near_its_float_formula_whichever_way_the_ink_lies():

@@ -27,7 +27,9 @@ class Budget(NamedTuple):
             copies=min(max(wanted // images - 1, 0), _MOST_COPIES),
             sample=sample,
             round_generations=4 if is_small else 10,
-            polish=min(rules, 50) if is_small else min(6 * rules, max(2400 // rules, 24)),
+            polish=min(max(2 * rules - 30, 12), 50)
+            if is_small
+            else min(6 * rules, max(2400 // rules, 24)),
         )
         given = settings.distortions, settings.sample, settings.round_generations, settings.polish
         return cls(

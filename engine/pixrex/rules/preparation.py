@@ -18,6 +18,7 @@ FULL_INK, MID_GREY = 255, 128
 MEAN_CONTRAST = 64  # how far from mid grey a difference of the mean size lies
 ONE, HALF = 256, 128  # fractions are counted in 256ths
 ROUNDING = 0.5 + 1e-9  # an exact half goes up, whatever the error of floats
+_WILD_SHARE = 0.001  # of the values, at each end of their range
 _PIXELS_AT_ONCE = 2**17
 
 
@@ -37,9 +38,13 @@ class Preparation:
     def scaling(cls, images: Array) -> Self:
         """The first step alone, fitted to a stack of training images."""
         low, high = float(images.min()), float(images.max())
-        gain = FULL_INK / (high - low or 1)
-        if gain >= 1 and np.array_equal(images, np.round(images)):
-            gain = int(gain)  # whole numbers stay whole, with no rounding
+        if high - low <= FULL_INK and np.array_equal(images, np.round(images)):
+            gain = FULL_INK // (high - low or 1)  # whole numbers stay whole, with no rounding
+        else:  # a few wild values must not squeeze the rest into one level
+            some = images[:: 1 + len(images) // 2000].astype(np.float64)
+            ends = np.quantile(some, [_WILD_SHARE, 1 - _WILD_SHARE], method="nearest").tolist()
+            low, high = ends if ends[0] < ends[1] else (low, high)
+            gain = FULL_INK / (high - low or 1)
         if background_value(images) > low + 0.75 * (high - low):
             return cls(images.shape[1:], high, -gain)
         return cls(images.shape[1:], low, gain)
