@@ -68,7 +68,7 @@ def choose_normalizer(survey: Survey, settings: EvolveSettings) -> tuple[Size, I
     for rival in options:
         if np.count_nonzero(~way(best).trial.right) < _FEWEST_ERRORS:
             break
-        is_costly = options.index(rival) > options.index(best)
+        is_costly = _invariances(*rival) < _invariances(*best)
         outdoes = LeftOut.far_outdoes if is_costly else LeftOut.beats
         best = rival if outdoes(way(rival).trial, way(best).trial) else best
     return way(best).shape, way(best).normalizer
@@ -122,6 +122,10 @@ def usual_feature_map(
         negatives=polarity == "either",
         value_range=value_range,
     )
+
+
+def _invariances(crop: bool, polarity: Polarity) -> int:
+    return crop + (polarity != "keep")
 
 
 def _changes(usual: FeatureMap, settings: EvolveSettings) -> Iterable[tuple[Json, float]]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from pixrex.arrays import Floats
 from pixrex.preprocessing.filters import thumbnails
+from pixrex.preprocessing.shading import surface_terms
 
 FAINT = 0.1  # of the range of values: a stronger mark is never taken for grain
 _INVISIBLE = 0.012
@@ -21,6 +22,8 @@ def unclear_strength(levels: Floats) -> Floats:
     strengths = np.full(len(levels), np.inf)
     pale = np.flatnonzero(np.ptp(levels, axis=(1, 2)) < 0.5)
     side = min(_SIDE, *levels.shape[1:])
+    if not len(pale):
+        return strengths
     if side < 4:
         return np.where(np.ptp(levels, axis=(1, 2)) == 0, 0, strengths)
     small, surfaces = thumbnails(levels[pale], side), _surfaces(side)
@@ -35,5 +38,4 @@ def unclear_strength(levels: Floats) -> Floats:
 @lru_cache(maxsize=8)
 def _surfaces(side: int) -> Floats:
     """[pixel, term]: an orthonormal basis of the quadratic surfaces."""
-    y, x = (np.indices((side, side)) / side - 0.5).reshape(2, -1)
-    return np.linalg.qr(np.column_stack([y * 0 + 1, y, x, y * y, x * y, x * x]))[0]
+    return np.asarray(np.linalg.qr(surface_terms(side))[0])

@@ -28,6 +28,7 @@ from pixrex.preprocessing.ink import (
 from pixrex.preprocessing.normalize import as_levels
 from pixrex.preprocessing.placing import is_right_size
 from pixrex.preprocessing.ruling import find_rulings
+from pixrex.preprocessing.shading import without_shading
 
 SURVEYED = 600  # images
 MEASURED = 200  # of those, whose ink is measured
@@ -37,7 +38,7 @@ USUAL_SIDE = 28
 KEPT_SIDE = 32  # files that all have one size up to this keep it
 PLAIN = 0.6  # of the border is bare background, in the median image of a set of glyphs
 FINEST_STROKE = 1.5  # pixels
-_MOST = 2 / 3
+_MOST, _OFTEN = 2 / 3, 1 / 4
 _MOST_SLACK = 1.5  # pixels
 _BYTES_FROM = 32  # whole numbers that reach beyond this are taken to run from 0 to 255
 
@@ -166,15 +167,12 @@ class Survey:
 
     @cached_property
     def _unruled(self) -> dict[int, Floats]:
-        """Lines are ruling if most images have them, and strokes if only some classes do."""
-
-        def erased(grey: Floats) -> Floats:
-            return next((each.erased for each in find_rulings(grey) if each.leaves_glyph), grey)
-
-        some = list(self._greys.values())[: MEASURED // 4]
-        if sum(erased(grey) is not grey for grey in some) <= _MOST * len(some):
-            return self._greys
-        return {index: erased(grey) for index, grey in self._greys.items()}
+        """Evenly lit. Lines are ruling if many images have them, and else strokes of some class."""
+        even = {index: without_shading(grey) for index, grey in self._greys.items()}
+        some = list(even.values())[: MEASURED // 4]
+        if sum(_erased(grey) is not grey for grey in some) <= _OFTEN * len(some):
+            return even
+        return {index: _erased(grey) for index, grey in even.items()}
 
     @cached_property
     def _evidence(self) -> Floats:
@@ -243,13 +241,15 @@ class Survey:
         sure = [
             frame
             for frame, ink in zip(frames, self._inks.values(), strict=True)
-            if not border_of(ink > INKED).any() or (self._agree_on_ink and not _seems_ruled(ink))
+            if (self._agree_on_ink or not border_of(ink > INKED).any()) and _erased(ink) is ink
         ]
         return tuple(dict.fromkeys(map(as_prototype, [*means, *sure])))
 
 
-def _seems_ruled(grey: Floats) -> bool:
-    return any(ruling.leaves_glyph and ruling.leaves_margin for ruling in find_rulings(grey))
+def _erased(grey: Floats) -> Floats:
+    """An image without its ruling, or the image itself if it seems to have none."""
+    rulings = (each for each in find_rulings(grey) if each.leaves_glyph and each.leaves_margin)
+    return next((ruling.erased for ruling in rulings), grey)
 
 
 def _of_usual_area(sizes: Array) -> Size:

@@ -17,6 +17,7 @@ from pixrex.preprocessing.filters import thumbnails, unit_rows
 from pixrex.preprocessing.ink import border_of, extent_of, ink_evidence, lift_ink
 from pixrex.preprocessing.placing import fit_glyph, fit_whole, slide_glyphs
 from pixrex.preprocessing.ruling import find_rulings
+from pixrex.preprocessing.shading import without_shading
 
 PROTOTYPE_SIDE = 8
 # What a reading is granted beside its likeness, which is a correlation:
@@ -49,7 +50,7 @@ class GlyphFinder:
         """A frame for each image of a stack, and whether its ink was dark."""
         frames, dark, done = self._frame_clean(levels)
         for index in np.flatnonzero(~done):
-            frames[index], dark[index] = self._frame_any(levels[index])
+            frames[index], dark[index] = self._frame_any(without_shading(levels[index]))
         return frames, dark
 
     def likeness(self, frames: Floats) -> Floats:
