@@ -22,6 +22,19 @@ def digits(rows=60):
     return values[:rows].astype(np.uint8), labels[:rows]
 
 
+@cache
+def enlarged_digits(rows, side, margin):
+    """Black on white, as a stack, with their labels."""
+    values, labels = digits(rows)
+    small = (
+        Image.fromarray(row.reshape(8, 8)).point(lambda ink: min(ink * 20, 255)) for row in values
+    )
+    large = [
+        np.pad(image.resize((side, side), Image.Resampling.BILINEAR), margin) for image in small
+    ]
+    return 255 - np.stack(large), labels
+
+
 def dataset_of(path, **settings):
     return load_dataset(DataSettings(data=str(path), **settings))
 

@@ -8,7 +8,7 @@ from pixrex.preprocessing.filters import blur, thumbnails, unit_rows
 
 SIDE = 16  # of a fingerprint. Smaller images are too often alike by chance
 _NEIGHBOURS = 6  # of each image, that are looked at closely
-_CLOSE = 0.005  # of the usual squared distance between two images of a class
+_CLOSE = 0.004  # of the usual squared distance between two images
 
 
 def fingerprints(images: Array) -> Floats:
@@ -21,11 +21,11 @@ def fingerprints(images: Array) -> Floats:
 
 def near_copies(prints: Floats, targets: Integers) -> Integers:
     """For each fingerprint, the number of the first that is a copy of it in its class."""
-    groups = np.arange(len(prints))
+    groups, limit = np.arange(len(prints)), _CLOSE * 2 * float(prints.var(axis=0).sum())
     with serial_blas():
         for rows in np.split(np.argsort(targets, kind="stable"), np.cumsum(np.bincount(targets))):
             if len(rows) > 2:
-                groups[rows] = rows[_copies_in_class(prints[rows])]
+                groups[rows] = rows[_copies_in_class(prints[rows], limit)]
     return groups
 
 
@@ -34,12 +34,11 @@ def largest_group(class_size: Array | int) -> Array:
     return np.asarray(np.maximum(2, class_size // 3))
 
 
-def _copies_in_class(prints: Floats) -> Integers:
+def _copies_in_class(prints: Floats, limit: float) -> Integers:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    count, limit = len(prints), _CLOSE * 2 * prints.var(axis=0).sum()
-    links = []
+    count, links = len(prints), []
     for some in blocks(count, 512):
         kept = min(count, _NEIGHBOURS + 1)
         nearest = np.argpartition(-prints[some] @ prints.T, kept - 1, axis=1)[:, :kept]

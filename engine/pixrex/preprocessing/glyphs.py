@@ -15,16 +15,16 @@ from pixrex.data.normalizer import ImageNormalizer
 from pixrex.data.schema import Size
 from pixrex.preprocessing.filters import thumbnails, unit_rows
 from pixrex.preprocessing.ink import border_of, extent_of, ink_evidence, lift_ink
-from pixrex.preprocessing.placing import fit_glyph, fit_whole, slide_glyphs
+from pixrex.preprocessing.placing import fit_glyph, fit_whole, is_right_size, slide_glyphs
 from pixrex.preprocessing.ruling import find_rulings
 from pixrex.preprocessing.shading import without_shading
 
 PROTOTYPE_SIDE = 8
-# What a reading is granted beside its likeness, which is a correlation:
-_FOR_EVIDENCE = 0.15  # at most, if the border and the area suggest its polarity
-_FOR_ERASING = 0.3  # if it erases lines from an image that is unlike the training glyphs
-_DOUBT = 0.1  # is taken from any other that erases lines
-_FAMILIAR = 0.92  # the likeness from which an image is what it seems
+# A reading's score is its likeness, which is a correlation, with these allowances:
+_AGAINST_EVIDENCE = 0.5  # is lost, at most, for a polarity that the border and the area deny
+_FOR_ERASING = 0.7  # of what the image lacks in likeness, for erasing lines around a free glyph
+_DOUBT = 0.1  # is lost for erasing any other lines, or taking most of a border for ink
+_STRANGE = 0.08  # a lack of likeness up to which an image is what it seems, lines and all
 _FULL_INK = 0.75  # of the range: weaker ink is brought to full strength
 
 
@@ -67,6 +67,10 @@ class GlyphFinder:
         extent = extent_of(ink)
         if extent is None:
             return np.zeros(self.shape, np.float32)
+        if is_right_size(extent.size[None], box.size)[0]:
+            (frame,), (fits,) = slide_glyphs(ink[None], self.shape, box)
+            if fits:
+                return np.asarray(frame)
         return fit_glyph(ink[extent], self.shape, box)
 
     def _frame_clean(self, levels: Floats) -> tuple[Floats, Bools, Bools]:
@@ -83,10 +87,12 @@ class GlyphFinder:
         dark, light = (border == highest).all(axis=0), (border == lowest).all(axis=0)
         done = dark | light
         if own_size and len(doubtful := np.flatnonzero(~done)):
-            lead = self.likeness(1 - levels[doubtful]) - self.likeness(levels[doubtful])
+            as_dark, as_light = self.likeness(1 - levels[doubtful]), self.likeness(levels[doubtful])
             evidence = 2 * np.median(border[:, doubtful], axis=0) - (lowest + highest)[doubtful]
-            dark[doubtful] = lead + _FOR_EVIDENCE * evidence > 0
-            done[doubtful] = [not find_rulings(levels[index]) for index in doubtful]
+            dark[doubtful] = as_dark - as_light + _DOUBT * evidence > 0
+            strange = doubtful[np.maximum(as_dark, as_light) < 1 - _STRANGE]
+            done[doubtful] = True
+            done[strange] = [not find_rulings(levels[index]) for index in strange]
 
         inks = np.abs(levels - np.where(dark, highest, lowest)[:, None, None])
         done &= np.count_nonzero(inks.reshape(count, -1) == 0, axis=1) > 0.1 * inks[0].size
@@ -101,13 +107,13 @@ class GlyphFinder:
     def _frame_any(self, grey: Floats) -> tuple[Floats, bool]:
         """The most plausible reading's frame, and whether its ink is dark."""
         readings = list(self._readings(grey, 0))
-        is_strange = max(score for score, _, _ in readings) < _FAMILIAR
+        strangeness = 1 - max(score for score, _, _ in readings)
         for ruling in find_rulings(grey):
-            if (lines := ruling.bare_lines) == 1 or (lines and is_strange):
+            if (lines := ruling.bare_lines) == 1 or (lines and strangeness > _STRANGE):
                 return np.zeros(self.shape, np.float32), False
             if ruling.leaves_glyph:
-                is_likely = is_strange and ruling.leaves_margin
-                readings += self._readings(ruling.erased, _FOR_ERASING if is_likely else -_DOUBT)
+                granted = _FOR_ERASING * strangeness if ruling.leaves_margin else -_DOUBT
+                readings += self._readings(ruling.erased, granted)
         _, frame, dark = max(readings, key=lambda reading: reading[0])
         return frame, dark
 
@@ -117,4 +123,8 @@ class GlyphFinder:
         for dark in (border > 0,) if abs(border) == 0.5 else (True, False):
             frame = self.frame(lift_ink(grey, dark))
             against = max(0, -(border + area) if dark else border + area)
-            yield float(self.likeness(frame)) + granted - _FOR_EVIDENCE * against, frame, dark
+            yield (
+                float(self.likeness(frame)) + granted - _AGAINST_EVIDENCE * against**2,
+                frame,
+                dark,
+            )

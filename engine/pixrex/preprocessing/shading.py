@@ -8,6 +8,7 @@ from pixrex.arrays import Floats
 
 _SAMPLES = 24  # along each side
 _BACKGROUND = 0.6  # of an image, at least
+_CLEAN = 0.3  # of an image: with so much in one tone, it has no shading
 _FLAT = 0.12  # of the strongest mark: how far the background may be from the surface
 _SLIGHT = 0.05  # likewise: shading that is not worth removing
 
@@ -19,9 +20,9 @@ def without_shading(grey: Floats) -> Floats:
     """
     rows, columns = (np.linspace(0, side - 1, _SAMPLES).round().astype(int) for side in grey.shape)
     samples, terms = grey[rows][:, columns].ravel(), surface_terms(_SAMPLES)
-    misfit = np.abs(samples - np.median(samples))
-    if np.quantile(misfit, _BACKGROUND) == 0:
+    if max(np.mean(samples == samples.min()), np.mean(samples == samples.max())) > _CLEAN:
         return grey
+    misfit = np.abs(samples - np.median(samples))
     kept = int(_BACKGROUND * len(samples))
     for _ in range(4):
         near = misfit <= 2 * np.partition(misfit, kept)[kept]
