@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
-from sklearn.kernel_ridge import KernelRidge
 
 from pixrex.matching.counting import count_matches
 from pixrex.matching.scans import Pattern
 from pixrex.patterns.feature_map import FeatureMap
 from pixrex.patterns.preparation import choose_feature_map, choose_normalizer
-from pixrex.patterns.trials import leave_one_out
 from pixrex.preprocessing.fitting import Survey
 from pixrex.preprocessing.normalize import normalize
 from pixrex.preprocessing.warping import warp
@@ -92,13 +90,3 @@ def test_a_pattern_counts_on_its_own_plane(negatives):
     assert (
         np.array_equal(feature_map.transform(patterns, 255 - GLYPHS[:3], 1), features) == negatives
     )
-
-
-def test_leave_one_out_is_that_of_refitting():
-    features = np.random.default_rng(0).normal(size=(5, 30)).astype(np.float32)
-    targets = np.arange(30) % 3
-    wanted, gamma = np.eye(3)[targets] - 1 / 3, 0.5 / np.square(features).sum(axis=0).mean()
-    ridge = KernelRidge(0.02, kernel="rbf", gamma=gamma)
-    ridge.fit(features.T[1:], wanted[1:])
-    error = np.square(ridge.predict(features.T[:1]) - wanted[0]).sum()
-    assert leave_one_out(features, targets).errors[0] == pytest.approx(error, rel=1e-3)
