@@ -20,9 +20,10 @@ def stored(kind, name):
 
 @each_kind
 def test_the_result_keeps_every_key(kind):
-    assert (
-        stored(kind, "result.json").items() <= RunFolder(STORED / kind).result().as_json().items()
-    )
+    result = RunFolder(STORED / kind).result().as_json()
+    for pattern in result.get("patterns", []):
+        assert pattern.pop("plane") == "grey"
+    assert stored(kind, "result.json").items() <= result.items()
 
 
 @each_kind

@@ -76,7 +76,19 @@ def _checkpoint_from_1(checkpoint: Json) -> None:
         archive["stale"], search["stopping"]["best"] = True, None
         if "landscape" in search:
             search["landscape"] = "CHANGED"
+    if "entries" in (bank := search.get("problem", {}).get("bank", {})):
+        _bank_from_1(bank, search["upcoming"] - 1)
     _lineage_from_1(search)
+
+
+def _bank_from_1(bank: Json, generation: int) -> None:
+    """A bank that has had the generations which format 1 planned for its size stays as it is."""
+    size = len(bank["entries"])
+    is_grown = size > 16 or (size > 0 and generation >= 4 * size * (16 // size))
+    bank |= (
+        {"size": size, "planned": generation} if is_grown else dict.fromkeys(("size", "planned"))
+    )
+    bank["record"] = None
 
 
 def _lineage_from_1(holder: Json) -> None:

@@ -38,11 +38,11 @@ def errors(dataset, seed):
     count = min(TRAINING_ROWS, len(order) * 4 // 5)  # few fonts make few letters
     fitting, held = order[:count], order[count:][:MOST_SCORED_ROWS]
     training = dataset.images[fitting], targets[fitting]
-    default = EvolveSettings(seed=seed, patterns=16)
+    default = EvolveSettings(seed=seed, patterns=8)
 
     def error(bank, **changes):
         classifier = fit_classifier(bank.transform, *training, default.changed(**changes))
-        predicted, _ = classify(bank.transform, classifier, dataset.images[held], None)
+        predicted = classify(bank.transform, classifier, dataset.images[held], None)
         return np.mean(predicted != targets[held])
 
     def evolved_with(**changes):
@@ -51,7 +51,7 @@ def errors(dataset, seed):
     bank, problem = evolve(*training, default)
     return {
         "the default": error(bank),
-        "random patterns": error(replace(bank, patterns=tuple(problem.random_patterns(16)))),
+        "random patterns": error(replace(bank, patterns=tuple(problem.random_patterns(8)))),
         "entropy fitness": evolved_with(fitness="entropy"),
         "rows as the only scan": evolved_with(scans=["rows"]),
         "one count an image": evolved_with(regions="image"),

@@ -14,11 +14,13 @@ from pixrex.io.loading import load_split
 from pixrex.settings.common import DataSettings
 from tests.benchmarks.interfaces import measure
 
+FIGURES = "test_accuracy", "sample_accuracy", "random_accuracy", "baseline_accuracy"
+
 
 def evolve(data, out, *flags):
-    """Test accuracy, seconds for the whole command, and its peak memory in GB."""
+    """The result, seconds for the whole command, and its peak memory in GB."""
     output, *cost = measure("-m", "pixrex_app", "evolve", data, "--json", "--out", out, *flags)
-    return json.loads(output)["test_accuracy"], *cost
+    return json.loads(output), *cost
 
 
 def report(data, scratch, flags, seeds=3):
@@ -26,21 +28,21 @@ def report(data, scratch, flags, seeds=3):
         evolve(data, scratch / f"{''.join(flags)}{seed}", *flags, f"--seed={seed}")
         for seed in range(seeds)
     ]
-    accuracies, seconds, memory = np.transpose(runs)
-    each = " ".join(f"{share:.2%}" for share in accuracies)
+    results, seconds, memory = zip(*runs, strict=True)
     print(
-        f"{' '.join(flags) or 'default':15} {accuracies.mean():.3%} ({each}), "
-        f"{seconds.mean():.1f} s, {memory.max():.2f} GB",
-        flush=True,
+        f"{' '.join(flags) or 'default'}: {[len(each['patterns']) for each in results]} patterns, "
+        f"{np.mean(seconds):.1f} s, {max(memory):.2f} GB"
     )
-    return seconds.mean()
+    for key in FIGURES:
+        if shares := [each[key] for each in results if each.get(key)]:
+            print(f"  {key:18} {np.mean(shares):.3%}", *(f"{s:.2%}" for s in shares), flush=True)
+    return np.mean(seconds)
 
 
 def run(data: Path) -> None:
     mnist = data / "mnist"
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        report(mnist, scratch, ["--limit=6000"], seeds=1)
         report(mnist, scratch, ["--limit=10000"])
         report(mnist, scratch, ["--patterns=8"])
         ours = report(mnist, scratch, [])

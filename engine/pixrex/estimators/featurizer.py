@@ -28,7 +28,7 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     n_patterns : int, optional
-        Patterns to evolve. By default, 32 or 64, by the size of the images.
+        Patterns to evolve. By default as many as help on held-out images.
     patterns : list of str or (regex, scan), optional
         Fixed patterns such as "10+1", "10+1@columns" or "10+1@rows/contrast"; a bare regex scans
         rows. Nothing is then evolved, and `fit` needs no labels.
@@ -37,7 +37,7 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     thresholds : float or list of float, optional
         Ink is a value above the threshold. By default five, spread over the training values.
     population, generations : int, optional
-        The size and length of the search. By default 100, and until the bank is full.
+        The size and length of the search. By default 100, and as long as the bank needs.
     settings : dict, optional
         Other settings of the features and the search, such as {"regions": "rows"}, or a
         {"preset": "blog"}.

@@ -23,13 +23,13 @@ class RegexClassifier(RecipeClassifier):
     Parameters
     ----------
     n_patterns : int, optional
-        Patterns to evolve. By default, 32 or 64, by the size of the images.
+        Patterns to evolve. By default as many as help on held-out images.
     shape : (height, width), optional
         How flat rows fold. By default a square if they make one of at least 4x4, else one line.
     thresholds : float or list of float, optional
         Ink is a value above the threshold. By default five, spread over the training values.
     population, generations : int, optional
-        The size and length of the search. By default 100, and until the bank is full.
+        The size and length of the search. By default 100, and as long as the bank needs.
     classifier : "kernel-ridge", "svm", "linear" or "knn", optional
         What is trained on the matches. By default kernel ridge.
     settings : dict, optional

@@ -88,9 +88,9 @@ class DiverseBank:
 
     def restore(self, state: Json) -> None:
         self.entries = [BankEntry.from_json(entry) for entry in state["entries"]]
-        self._size = self._given_size or state.get("size")
-        self.planned_generations = state.get("planned") or self.planned_generations
-        self._record = _Record(*state["record"]) if state.get("record") else self._record
+        self._size = self._given_size or state["size"]
+        self.planned_generations = state["planned"] or self.planned_generations
+        self._record = _Record(*state["record"]) if state["record"] else self._record
         self._refit()
 
     def _hold_contest(self, finalists: Sequence[BankEntry], may_close: bool) -> float:
