@@ -22,6 +22,7 @@ COMMANDS = {
     "inspect": "Show how data would be read, without searching.",
     "match": "Show where a regex matches.",
     "predict": "Classify new data with a run's model.",
+    "read": "Read images of whole lines, such as numbers, as text.",
     "transform": "Write the features of a run's model as CSV.",
     "export": "Write a scorecard as one file of Python or C.",
     "report": "Show a run's curves, mistakes and patterns.",

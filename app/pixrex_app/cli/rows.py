@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from pixrex.arrays import Array
 from pixrex.csv_text import csv_cells, csv_line
 from pixrex.data.dataset import Dataset
 from pixrex.data.labels import as_text
 from pixrex.data.schema import InputSchema
 from pixrex.errors import DataError
 from pixrex.io.loading import load_inputs
-from pixrex.io.source import is_image_name
+from pixrex.io.source import SourceRows, is_image_name
 from pixrex.parallel import blocks
 from pixrex_app.cli.output import print_data, say
 
@@ -52,18 +53,26 @@ def write_csv(
     print_data(map(csv_line, lines()))
 
 
-def _joined(sources: Sequence[str], parts: Sequence[Dataset]) -> Dataset:
-    """Several sources as one. Each ID then says which source its row is from."""
+def joined_ids(sources: Sequence[str], parts: Sequence[SourceRows]) -> Array:
+    """The IDs of several sources. Each then says which source its row is from."""
     ids = [
         [source] if is_image_name(source) else np.strings.add(f"{source}:", part.ids)
         for source, part in zip(sources, parts, strict=True)
     ]
+    return np.concatenate(ids)
+
+
+def joined_labels(parts: Sequence[SourceRows]) -> Array:
+    """The labels of several sources, or none unless all have them."""
     labels = np.concatenate([as_text(part.labels) for part in parts])
-    is_labelled = all(len(part.labels) for part in parts)
+    return labels if all(len(part.labels) for part in parts) else labels[:0]
+
+
+def _joined(sources: Sequence[str], parts: Sequence[Dataset]) -> Dataset:
     return replace(
         parts[0],
         values=np.concatenate([part.values for part in parts]),
-        labels=labels if is_labelled else labels[:0],
-        ids=np.concatenate(ids),
+        labels=joined_labels(parts),
+        ids=joined_ids(sources, parts),
         groups=None,
     )

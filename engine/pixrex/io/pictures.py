@@ -17,6 +17,7 @@ from pixrex.preprocessing.normalize import WHITES
 Picture = Path | Image.Image
 
 WORKING_SIDE = 1024  # larger images are reduced to between this and twice this
+_THINNEST = 64  # but a long, thin image keeps this many pixels across
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "GIF", "WEBP", "PPM")
 _DULL = 13  # the most that brightness can vary, as a standard deviation, and yet hide a picture
 _ORIENTATION = 0x0112
@@ -93,7 +94,7 @@ def _grey(image: Image.Image) -> _Decoded:
     deep = image.mode.startswith(("I", "F"))
     mode = "F" if deep else "LA" if image.has_transparency_data else "L"
     converted = image.convert(mode) if image.mode != "LAB" else image.getchannel("L")
-    factor = max(1, max(image.size) // WORKING_SIDE)
+    factor = max(1, min(max(image.size) // WORKING_SIDE, min(image.size) // _THINNEST))
     values = np.asarray(converted.reduce(factor) if factor > 1 else converted, np.float32)
     if deep:
         # Only 16-bit files say what white is; floats and 32-bit integers follow custom.

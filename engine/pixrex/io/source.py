@@ -34,6 +34,7 @@ class Request:
     drop: tuple[str, ...] = ()
     feature: tuple[str, ...] = ()
     wants_images: bool = False  # whether the features must be pixels
+    wants_lines: bool = False  # whether each image is a line, and its label a text, kept as written
 
     @property
     def wants_labels(self) -> bool:

@@ -12,12 +12,11 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from pixrex.arrays import Floats, Integers
 from pixrex.data.splits import stratified_sample
 from pixrex.models.parts import Decision
-from pixrex.models.rbf import Rbf
+from pixrex.models.rbf import Rbf, precision_for
 from pixrex.models.solving import Solution, solve_exactly, solve_on_landmarks
 from pixrex.models.tuning import tune
 from pixrex.parallel import blocks, thread_map
@@ -28,7 +27,6 @@ FEWEST_AUGMENTED_KEPT = 4000
 _FEWEST_ORIGINALS_KEPT = 16_000
 _AXES_ROWS = 4096
 _BLOCK = 1024
-_SMALL_MODEL = 2**18  # landmarks times axes
 
 # (rows, copy) -> their features. Copy 0 is the rows as they are, and any other a distortion.
 Featurize = Callable[[Integers, int], Floats]
@@ -84,19 +82,16 @@ class KernelRidge:
         return cls(gamma, centre, axes, landmarks, solution.weights, solution.intercepts)
 
     def decide(self, features: Floats) -> Decision:
-        centred = (features - self.centre).astype(self._precision, copy=False)
+        centred = (features - self.centre).astype(precision_for(self.landmarks), copy=False)
         scores = self._solution.scores(centred @ self.axes)
         return Decision(scores.argmax(axis=1), scores)
-
-    @property
-    def _precision(self) -> DTypeLike:
-        """BLAS rounds a row by its place in the block. A small model can afford to hide that."""
-        return np.float64 if self.landmarks.size <= _SMALL_MODEL else np.float32
 
     @cached_property
     def _solution(self) -> Solution:
         return Solution(
-            Rbf(self.landmarks, self.gamma, self._precision), self.weights, self.intercepts
+            Rbf(self.landmarks, self.gamma, precision_for(self.landmarks)),
+            self.weights,
+            self.intercepts,
         )
 
 

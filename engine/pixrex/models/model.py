@@ -12,6 +12,10 @@ from pixrex.arrays import Array, Floats, Integers
 from pixrex.data.schema import InputSchema
 from pixrex.errors import RunError
 from pixrex.io.inputs import rows_from
+from pixrex.io.lines import is_one_image, line_images
+from pixrex.lines.reader import LineReader, Opinions, Reading
+from pixrex.lines.spacing import Spacing
+from pixrex.models.doubt import JunkDetector, logistic
 from pixrex.models.explanation import Explanation, explain
 from pixrex.models.parts import Classifier, Decision, Features
 from pixrex.models.probabilities import Calibration
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
 
 NO_CLASS = ""  # the label of a blank image
 _ROWS_AT_ONCE = 1024
+_FOR_LEAD, _FOR_PROBABILITY = 2.5, 2  # the weights of the two opinions on where a line is cut
 
 
 class Predictions(NamedTuple):
@@ -53,16 +58,18 @@ class Model:
     classifier: Classifier
     feature_means: Floats  # [feature]: over training rows; explanations compare with these
     calibration: Calibration | None = None  # None in a model of format 1
+    detector: JunkDetector | None = None  # only a model of images has one
+    spacing: Spacing | None = None  # only one that learnt from whole lines
 
     # Each public method calls `rows_from` itself, so that a warning names its caller.
 
     def predict(self, inputs: Any, *, n_jobs: int | None = None) -> Array:
         """A label for each input. That of a blank image is empty text."""
-        return self._answer(rows_from(inputs, self.schema), n_jobs).labels
+        return self._answer(rows_from(inputs, self.schema), n_jobs, doubts=False).labels
 
     def predict_with_scores(self, inputs: Any, *, n_jobs: int | None = None) -> Predictions:
         """Labels, and the classifier's scores for them."""
-        labels, scores, _ = self._answer(rows_from(inputs, self.schema), n_jobs)
+        labels, scores, _ = self._answer(rows_from(inputs, self.schema), n_jobs, doubts=False)
         return Predictions(labels, scores)
 
     def answer(self, inputs: Any, *, n_jobs: int | None = None) -> Answers:
@@ -75,12 +82,33 @@ class Model:
 
     def predict_proba(self, inputs: Any, *, n_jobs: int | None = None) -> Floats:
         """[input, class]: probabilities, in the order of `classes`."""
+        calibration, rows = self.need_calibration(), rows_from(inputs, self.schema)
+        return self._doubted(calibration.probabilities(self._scores(rows, n_jobs)), rows, n_jobs)
+
+    def need_calibration(self) -> Calibration:
+        """Raises RunError for a model that has no probabilities."""
         if self.calibration is None:
             raise RunError(
                 "This model is from pixrex 0.1, and has no probabilities. To get them, delete its "
                 "run's result.json, then use pixrex resume."
             )
-        return self.calibration.probabilities(self._scores(rows_from(inputs, self.schema), n_jobs))
+        return self.calibration
+
+    def read(self, image: Any, *, n_jobs: int | None = None) -> Reading | list[Reading]:
+        """The text of an image of one line, and its probability. Of several images, a list."""
+        found = self.reader().read_images(line_images(image), n_jobs)
+        readings = [each.reading for each in found]
+        return readings[0] if is_one_image(image) else readings
+
+    def reader(self) -> LineReader:
+        """What cuts lines into characters for this model."""
+        if self.detector is None:
+            raise RunError(
+                "This model cannot read lines. That takes a run of pixrex evolve, version 0.2 or "
+                "later, on images of at least 6x6."
+            )
+        classes = self.classes.astype(str).tolist()
+        return LineReader(self._opinions, classes, self.detector.lettering, self.spacing)
 
     def transform(self, inputs: Any, *, n_jobs: int | None = None) -> Floats:
         """The features that the classifier sees, a row for each input."""
@@ -123,7 +151,19 @@ class Model:
         transform, keep = self.features.transform, Decision.consistent_scores
         return _decide(transform, self.classifier, rows, jobs, keep)
 
-    def _answer(self, rows: Array, jobs: int | None) -> Answers:
+    def _doubted(self, probabilities: Floats, rows: Array, jobs: int | None) -> Floats:
+        if self.detector is None:
+            return probabilities
+        return self.detector.doubted(probabilities, self.detector.leads_of(rows, jobs))
+
+    def _opinions(self, rows: Array) -> Opinions:
+        assert self.detector and self.calibration
+        leads = self.detector.leads_of(rows, 1)
+        probabilities = self.calibration.probabilities(self._scores(rows, 1))
+        likeness = logistic(_FOR_LEAD * leads) * probabilities.max(axis=1) ** _FOR_PROBABILITY
+        return Opinions(self.detector.doubted(probabilities, leads), np.log(likeness))
+
+    def _answer(self, rows: Array, jobs: int | None, *, doubts: bool = True) -> Answers:
         def of_the_winner(decision: Decision) -> Floats:
             won = np.arange(len(decision.targets)), decision.targets
             chances = np.full(len(decision.targets), np.nan)
@@ -133,6 +173,8 @@ class Model:
 
         figures = _decide(self.features.transform, self.classifier, rows, jobs, of_the_winner)
         targets, scores, probabilities = figures.T
+        if doubts:
+            probabilities = self._doubted(probabilities[:, None], rows, jobs)[:, 0]
         labels = self.classes[targets.astype(np.int64)]
         if (blanks := self.schema.blanks(rows)).any():
             labels = labels if labels.dtype.kind == "U" else labels.astype(object)

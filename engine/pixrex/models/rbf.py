@@ -5,6 +5,8 @@ from numpy.typing import DTypeLike
 
 from pixrex.arrays import Floats
 
+_SMALL_MODEL = 2**18  # points times axes
+
 
 class Rbf:
     """exp(-gamma * squared distance) to each of some points, by default in float32.
@@ -23,6 +25,11 @@ class Rbf:
         lifted[:, :-2], lifted[:, -2], lifted[:, -1] = rows, _squared_lengths(rows), 1
         exponents: Floats = lifted @ self._points.T
         return np.exp(exponents, out=exponents)
+
+
+def precision_for(points: Floats) -> DTypeLike:
+    """BLAS rounds a row by its place in the block. A small model can afford to hide that."""
+    return np.float64 if points.size <= _SMALL_MODEL else np.float32
 
 
 def _squared_lengths(rows: Floats) -> Floats:

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from pixrex.arrays import Array, Json
 from pixrex.data.schema import InputSchema
 from pixrex.errors import RunError
+from pixrex.lines.spacing import Spacing
 from pixrex.models.model import Model
 from pixrex.models.probabilities import Calibration
 from pixrex.storage import blaming, read_document, replacing, write_document
@@ -24,6 +25,7 @@ _PARTS = {
     "columns": "pixrex.models.columns:ColumnFeatures",
     "rules": "pixrex.models.scorecard:RuleFeatures",
     "scorecard": "pixrex.models.scorecard:Scorecard",
+    "junk-detector": "pixrex.models.doubt:JunkDetector",
     "svm": "pixrex.models.svm:Svm",
     "kernel-ridge": "pixrex.models.kernel_ridge:KernelRidge",
     "linear": "pixrex.models.linear:Linear",
@@ -39,6 +41,8 @@ def save_model(model: Model, folder: Path) -> None:
         "features": _describe(model.features, "features", arrays),
         "classifier": _describe(model.classifier, "classifier", arrays),
         "calibration": model.calibration and dataclasses.asdict(model.calibration),
+        "detector": model.detector and _describe(model.detector, "detector", arrays),
+        "spacing": model.spacing and dataclasses.asdict(model.spacing),
         "reading": model.schema.model_dump(mode="json"),
     }
     digest = hashlib.sha256()
@@ -72,6 +76,7 @@ def read_model(folder: Path) -> Model:
         arrays_path = folder / Path(description["arrays"]).name
         with blaming(arrays_path), np.load(arrays_path, allow_pickle=False) as stored:
             arrays = dict(stored)
+        detector = description.get("detector")
         return Model(
             schema=InputSchema.model_validate(description["reading"]),
             classes=np.array(description["classes"]),
@@ -79,6 +84,8 @@ def read_model(folder: Path) -> Model:
             classifier=_rebuild(description["classifier"], "classifier", arrays),
             feature_means=arrays["typical"],
             calibration=TypeAdapter(Calibration | None).validate_python(description["calibration"]),
+            detector=detector and _rebuild(detector, "detector", arrays),
+            spacing=TypeAdapter(Spacing | None).validate_python(description.get("spacing")),
         )
 
 

@@ -17,6 +17,7 @@ from pixrex.preprocessing.augment import distort
 from pixrex.preprocessing.warping import SMALLEST_SIDE, background_value
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.training.calibration import SCORED_ROWS, calibrate
+from pixrex.training.doubt import with_doubt
 from pixrex.training.recipe import TrainingRows
 
 Transform = Callable[[Array, int | None], Floats]  # (images, jobs) -> features
@@ -41,7 +42,8 @@ def fit_model(features: Features, rows: TrainingRows, settings: EvolveSettings) 
         settings,
     )
     means = mean_features(features, data.values, jobs)
-    return Model(data.schema, rows.classes, features, classifier, means, calibration)
+    model = Model(data.schema, rows.classes, features, classifier, means, calibration)
+    return with_doubt(model, rows, settings)
 
 
 def fit_classifier(

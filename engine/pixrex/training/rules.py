@@ -23,6 +23,7 @@ from pixrex.rules.examples import Examples
 from pixrex.rules.search import RuleProblem
 from pixrex.settings.rules import RuleSettings
 from pixrex.settings.schedule import ADOPT, INJECT, Change
+from pixrex.training.doubt import with_doubt
 from pixrex.training.findings import RuleFindings, RuleSetup, Setup, SizedCard
 from pixrex.training.recipe import Baseline, Report, TrainingRows, Validation
 
@@ -115,7 +116,10 @@ class RuleRecipe:
         if len(rows.held):
             calibration = Calibration.fit(self._held_totals(card), rows.targets[rows.held])
         means = mean_features(features, rows.data.values, jobs)
-        return Model(rows.data.schema, rows.classes, features, _scorecard(card), means, calibration)
+        model = Model(
+            rows.data.schema, rows.classes, features, _scorecard(card), means, calibration
+        )
+        return with_doubt(model, rows, self._settings)
 
     def _held_totals(self, card: Card) -> Floats:
         return _scorecard(card).decide(self._held.answer(card.rules).T).scores

@@ -35,7 +35,9 @@ def file_column(table: Table, request: Request) -> Column | None:
     for position, text in table.texts.items():
         if np.mean([is_image_name(cell) for cell in text.levels[:100]]) > 0.5:
             numeric = sum(not column.is_text for column in table.trimmed)
-            if request.like is not None:
+            if request.wants_lines:
+                has_features = False
+            elif request.like is not None:
                 has_features = len(table.trimmed) > len(request.like.features)
             else:
                 has_features = numeric > LIST_COLUMNS or (

@@ -29,6 +29,7 @@ def read_labels(request: Request, ids: Array, has_ids: bool) -> Array:
         table = read_cells(path, lambda position, name: True)
         label = named_column(table, request.label) if request.label else _label_column(table)
         labels = labels_in(label, are_needed=True)
+        labels = label.cells() if request.wants_lines else labels
         keys = [each for each in table.trimmed if each is not label and each.kinds == len(table)]
         if has_ids and keys:
             return np.asarray(labels[_rows_of(ids, keys)])

@@ -16,6 +16,7 @@ from pixrex.io.tables.cells import read_cells
 from pixrex.io.tables.image_lists import file_column, locate
 from pixrex.io.tables.label_column import LABEL_NAMES, labels_in
 from pixrex.io.tables.label_files import read_labels
+from pixrex.io.tables.line_lists import line_roles
 from pixrex.io.tables.roles import TEST_PART, VALIDATION_PART, Roles, infer_roles, part_names
 from pixrex.io.tables.table import Column, Table
 from pixrex.wording import listed
@@ -43,7 +44,9 @@ def table_source(table: Table, request: Request) -> Source:
     """The rows of a table, by the roles of its columns."""
     files = file_column(table, request)
     features: list[Column] = []
-    if request.like is None:
+    if request.wants_lines:
+        roles = line_roles(table, request, files)
+    elif request.like is None:
         roles = infer_roles(table, request, files)
         features = roles.features
     elif files is None:
@@ -64,6 +67,7 @@ def table_source(table: Table, request: Request) -> Source:
         labels = read_labels(request, rows.ids, has_ids=roles.column("id") is not None)
     elif label := roles.column("label"):
         labels = labels_in(label, are_needed=request.like is None, nan_is_class=bool(files))
+        labels = label.cells() if request.wants_lines and len(labels) else labels
     rows = replace(rows, labels=labels, groups=_groups(roles.column("groups")))
     notes = table.notes + _describe(table, roles, files)
     is_test = _test_rows(roles.column("split")) if request.wants_labels else None
@@ -76,7 +80,8 @@ def _keeps_text(position: int, name: str, request: Request, categories: set[str]
     """Whether a column may be labels or categories, in which 01 is not 1."""
     sides = request.like.side_columns if request.like else ()
     return (
-        (request.label or "\0").casefold() in (name.casefold(), str(position + 1))
+        request.wants_lines
+        or (request.label or "\0").casefold() in (name.casefold(), str(position + 1))
         or any(side.role == "label" and name == side.name != "" for side in sides)
         or name in categories
         or (not name[-1:].isdigit() and bool(LABEL_NAMES.fullmatch(plain_name(name))))
