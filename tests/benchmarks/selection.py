@@ -65,7 +65,10 @@ def fit_seeds(name, splits, **parameters):
     figures = []
     for seed, split in zip(SEEDS, splits, strict=True):
         selector, seconds = timed(GeneticSelector(random_state=seed, **parameters).fit, *split[:2])
-        support, accuracy = selector.support_, held_out_accuracy(split, factors_of(selector))
+        support, accuracy = (
+            selector.support_,
+            held_out_accuracy(split, factors_of(selector), selector.n_neighbors_),
+        )
         figures.append(
             (seconds, selector.n_evaluations_, support.sum(), support[64:].sum(), accuracy)
         )
@@ -83,6 +86,7 @@ def accuracy(data):
     GeneticSelector(generations=1).fit(split[0][:100], split[1][:100])
     fit_seeds("default", [split] * 3)
     fit_seeds("at most 32", [split] * 3, max_features=32)
+    fit_seeds("one search, 1-NN", [split] * 3, weights="binary", n_neighbors=1)
     fit_seeds("64 noise columns", [with_noise(split, seed) for seed in SEEDS])
 
 
@@ -139,9 +143,22 @@ def mnist(data):
     print(f"MNIST, {len(split[0]):,} rows; all 784 pixels {whole:.2%}")
     for seed in SEEDS:
         selector, seconds = timed(GeneticSelector(random_state=seed).fit, *split[:2])
-        kept = held_out_accuracy(split, factors_of(selector))
+        kept = held_out_accuracy(split, factors_of(selector), selector.n_neighbors_)
         print(f"  seed {seed}: {selector.support_.sum()} pixels {kept:.2%}, {seconds:.0f} s")
     print(f"  {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB at the peak")
+
+
+def million(data):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(10**6, 10))
+    labels = values[:, :4].sum(axis=1) + random.normal(size=len(values)) > 0
+    print("a million rows by 10 columns, of which 4 matter")
+    selector, seconds = timed(GeneticSelector(random_state=0).fit, values, labels)
+    print(f"  GeneticSelector {seconds:.0f} s, columns {selector.get_support(indices=True)}")
+    with tempfile.TemporaryDirectory() as home:
+        np.savez(f"{home}/rows.npz", X=values, y=labels * 1)
+        result, seconds = timed(start_run, SelectSettings(data=f"{home}/rows.npz"), f"{home}/run")
+    print(f"  a run {seconds:.0f} s, {result.test_accuracy:.2%} on {result.n_test:,} test rows")
 
 
 def pruning(data):
@@ -188,7 +205,8 @@ def genetic_opt(data):
 
 
 PARTS = {
-    part.__name__: part for part in (accuracy, evaluation, exhaustive, pruning, mnist, genetic_opt)
+    part.__name__: part
+    for part in (accuracy, evaluation, exhaustive, million, pruning, mnist, genetic_opt)
 }
 
 

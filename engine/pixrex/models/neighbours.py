@@ -10,7 +10,7 @@ import numpy as np
 from pixrex.arrays import Array, Floats, Integers
 from pixrex.models.parts import Decision
 from pixrex.neighbours.nearest import PlacedRows, Space, nearest
-from pixrex.neighbours.ranking import distances_of
+from pixrex.neighbours.ranking import NOBODY, distances_of, rows_of
 from pixrex.neighbours.voting import Vote
 
 
@@ -45,13 +45,19 @@ class Neighbours:
     def decide(self, features: Floats) -> Decision:
         space, everyone, classes = self._index
         queries = space.place(features)
-        firsts = np.hstack([nearest(queries, rows, 1, 1) for rows in classes])
-        scores = _closeness(distances_of(firsts))
         if self.neighbours == 1:
-            return Decision(firsts.argmin(axis=1), scores)
-        shares = self._vote.shares(nearest(queries, everyone, self._vote.depth, 1))
-        scores = (self.neighbours * shares + scores) / (self.neighbours + 1)
-        return Decision(shares.argmax(axis=1), scores)
+            firsts = np.hstack([nearest(queries, rows, 1, 1) for rows in classes])
+            return Decision(firsts.argmin(axis=1), _closeness(distances_of(firsts)))
+        keys = nearest(queries, everyone, self._vote.depth, 1)
+        # Each class's nearest row is among those already found, or else must be looked for.
+        firsts = np.full((len(keys), len(classes)), NOBODY)
+        np.minimum.at(firsts, (np.arange(len(keys))[:, None], self.targets[rows_of(keys)]), keys)
+        for column, rows in zip(firsts.T, classes, strict=True):
+            if len(lacking := np.flatnonzero(column == NOBODY)):
+                column[lacking] = nearest(queries.take(lacking), rows, 1, 1)[:, 0]
+        shares = self._vote.shares(keys)
+        scores = self.neighbours * shares + _closeness(distances_of(firsts))
+        return Decision(shares.argmax(axis=1), scores / (self.neighbours + 1))
 
     @cached_property
     def _vote(self) -> Vote:

@@ -13,13 +13,16 @@ from pixrex.selection.scoring.scorers import NeighbourScorer, Scorer
 from pixrex.settings.select import SelectSettings
 
 MOST_REFERENCES = 60_000
+# A huge table's many test rows are each compared with every row that is kept.
+_HUGE, _MOST_OF_HUGE = 500_000, 30_000
 
 
 def reference_rows(labels: Array, settings: SelectSettings) -> Integers:
     """The rows that k-NN keeps. A weighted vote allows the commonest classes to be thinned."""
     if settings.votes == "equal" or settings.classifier != "knn":
         return np.arange(len(labels))
-    return even_sample(labels, MOST_REFERENCES, settings.seed)
+    most = MOST_REFERENCES if len(labels) <= _HUGE else _MOST_OF_HUGE
+    return even_sample(labels, most, settings.seed)
 
 
 def fitting_rows(

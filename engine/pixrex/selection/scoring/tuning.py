@@ -8,11 +8,12 @@ import numpy as np
 
 from pixrex.arrays import Floats, Integers
 from pixrex.neighbours.nearest import nearest
-from pixrex.selection.scoring.rows import LabelledRows
+from pixrex.selection.scoring.rows import MOST_SCORED, LabelledRows
 from pixrex.settings.select import SelectSettings
 
 TUNING_ROWS = 2000  # that are scored
 _LADDER = (1, 3, 5, 7, 10, 15, 22, 33, 50, 75, 110)
+_MOST_OF_MANY = 33  # neighbours, where rows are many: each one slows every prediction
 _FIRST_RUNGS = 6  # Far neighbours are slow to find, so they wait until the near ones fall short.
 
 
@@ -33,7 +34,8 @@ class Tuning(NamedTuple):
 
 def tune(rows: LabelledRows, parts: Sequence[HeldOut], settings: SelectSettings) -> Tuning:
     """Score each part's rows under its own weights, with every k or the one that was given."""
-    ladder = [settings.neighbours] if settings.neighbours else [k for k in _LADDER if k < len(rows)]
+    most = min(len(rows) - 1, _LADDER[-1] if len(rows) <= MOST_SCORED else _MOST_OF_MANY)
+    ladder = [settings.neighbours] if settings.neighbours else [k for k in _LADDER if k <= most]
     tuning = _best_of(ladder[:_FIRST_RUNGS], rows, parts, settings.jobs)
     if ladder[_FIRST_RUNGS:] and tuning.neighbours == ladder[_FIRST_RUNGS - 1]:
         return _best_of(ladder, rows, parts, settings.jobs)
