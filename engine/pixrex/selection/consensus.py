@@ -31,6 +31,7 @@ _SHARPNESSES = [
     Sharpness(2, 0.08),
     Sharpness(3, 0.12),
 ]
+_TOLERATED_LOSS = 0.005
 
 
 class Verdict(NamedTuple):
@@ -98,7 +99,14 @@ def judge_out_of_bag(
         genome = consensus(ballots, sharpness, genes, settings)
         return Verdict(genome, tune(rows, held_out, settings), held_out)
 
+    verdicts = list(map(try_out, _SHARPNESSES))
     return max(
-        map(try_out, reversed(_SHARPNESSES)),
+        (one for one in verdicts if _is_no_worse(one.tuning, verdicts[0].tuning)),
         key=lambda one: one.tuning.score - size_penalty * np.log2(genes.size(one.genome)),
     )
+
+
+def _is_no_worse(tuning: Tuning, unselected: Tuning) -> bool:
+    """Whether the loss on the same rows is tolerable, even a standard error beyond its estimate."""
+    gains = tuning.by_row - unselected.by_row
+    return bool(gains.mean() - gains.std() / np.sqrt(len(gains)) >= -_TOLERATED_LOSS)

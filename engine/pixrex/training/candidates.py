@@ -64,7 +64,8 @@ class TableColumns:
         targets, sizes = self._rows.targets[kept], np.bincount(self._rows.targets)
         fit = partial(fit_nearest, neighbours=neighbours, settings=settings)
         groups = None if data.groups is None else data.groups[kept]
-        held = evidence() if evidence else held_out_scores(fit, weighted, targets, groups, settings)
+        held = evidence() if evidence else None
+        held = held or held_out_scores(fit, weighted, targets, groups, settings)
         # The vote takes all classes to be equally common, and a probability must not.
         priors = sizes / sizes.sum() if settings.votes == "weighted" and is_uneven(sizes) else None
         return Model(

@@ -28,8 +28,13 @@ class Tuning(NamedTuple):
     """The best k, and how well it does."""
 
     neighbours: int
-    score: float  # 1 less half the Brier score, so from 0 to 1
+    by_row: Floats  # 1 less half its Brier score, times what the row counts for
     accuracy: float
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1."""
+        return float(self.by_row.mean())
 
 
 def tune(rows: LabelledRows, parts: Sequence[HeldOut], settings: SelectSettings) -> Tuning:
@@ -57,8 +62,8 @@ def _best_of(
     for vote in votes:
         errors = vote.shares(keys)
         errors[np.arange(len(truth)), truth] -= 1
-        score = 1 - rows.average(np.square(errors).sum(axis=1)) / 2
-        trials.append(Tuning(vote.neighbours, score, rows.average(vote.winners(keys) == truth)))
+        scores = rows.stakes * (1 - np.square(errors).sum(axis=1) / 2)
+        trials.append(Tuning(vote.neighbours, scores, rows.average(vote.winners(keys) == truth)))
     return max(trials, key=lambda trial: trial.score)
 
 
