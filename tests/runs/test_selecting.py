@@ -193,3 +193,21 @@ def test_a_warning_about_scale_points_at_the_caller(regex_run, method):
     with pytest.warns(UserWarning, match="scale") as caught:
         getattr(load_model(regex_run.path), method)(regex_run.split().test.values / 16)
     assert caught[0].filename == __file__
+
+
+def test_a_rare_class_is_predicted_and_reported_and_has_honest_probabilities(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"dose": random.normal(size=1500), "ward": random.choice([*"abc"], 1500)})
+    risk = frame.dose + 1.5 * (frame.ward == "a") + random.normal(size=1500)
+    frame["outcome"] = np.where(risk > risk.quantile(0.9), "ill", "well")
+    frame.to_csv(tmp_path / "rare.csv", index=False)
+    result = select(tmp_path / "rare.csv", tmp_path / "run", generations=15)
+    assert result["selected"] == ["dose", "ward"]
+    assert result["balanced_accuracy"] > 0.75
+    guess = {"label": "well", "accuracy": pytest.approx(0.9, abs=0.01), "balanced_accuracy": 0.5}
+    assert result["majority"] == guess
+    chances = load_model(tmp_path / "run").predict_proba(frame[["dose", "ward"]])
+    assert chances[:, 0].mean() == pytest.approx(0.1, abs=0.03)
+    report = CliRunner().invoke(pixrex, ["report", result["run"]]).stdout
+    assert report.index("balanced accuracy") < report.index("test accuracy")
+    assert "guessing the majority" in report

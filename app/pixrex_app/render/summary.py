@@ -70,5 +70,7 @@ def _by_class(result: Result) -> Text:
         for each in weakest_classes(result, SHOWN_CLASSES)
         if each.accuracy < 1
     ]
-    line = f"Balanced accuracy {result.balanced_accuracy:.1%}."
-    return Text(f"{line} Weakest classes: {', '.join(named)}." if named else line)
+    sentences = [] if result.majority else [f"Balanced accuracy {result.balanced_accuracy:.1%}."]
+    if named:
+        sentences.append(f"Weakest classes: {', '.join(named)}.")
+    return Text(" ".join(sentences))

@@ -7,6 +7,7 @@ from pixrex.selection.scoring.neighbour_cache import Bag
 from pixrex.selection.scoring.rows import LabelledRows
 
 PARTS = 8
+_FEW_ROWS = 50  # no class is thinned below this
 
 
 class Bags:
@@ -28,7 +29,13 @@ class Bags:
         """A bag's rows. A class that would have fewer than two there is taken whole."""
         targets, inside = self._rows.targets, self.parts(bag)[self.part_of_row]
         inside |= (np.bincount(targets, inside) < 2)[targets]
-        return Bag(np.flatnonzero(inside), self._seed + bag)
+        rows, seed = np.flatnonzero(inside), self._seed + bag
+        if self._rows.balanced:
+            # Else a row's few nearest of a class that dwarfs the others would not stand for it.
+            *others, largest = np.sort(np.bincount(targets[rows])).tolist()
+            most = max(2 * others[-1], _FEW_ROWS)
+            return Bag(self._rows.sample(rows, sum(others) + min(largest, most), seed), seed)
+        return Bag(rows, seed)
 
 
 def _deal(rows: LabelledRows, seed: int) -> Integers:

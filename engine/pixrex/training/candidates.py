@@ -33,6 +33,7 @@ class Candidates(Protocol):
     names: list[str]
     owners: Integers  # [column]: its feature
     classifier: str  # of the model
+    kept_rows: int | None  # of the training rows, in the model, if that is not all
 
     def columns(self, rows: Integers) -> tuple[Array, Integers]:
         """The search's columns for some training rows, and which of those rows they are for."""
@@ -53,13 +54,14 @@ class TableColumns:
         self.owners = rows.data.schema.owners
         self.classifier: str = settings.classifier
         self._rows = rows
+        self._kept = reference_rows(rows.targets, settings)
+        self.kept_rows = len(self._kept) if len(self._kept) < len(rows.targets) else None
 
     def columns(self, rows: Integers) -> tuple[Array, Integers]:
         return self._rows.data.values[rows], rows
 
     def model(self, factors: Floats, neighbours: int, evidence: Evidence | None) -> Model:
-        data, settings = self._rows.data, self.settings
-        kept = reference_rows(self._rows.targets, settings)
+        data, settings, kept = self._rows.data, self.settings, self._kept
         features, weighted = ColumnFeatures(factors), weigh(data.values[kept], factors)
         targets, sizes = self._rows.targets[kept], np.bincount(self._rows.targets)
         fit = partial(fit_nearest, neighbours=neighbours, settings=settings)

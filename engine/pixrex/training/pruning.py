@@ -59,6 +59,8 @@ class PruningRecipe(SelectionRecipe):
 class _BankCandidates:
     """Each pattern goes in or out with all its regions."""
 
+    kept_rows: int | None = None
+
     def __init__(self, settings: SelectSettings, rows: TrainingRows, parent: Parent) -> None:
         assert isinstance(parent.model.features, PatternFeatures)
         self.bank = parent.model.features

@@ -82,6 +82,7 @@ class SelectionRecipe:
             scored_rows=selection.scored_rows,
             selected=[candidates.names[index] for index in point.selected_indices],
             selected_indices=point.selected_indices,
+            kept_rows=candidates.kept_rows,
             neighbours=neighbours,
             baseline_neighbours=selection.neighbours,
             out_of_bag_score=verdict.tuning.accuracy if verdict and choice is result.best else None,

@@ -36,6 +36,8 @@ class SelectionFindings(Findings):
     front: list[FrontPoint]
     # These are known only in the end.
     method: str = ""
+    restored: int = 0  # of the selected, those that an F-test added back; only in format 1
+    kept_rows: int | None = None  # of the training rows, in the model, if that is not all
     neighbours: int = 1  # the model's k
     baseline_neighbours: int = 1  # the k for all the features
     out_of_bag_score: float | None = None  # as `train_score`, under weights found without the row
