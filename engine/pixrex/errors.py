@@ -13,6 +13,10 @@ class DataError(PixrexError):
     """Data cannot be read, or cannot be used as asked."""
 
 
+class NotALineError(DataError):
+    """An image that should be one line of text is several, or too long, or too small."""
+
+
 class RunError(PixrexError):
     """A run folder is missing, damaged, busy or in the way."""
 

@@ -8,7 +8,7 @@ from pixrex.runs.store.result import Result
 from pixrex.wording import counted
 from pixrex_app.render.card import card_lines
 from pixrex_app.render.tables import plain_table
-from pixrex_app.views.accuracy import accuracy_table, early_end, weakest_classes
+from pixrex_app.views.accuracy import accuracy_table, early_end, line_figures, weakest_classes
 from pixrex_app.views.blocks import Block, Paragraph, Preformatted
 from pixrex_app.views.escapes import escaped
 from pixrex_app.views.kinds import AnyRunView
@@ -29,6 +29,8 @@ def summary(view: AnyRunView) -> RenderableType:
     if cause := early_end(result):
         headline += f"; ended by: {cause}"
     found = map(block_text, view.describe())
+    if figures := line_figures(result):
+        headline += "\n\n" + "\n".join(figures)
     return Group(Text(headline), "", _accuracies(view), "", _by_class(result), "", *found)
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pixrex.models.evaluation import wilson_interval
 from pixrex.runs.store.result import ClassResult, Result
+from pixrex.wording import counted, escaped, listed
 from pixrex_app.views.kinds import AnyRunView
 
 _MAJORITY = "guessing the majority"
@@ -54,3 +55,24 @@ def weakest_classes(result: Result, most: int) -> list[ClassResult]:
 def early_end(result: Result) -> str:
     """What ended a run before its time, if anything did."""
     return "" if result.stop_reason in ("generations", "complete") else result.stop_reason
+
+
+def line_figures(result: Result) -> list[str]:
+    """For a run with --lines, sentences on whole lines. They stand before all other figures."""
+    if (lines := result.lines) is None:
+        return []
+    share, low, high, mistakes = Accuracy.of(lines.accuracy, lines.n_test)[:4]
+    wrong = (f"{each.id} ({each.label} as {each.text or 'nothing'})" for each in lines.mistakes)
+    left_out = f"{len(lines.unaligned):,} of the {counted(lines.n_train, 'training line')}"
+    sentences = [
+        f"Whole lines right: {share} of {counted(lines.n_test, 'test line')} "
+        f"(95% interval {low} to {high}).",
+        f"Character error rate: {lines.character_error_rate:.2%}.",
+        f"Misread: {listed(wrong, 3)}." * bool(mistakes),
+        f"Not aligned with their texts, and so left out, are {left_out}: "
+        f"{listed(lines.unaligned, 20)}."
+        if lines.unaligned
+        else f"All {lines.n_train:,} training lines were aligned with their texts.",
+        "The other figures are for single characters, which were cut out with their line's text.",
+    ]
+    return [escaped(sentence) for sentence in sentences if sentence]

@@ -80,6 +80,10 @@ def inspect(
     settings: DataSettings, search: EvolveSettings
 ) -> tuple[Inspection, "PreparationView | None"]:
     """How data is read and, if it is images, how a regex search would prepare them."""
+    if settings.lines:
+        from pixrex.training.lines import load_line_split
+
+        return Inspection.of(load_line_split(settings)), None
     surveys: list[Survey] = []
 
     def choose(survey: Survey) -> tuple[Size, ImageNormalizer]:

@@ -1,4 +1,4 @@
-"""Images that show how a line was cut, with values from 0 to 1."""
+"""How a line was cut, as images with values from 0 to 1."""
 
 import numpy as np
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from pixrex.arrays import Array, Bools, Integers
 from pixrex.data.dataset import Dataset
+from pixrex.data.lines import HeldLines, TrainingLines
 from pixrex.errors import DataError
 
 MIN_VALIDATION_ROWS = 20  # a score on fewer moves in steps of over five points
@@ -26,6 +27,8 @@ class Split:
     validation: Bools  # over the training rows; may be all False
     notes: tuple[str, ...] = ()  # what the user should know about how the data was read
     origin: str = ""  # of the test rows, such as "those of test.csv"; not stored with a run
+    training_lines: TrainingLines | None = None  # these two are set if the rows were cut from lines
+    test_lines: HeldLines | None = None
 
     @cached_property
     def classes(self) -> Array:
@@ -107,7 +110,8 @@ def hold_out(
     if alone.all():
         raise DataError(
             "Every class has one row, so none can be held out for the test. "
-            "Check the label column (--label), add rows, or give --test."
+            "Check the label column (--label), add rows, or give --test. "
+            "If the labels are the texts of whole lines, add --lines."
         )
     train, test = _shuffle_split(rows, targets[rows], share, stratify, seed)
     if alone[test].all():

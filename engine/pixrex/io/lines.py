@@ -15,12 +15,16 @@ from pixrex.data.dataset import as_numbers, check_finite
 from pixrex.data.labels import as_text
 from pixrex.data.limits import MAX_FILE_PIXELS
 from pixrex.data.schema import InputSchema
+from pixrex.data.splits import hold_out, stratified_sample
 from pixrex.errors import DataError
+from pixrex.io.loading import read_test, request_for, with_copies_grouped
 from pixrex.io.pictures import Picture, read_pixels
 from pixrex.io.readers import read_source
-from pixrex.io.source import ImageFiles, Request, Source, SourceRows, is_image_name
+from pixrex.io.source import ImageFiles, Request, SourceRows, is_image_name
+from pixrex.settings.common import DataSettings
 
-AS_INPUTS = Request(like=InputSchema(columns=()))
+_NO_COLUMNS = InputSchema(columns=())
+_FEWEST_LINES = 4
 
 
 class LineImage(NamedTuple):
@@ -41,6 +45,15 @@ class LineImage(NamedTuple):
         grey = without_channels(array[None])[0] if array.ndim == 3 else array
         check_finite(self.name, grey)
         return read_pixels(Image.fromarray(grey.astype(np.float32)))
+
+
+class LineFiles(NamedTuple):
+    """Training and test lines."""
+
+    train: ImageFiles
+    test: ImageFiles
+    notes: tuple[str, ...]
+    origin: str  # of the test lines
 
 
 def is_one_image(inputs: Any) -> bool:
@@ -67,7 +80,7 @@ def images_of(files: ImageFiles) -> list[LineImage]:
 
 def read_line_inputs(name: str) -> ImageFiles:
     """Lines for a model to read; of a source with its own split, the test part."""
-    source = read_line_source(name, AS_INPUTS)
+    source = read_source(name, Request(like=_NO_COLUMNS, wants_lines=True))
     files = as_line_files(source.test or source.rows)
     # The subfolders of inputs sort them, and are no texts.
     folders = np.strings.add(files.labels, "/")
@@ -75,8 +88,25 @@ def read_line_inputs(name: str) -> ImageFiles:
     return replace(files, labels=files.labels[:0]) if is_sorted else files
 
 
-def read_line_source(name: str, request: Request) -> Source:
-    return read_source(name, replace(request, wants_lines=True))
+def split_line_files(settings: DataSettings) -> LineFiles:
+    """The labelled lines of a run. A line, and any copies of it, are on one side of the split."""
+    source = read_source(settings.data, request_for(settings))
+    train, notes, test = as_line_files(source.rows), list(source.notes), source.test
+    origin = "those that the data marks as such"
+    if settings.group_copies:
+        train = as_line_files(with_copies_grouped(train, False, notes))
+    if settings.test is not None:
+        test, more = read_test(settings, settings.test, _NO_COLUMNS)
+        notes, origin = [*notes, *more], f"those of {settings.test}"
+    elif test is None or not len(test.labels):
+        alike = np.zeros(len(train), np.int64)
+        if len(train) < _FEWEST_LINES:
+            raise DataError(f"{train.name} has fewer than {_FEWEST_LINES} lines. Add more.")
+        kept, held = hold_out(alike, train.groups, settings.test_share, False, settings.seed)
+        train, test = train.take(np.sort(kept)), train.take(np.sort(held))
+        origin = "drawn at random, in whole lines (--test-share)"
+    some = stratified_sample(np.zeros(len(train)), settings.limit or len(train), settings.seed)
+    return LineFiles(train.take(some), as_line_files(test), tuple(dict.fromkeys(notes)), origin)
 
 
 def as_line_files(rows: SourceRows) -> ImageFiles:

@@ -59,7 +59,7 @@ def load_split(settings: DataSettings, choose: Chooser | None = None) -> Split:
         test_rows = None
     holds_out = settings.test is None and test_rows is None
     if settings.group_copies:
-        train_rows = _with_copies_grouped(train_rows, holds_out, notes)
+        train_rows = with_copies_grouped(train_rows, holds_out, notes)
     if holds_out:
         labels, groups, share = train_rows.labels, train_rows.groups, settings.test_share
         kept, held = hold_out(labels, groups, share, settings.stratify, settings.seed)
@@ -72,7 +72,7 @@ def load_split(settings: DataSettings, choose: Chooser | None = None) -> Split:
     notes.extend(describe_normalizer(train.schema, isinstance(train_rows, ImageFiles)))
     notes.extend(encoding_notes(train_rows, train.schema, "the training rows"))
     if settings.test is not None:
-        test_rows, test_notes = _read_test(settings, settings.test, train.schema)
+        test_rows, test_notes = read_test(settings, settings.test, train.schema)
         notes.extend(test_notes)
         if not _can_test(test_rows, train_rows):
             raise DataError(
@@ -115,22 +115,29 @@ def read_inputs(source: str, schema: InputSchema) -> tuple[Dataset, list[str]]:
     return inputs, _scale_notes(given, schema)
 
 
-def _read_labelled(settings: DataSettings) -> Source:
-    if settings.shape is not None:
-        check_size(f"--shape {sized(settings.shape)}", 1, *settings.shape)
+def request_for(settings: DataSettings) -> Request:
+    """How the settings ask for their data to be read."""
     if settings.test_labels and not settings.test:
         raise DataError("--test-labels are the labels of --test. Give both.")
     options = (*COLUMN_SETTINGS, "labels", "label_regex", "shape")
-    request = Request(
+    return Request(
         **{name: getattr(settings, name) for name in options},
         has_test=bool(settings.test),
         wants_images=settings.reads_images or settings.shape is not None,
+        wants_lines=settings.lines,
     )
-    source = read_source(settings.data, request)
+
+
+def _read_labelled(settings: DataSettings) -> Source:
+    if settings.shape is not None:
+        check_size(f"--shape {sized(settings.shape)}", 1, *settings.shape)
+    if settings.lines:
+        raise DataError("--lines is for pixrex evolve, explore and inspect. Leave it out here.")
+    source = read_source(settings.data, request_for(settings))
     return replace(source, rows=replace(source.rows, labels=typed_labels(source.rows.labels)))
 
 
-def _with_copies_grouped(rows: SourceRows, holds_out: bool, notes: list[str]) -> SourceRows:
+def with_copies_grouped(rows: SourceRows, holds_out: bool, notes: list[str]) -> SourceRows:
     """The rows with copies of each other in one group. A note is added if there are any."""
     copies = identical_rows(rows.values) if isinstance(rows, Dataset) else copy_groups(rows)
     if isinstance(rows, Dataset) and holds_out and not has_gaps(rows.values):
@@ -145,7 +152,7 @@ def _with_copies_grouped(rows: SourceRows, holds_out: bool, notes: list[str]) ->
     return replace(rows, groups=groups)
 
 
-def _read_test(
+def read_test(
     settings: DataSettings, name: str, schema: InputSchema
 ) -> tuple[SourceRows, tuple[str, ...]]:
     request = Request(
@@ -155,6 +162,7 @@ def _read_test(
         expects_labels=True,
         labels=settings.test_labels,
         label_regex=settings.label_regex,
+        wants_lines=settings.lines,
     )
     source = read_source(name, request)
     rows = source.test or source.rows

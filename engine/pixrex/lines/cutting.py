@@ -15,7 +15,7 @@ from pixrex.arrays import Floats, Integers
 _ANCHORS = (0.2, 0.5, 0.92)  # of the way down the band: the best cuts through these rows are tried
 _BEND = 0.12  # what a step sideways costs, beside 1 for a pixel of ink
 _THICKEST = 0.9  # of the ink that a cut may cross
-_LEAST_MASS, _MASS_FOR_CROSSING, _MOST_APART = 0.003, 0.15, 0.04  # of ink between two cuts
+_LEAST_MASS, _MASS_FOR_CROSSING, _MOST_APART = 0.003, 0.5, 0.04  # of ink between two cuts
 
 
 class Cuts(NamedTuple):
@@ -38,7 +38,7 @@ def find_cuts(ink: Floats, top: float, height: float) -> Cuts:
     crossed = costs[rows, columns].sum(axis=1) / height
     before = (ink.cumsum(axis=1) - ink)[rows, columns] / np.float32(height**2)
     masses = before.sum(axis=1)
-    least = np.minimum(_LEAST_MASS + _MASS_FOR_CROSSING * crossed, _MOST_APART)
+    least = np.minimum(_LEAST_MASS + _MASS_FOR_CROSSING * crossed**2, _MOST_APART)
     prices = crossed + np.count_nonzero(np.diff(columns), axis=1) * _BEND / height
     is_open, kept = crossed <= _THICKEST, []
     for cut in np.argsort(prices, kind="stable").tolist():

@@ -7,11 +7,12 @@ import numpy as np
 from PIL import Image
 
 from pixrex.arrays import Array, Bools, Floats, Integers
-from pixrex.errors import DataError
+from pixrex.errors import NotALineError
 from pixrex.lines.framing import Band
 from pixrex.lines.lifting import SOLID, lift_text
 
 ROWS = 42  # of a line's ink, with its band in the middle
+LEVELS = 255  # of ink, so that a line can be stored in bytes with no loss
 USUAL_HEIGHT, KEPT_HEIGHTS = 24, (18, 28)  # of the band; one in this range is not scaled
 MOST_LENGTH = 100  # of a line, in heights of its band
 LEAST_HEIGHT = 6  # pixels
@@ -45,7 +46,7 @@ class TextLine:
 
 
 def find_line(name: str, grey: Array) -> TextLine | None:
-    """None if the image is blank. Raises DataError for several lines, or one that is too long."""
+    """None if the image is blank. Raises NotALineError if it is not one line."""
     _check_length(name, grey.shape[1], grey.shape[0])
     ink = lift_text(grey)
     if not (ink > SOLID).any():
@@ -53,21 +54,22 @@ def find_line(name: str, grey: Array) -> TextLine | None:
     ink = _levelled(ink)
     rows, *others = _text_rows(ink > SOLID)
     if others:
-        raise DataError(f"{name} has {1 + len(others)} lines of text. Crop it to one.")
+        raise NotALineError(f"{name} has {1 + len(others)} lines of text. Crop it to one.")
     band = _band_of(ink > SOLID, rows)
     if band.height < LEAST_HEIGHT:
-        raise DataError(
+        raise NotALineError(
             f"{name} has marks only {band.height:.0f} pixels high, and reading takes "
             f"{LEAST_HEIGHT}. Crop it to the text, or use a larger image."
         )
     ink, band = _cut_out(name, ink, band)
+    ink = np.rint(LEVELS * ink) / np.float32(LEVELS)
     down, across = np.nonzero(ink > SOLID)
     return TextLine(ink, band, _sharpest(across, down, _SLANTS)) if len(down) else None
 
 
 def _check_length(name: str, length: int, height: float) -> None:
     if length > MOST_LENGTH * height:
-        raise DataError(
+        raise NotALineError(
             f"{name} has a line {length / height:,.0f} times as long as it is high, and the limit "
             f"is {MOST_LENGTH}. Cut it into shorter lines."
         )

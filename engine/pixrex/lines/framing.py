@@ -83,6 +83,10 @@ class Lettering:
         return np.asarray(down @ inks @ _sampling(self.shape[1], inks.shape[2], start, step).T)
 
 
+# That of a model which learns from whole lines.
+LINE_LETTERING = Lettering((28, 28), 0, 255, True, None, Band(4, 23))
+
+
 def extents(inks: Floats) -> Array:
     """[piece, (top, bottom, left, right)]: the rectangle that holds each one's ink."""
     inked = inks > INKED

@@ -1,6 +1,7 @@
 """The best way through a line's candidates, by dynamic programming. Scores are logarithms."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -58,19 +59,21 @@ def align(lattice: Lattice, scores: Floats) -> Integers | None:
     """
     count, length = len(lattice.cuts.crossed) - 1, scores.shape[1]
     scores = scores + lattice.scores[:, None]
-    dust = {step.candidate: step.score for step in dust_steps(lattice)}
-    # best[cut, characters so far], and the candidate that led there; below zero for dust.
-    best, came_by = (
-        np.full((count + 1, length + 1), -np.inf),
-        np.zeros((count + 1, length + 1), int),
-    )
+    dust = np.where(lattice.dust_scores > _DUSTIEST, lattice.dust_scores, -np.inf)[:, None]
+    # best[cut, characters so far], and the candidate that led there: its complement, as dust.
+    best = np.full((count + 1, length + 1), -np.inf)
+    came_by = np.zeros(best.shape, np.int64)
     best[0, 0] = 0
-    for at, (start, stop) in enumerate(zip(lattice.starts, lattice.stops, strict=True)):
-        ways = [(np.append(-np.inf, best[start, :-1] + scores[at]), at)]
-        ways += [(best[start] + dust[at], ~at)] if at in dust else []
-        for totals, mark in ways:
-            came_by[stop, totals > best[stop]] = mark
-            np.maximum(best[stop], totals, out=best[stop])
+    for start, (first, last) in enumerate(
+        pairwise(np.searchsorted(lattice.starts, range(count + 1)))
+    ):
+        some, stops = np.arange(first, last), lattice.stops[first:last]
+        as_dust, as_text = best[start] + dust[some], np.full((len(some), length + 1), -np.inf)
+        as_text[:, 1:] = best[start, :-1] + scores[some]
+        totals = np.maximum(as_text, as_dust)
+        marks = np.where(as_text >= as_dust, some[:, None], ~some[:, None])
+        came_by[stops] = np.where(totals > best[stops], marks, came_by[stops])
+        best[stops] = np.maximum(best[stops], totals)
     if best[count, length] == -np.inf:
         return None
     chosen: list[int] = []

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from pixrex.arrays import Bools, Floats
+from pixrex.arrays import Array, Bools, Floats
 
 _LEAST_SPACE, _CLEAR_STEP = 0.4, 0.22
 _SHRINK = 0.5  # a character that was seldom seen keeps nearly the usual margins
@@ -22,7 +22,7 @@ class Spacing:
     least_space: float | None  # a gap beyond the margins; None if no text had a space
 
     @classmethod
-    def fit(cls, pairs: Sequence[tuple[str, str]], gaps: Floats, spaced: Bools) -> Self:
+    def fit(cls, pairs: Array, gaps: Floats, spaced: Bools) -> Self:
         """By least squares, from neighbouring characters and whether a space stood between."""
         if not spaced.any():
             return cls({}, {}, None)

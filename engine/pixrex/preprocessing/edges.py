@@ -13,6 +13,8 @@ _AT_ONCE = 2**16  # pixels
 
 def edge_histograms(images: Array, signed: bool) -> Floats:
     """A row of unit length for each of a stack. Unless `signed`, a negative gets the same row."""
+    if not len(images):
+        return np.empty((0, GRID**2 * (8 if signed else 4)), np.float32)
     some = blocks(len(images), 1 + _AT_ONCE // (images.shape[1] * images.shape[2]))
     return np.concatenate([_histograms(_stretched(images[rows]), signed) for rows in some])
 

@@ -104,6 +104,9 @@ class DataSettings(Declared):
             "Unset: by trial.",
         ),
     ] = None
+    lines: Annotated[
+        bool, about("Data", "Each image is a line of characters, and its label is the line's text.")
+    ] = False
     limit: Annotated[
         int | None, about("Data", "Train on a stratified sample of this many rows.", ge=2)
     ] = None
@@ -215,6 +218,9 @@ class RunSettings(DataSettings):
             needs["tournament"] = "parents = tournament"
         if self.islands == 1:
             needs |= dict.fromkeys(("migration_interval", "migrants"), "more than one island")
+        if self.lines:
+            framing = ("shape", "crop", "polarity", "stratify")
+            needs |= dict.fromkeys(framing, "images of single characters, in place of lines")
         return needs
 
     def unused(self) -> dict[str, str]:

@@ -7,7 +7,8 @@ import numpy as np
 from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.data.normalizer import ImageNormalizer
 from pixrex.data.splits import stratified_sample
-from pixrex.lines.framing import Lettering
+from pixrex.lines.framing import LINE_LETTERING, Lettering
+from pixrex.lines.spacing import Spacing
 from pixrex.models.doubt import JunkDetector, logistic
 from pixrex.models.model import Model
 from pixrex.models.solving import solve_on_landmarks
@@ -30,7 +31,9 @@ _SLOPE, _EVEN_LEAD = 5.0, -0.5  # real images and junk are about as likely at th
 
 def with_doubt(model: Model, rows: TrainingRows, settings: RunSettings) -> Model:
     """The model of some rows, with what it needs to doubt junk and to read lines."""
-    return replace(model, detector=_fit_detector(rows, settings))
+    lines = rows.lines
+    spacing = Spacing.fit(lines.pairs, lines.gaps, lines.spaced) if lines else None
+    return replace(model, detector=_fit_detector(rows, settings), spacing=spacing)
 
 
 def _fit_detector(rows: TrainingRows, settings: RunSettings) -> JunkDetector | None:
@@ -41,7 +44,8 @@ def _fit_detector(rows: TrainingRows, settings: RunSettings) -> JunkDetector | N
         return None
     sampled = stratified_sample(rows.targets, max(MOST_ROWS, 2 * len(rows.classes)), seed)
     images, targets = rows.data.images[sampled], rows.targets[sampled]
-    lettering, signed = Lettering.measure(images, normalizer), normalizer.polarity == "ink"
+    lettering = LINE_LETTERING if rows.lines else Lettering.measure(images, normalizer)
+    signed = normalizer.polarity == "ink"
     count = min(max(len(images), FEWEST_JUNK), _MOST_PIXELS // images[0].size)
 
     def describe_junk(some: slice) -> Floats:
@@ -51,11 +55,19 @@ def _fit_detector(rows: TrainingRows, settings: RunSettings) -> JunkDetector | N
 
     with serial_blas():
         junk = thread_map(describe_junk, blocks(count, _JUNK_AT_ONCE), settings.jobs)
+        if rows.lines:
+            junk.append(edge_histograms(rows.lines.miscuts.reshape(-1, *lettering.shape), signed))
         real = edge_histograms(images, signed)
         groups = sampled if rows.data.groups is None else rows.data.groups[sampled]
         is_held = _held(targets, groups, seed)
         detector = train_detector(
-            lettering, signed, real[~is_held], targets[~is_held], np.concatenate(junk), settings
+            lettering,
+            signed,
+            real[~is_held],
+            targets[~is_held],
+            np.concatenate(junk),
+            seed,
+            settings.jobs,
         )
         return _calibrated(detector, real[is_held] if is_held.any() else real)
 
@@ -66,7 +78,8 @@ def train_detector(
     real: Floats,
     targets: Integers,
     junk: Floats,
-    settings: RunSettings,
+    seed: int,
+    jobs: int | None,
 ) -> JunkDetector:
     """Fit to the edge histograms of characters and of junk."""
     points = np.concatenate([real, junk[~_are_twins(junk, real)]])
@@ -74,9 +87,9 @@ def train_detector(
     if len(points) == len(real):  # a blank is junk if nothing else is
         points, classes = np.vstack([real, 0 * real[0]]), np.append(classes, targets.max() + 1)
     count = min(MOST_LANDMARKS, round(14 * len(points) ** 0.5))
-    landmarks = points[stratified_sample(classes, count, settings.seed)]
+    landmarks = points[stratified_sample(classes, count, seed)]
     gamma = _GAMMA / max(float(real.var(axis=0).sum()), 0.05)
-    _, weights, intercepts = solve_on_landmarks(landmarks, gamma, points, classes, settings.jobs)
+    _, weights, intercepts = solve_on_landmarks(landmarks, gamma, points, classes, jobs)
     return JunkDetector(lettering, signed, gamma, landmarks, weights, intercepts)
 
 
@@ -94,7 +107,7 @@ def _are_twins(junk: Floats, real: Floats) -> Bools:
     np.fill_diagonal(likeness, 0)
     usual = np.median(likeness.max(axis=1))
     nearest = [(junk[some] @ real.T).max(axis=1) for some in blocks(len(junk), _JUNK_AT_ONCE)]
-    return np.asarray(np.concatenate(nearest) >= usual)
+    return np.asarray(np.concatenate([[], *nearest]) >= usual)
 
 
 def _calibrated(detector: JunkDetector, held: Floats) -> JunkDetector:

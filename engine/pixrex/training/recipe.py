@@ -9,6 +9,7 @@ import numpy as np
 
 from pixrex.arrays import Array, Bools, Integers
 from pixrex.data.dataset import Dataset
+from pixrex.data.lines import TrainingLines
 from pixrex.evolution.generation import Generation, Search
 from pixrex.settings.schedule import Change
 from pixrex.training.findings import Findings, Setup
@@ -25,6 +26,7 @@ class TrainingRows:
 
     data: Dataset
     validation: Bools  # may be all False
+    lines: TrainingLines | None = None  # that the rows were cut from
 
     @cached_property
     def classes(self) -> Array:

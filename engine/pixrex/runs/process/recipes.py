@@ -25,6 +25,10 @@ def load_rows(settings: RunSettings) -> Split:
     if isinstance(settings, RuleSettings) and (parent := source_run(settings)):
         _finished_card(parent)
         return _parent_split(parent, settings, "thresholds", "straighten", "contrast")
+    if settings.lines and settings.reads_images:
+        from pixrex.training.lines import load_line_split
+
+        return load_line_split(settings, settings.jobs)
     return load_split(settings, chooser_for(settings))
 
 
@@ -32,7 +36,7 @@ def make_recipe(
     settings: RunSettings, split: Split, evaluate: Evaluator, setup: Setup | None = None
 ) -> Recipe:
     """Prepare the search, and compile its kernels. A run that is resumed has a `setup`."""
-    rows = TrainingRows(split.train, split.validation)
+    rows = TrainingRows(split.train, split.validation, split.training_lines)
     if isinstance(settings, EvolveSettings):
         from pixrex.training.patterns import PatternRecipe
 

@@ -12,6 +12,7 @@ from pixrex.data.splits import Split
 from pixrex.errors import PixrexError, RunError
 from pixrex.evolution.loop import Evaluator
 from pixrex.models.evaluation import accuracy, balanced_accuracy, score_majority, score_test
+from pixrex.models.model import Model
 from pixrex.models.storing import save_model
 from pixrex.parallel import count_jobs
 from pixrex.runs.process.checkpointing import CheckpointedSearch
@@ -22,6 +23,7 @@ from pixrex.runs.process.recipes import load_rows, make_recipe
 from pixrex.runs.process.status import State, Status, become_writer, write_status
 from pixrex.runs.store.folder import CHECKPOINT, EXTENSION, PREDICTIONS, SETUP, RunFolder
 from pixrex.runs.store.history import Record
+from pixrex.runs.store.line_result import LineResult
 from pixrex.runs.store.result import Result
 from pixrex.runs.store.rows import load_checked
 from pixrex.settings.common import RunSettings
@@ -175,9 +177,16 @@ class Runner:
             **score_test(test.labels, predicted),
             **baselines,
             **score_majority(split.train.labels, test.labels),
+            **self._score_lines(model, split),
             notes=split.notes,
             findings=findings,
         )
+
+    def _score_lines(self, model: Model, split: Split) -> Json:
+        train, test = split.training_lines, split.test_lines
+        if train is None or test is None:
+            return {}
+        return {"lines": LineResult.of(model, train, test, self._settings.jobs)}
 
     def _begin(self, state: State, step: str = "") -> None:
         """Announce a long step, unless the run is to stop."""

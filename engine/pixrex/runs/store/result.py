@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from pixrex.arrays import Json
 from pixrex.errors import RunError
+from pixrex.runs.store.line_result import LineResult
 from pixrex.training.findings import AnyFindings, Findings
 from pixrex.training.findings.base import Document
 
@@ -53,6 +54,7 @@ class Result(Document):
     # Only some runs have these.
     baseline_balanced_accuracy: float | None = None
     majority: Majority | None = None  # where the training classes are uneven
+    lines: LineResult | None = None  # the other figures are then those of single characters
     random_accuracy: float | None = None
     sample_accuracy: float | None = None  # of the model's features, on the baselines' sample
     top_half_accuracy: float | None = None

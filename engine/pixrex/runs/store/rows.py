@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from pixrex.arrays import Array
 from pixrex.data.dataset import Dataset
+from pixrex.data.lines import HeldLines, TrainingLines
 from pixrex.data.schema import InputSchema
 from pixrex.data.splits import Split
 from pixrex.errors import DataError, RunError
@@ -19,6 +21,7 @@ from pixrex.storage import blaming, read_document, read_json, replacing, write_d
 
 PARTS = ("train", "test")
 FIELDS = ("values", "labels", "ids", "groups")
+LINE_PARTS = {"training_lines": TrainingLines, "test_lines": HeldLines}
 _INDEX = "data/split.json"
 
 
@@ -132,7 +135,12 @@ def read_split(run: Path) -> Split | None:
             )
             for part in PARTS
         )
-        return Split(train, test, arrays["validation"], tuple(index["notes"]))
+        lines: dict[str, Any] = {
+            part: kind(*(arrays[f"{part}_{field.name}"] for field in fields(kind)))
+            for part, kind in LINE_PARTS.items()
+            if f"{part}_ids" in arrays
+        }
+        return Split(train, test, arrays["validation"], tuple(index["notes"]), **lines)
 
 
 def _map(path: Path) -> Array:
@@ -146,4 +154,7 @@ def _arrays(split: Split) -> dict[str, Array]:
         for field in FIELDS:
             if (array := getattr(getattr(split, part), field)) is not None:
                 arrays[f"{part}_{field}"] = array
+    for part in LINE_PARTS:
+        if lines := getattr(split, part):
+            arrays |= {f"{part}_{name}": array for name, array in vars(lines).items()}
     return arrays
