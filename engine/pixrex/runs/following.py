@@ -28,6 +28,12 @@ class Curves:
         return self.records[-1].generation + 1 if self.records else 0
 
     def add(self, record: Record) -> None:
+        if record.validation is not None:
+            self.validated = record
+        elif self._stride > 1 and (last := self.validated):  # its own record may be thinned out
+            record = record._replace(
+                validation=last.validation, validation_baseline=last.validation_baseline
+            )
         if self.records and self.records[-1].generation % self._stride:
             self.records.pop()
         if len(self.records) >= MOST_POINTS:
@@ -35,8 +41,6 @@ class Curves:
             self.records = [kept for kept in self.records if not kept.generation % self._stride]
         self.records.append(record)
         self.changes += [(record.generation, change) for change in record.changes]
-        if record.validation is not None:
-            self.validated = record
 
 
 class Follower:

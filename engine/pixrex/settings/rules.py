@@ -11,13 +11,25 @@ from pixrex.settings.schedule import ADOPT, FINISH, INJECT
 
 RuleScan = Literal["rows", "columns", "diagonals", "antidiagonals"]
 
+# What bare `pixrex` runs. Evolution gains most on blind search while a card is small.
+FIRST_LESSON: dict[str, Any] = {"rules": 6, "preset": "lesson"}
+_LESSON = {
+    "control": True,
+    "population": 50,
+    "elite": 4,
+    "round_generations": 8,
+    "polish": 12,
+    "straighten": False,
+    "validation_share": 0.3,
+}
+
 
 class RuleSettings(RunSettings):
     """The settings of `pixrex evolve --rules N`."""
 
     kind: ClassVar[str] = "rules"
     reads_images: ClassVar[bool] = True
-    presets: ClassVar[dict[str, dict[str, Any]]] = {"default": {}}
+    presets: ClassVar[dict[str, dict[str, Any]]] = {"default": {}, "lesson": _LESSON}
     actions: ClassVar[tuple[str, ...]] = (INJECT, ADOPT, FINISH)
 
     population: Population = 200
@@ -40,6 +52,9 @@ class RuleSettings(RunSettings):
         Literal["evolution", "blind"],
         about("Rules", "Breed rules, or as a control, draw as many at random."),
     ] = "evolution"
+    control: Annotated[
+        bool, about("Rules", "Run a blind search of as many rules alongside, to compare with.")
+    ] = False
     round_generations: Annotated[
         int | None,
         about("Rules", "Generations of search for each rule. Unset: by size.", ge=1, le=10**4),
@@ -97,7 +112,7 @@ class RuleSettings(RunSettings):
     def needs(self) -> dict[str, str]:
         needs = super().needs()
         if self.method == "blind":
-            breeding = ("parents", "tournament", "crossover_rate", "similarity_penalty")
+            breeding = ("parents", "tournament", "crossover_rate", "similarity_penalty", "control")
             needs |= dict.fromkeys(breeding, "method = evolution")
         return needs
 

@@ -18,6 +18,7 @@ from pixrex.rules.answers import BinaryImages
 from pixrex.rules.budget import Budget
 from pixrex.rules.card import Card, cut_down, finish, with_small_boxes
 from pixrex.rules.choosing import choose_preparation, choose_thresholds
+from pixrex.rules.control import BlindControl
 from pixrex.rules.draft import Draft
 from pixrex.rules.examples import Examples
 from pixrex.rules.search import RuleProblem
@@ -53,7 +54,9 @@ class RuleRecipe:
                 prepared, targets, classes, thresholds, self._budget.copies, settings
             )
             self._held = BinaryImages.of(self._preparation(rows.data.images[rows.held]), thresholds)
-            self._problem = RuleProblem(self._first_draft(examples), self._budget, settings)
+            start = self._first_draft(examples)
+            self._problem = RuleProblem(start, self._budget, settings)
+        self._control = BlindControl(start, self._budget, settings) if settings.control else None
         self.search = Evolution(self._problem, settings, evaluate)
 
     def check(self, change: Change) -> None:
@@ -61,10 +64,13 @@ class RuleRecipe:
             self._problem.read_rule(change.value)
 
     def validate(self, generation: Generation) -> Validation:
-        """At the end of each round."""
-        if self._problem.progress is None or not len(self._rows.held):
+        """At the start, and at the end of each round."""
+        is_due = generation.number == 0 or self._problem.progress is not None
+        if not (is_due and len(self._rows.held)):
             return Validation()
-        return Validation(self._validate(self._problem.card_so_far))
+        blind = self._control.card_after(generation.number + 1) if self._control else None
+        own = self._validate(self._problem.card_so_far)
+        return Validation(own, self._validate(blind) if blind else None)
 
     def finalize(self, report: Report) -> tuple[Model, RuleFindings]:
         rows, seed = self._rows, self._settings.seed
@@ -83,11 +89,14 @@ class RuleRecipe:
         return model, self.setup.findings(card.as_json()).model_copy(update=figures)
 
     def baselines(self, model: Model) -> Iterator[Baseline]:
-        """A decision tree with as many tests, each of one pixel."""
+        """A decision tree with as many tests, each of one pixel; and the control's card."""
         predict = partial(self._predict_by_tree, len(model.get_feature_names_out()))
         yield Baseline(
             "baseline_accuracy", "a decision tree", predict if self._settings.baselines else None
         )
+        if self._control:
+            predict = partial(self._predict_blindly, self._control)
+            yield Baseline("random_accuracy", "blind search", predict)
 
     def _first_draft(self, examples: Examples) -> Draft:
         """Empty, or else an earlier card, cut down to size."""
@@ -126,6 +135,15 @@ class RuleRecipe:
 
     def _validate(self, card: Card) -> float:
         return accuracy(self._rows.targets[self._rows.held], self._held_totals(card).argmax(axis=1))
+
+    def _predict_blindly(self, control: BlindControl, inputs: Dataset) -> Array:
+        with serial_blas():
+            draft = with_small_boxes(control.result_after(self.search.upcoming))
+            card = finish(draft, _FINAL_ROWS * self._budget.sample, self._settings.seed)
+        images = BinaryImages.of(self._preparation(inputs.images), self.setup.thresholds)
+        targets, _ = _scorecard(card).decide(images.answer(card.rules).T)
+        labels: Array = self._rows.classes[targets]
+        return labels
 
     def _predict_by_tree(self, tests: int, inputs: Dataset) -> Array:
         from sklearn.tree import DecisionTreeClassifier

@@ -130,6 +130,11 @@ class RunView(ABC, Generic[Kept]):
         return tuple(member.pattern for member in self.bank)
 
     @property
+    def in_the_lead(self) -> Sought | None:
+        """What to mark until the user chooses. None stands for the fittest individual."""
+        return next(iter(self.on_show), None) if self.result else None
+
+    @property
     def in_place_of_a_bank(self) -> list[str]:
         """Paragraphs for the explorer to show while there are no such patterns."""
         return self.kept

@@ -22,7 +22,7 @@ class RuleRunView(RunView[RuleFindings]):
     """A card of rules."""
 
     title = "Scorecard"
-    curve_names = "card", "decision tree"
+    curve_names = "evolved", "blind"
     has_card = True
     empty_json: ClassVar[Json] = {"rules": []}
 
@@ -38,7 +38,9 @@ class RuleRunView(RunView[RuleFindings]):
 
     def accuracies(self, result: Result) -> dict[str, float | None]:
         rules = counted(len(self.found.rules), "rule")
-        return {rules: result.test_accuracy, "a tree of as many tests": result.baseline_accuracy}
+        blind = {} if result.random_accuracy is None else {"blind search": result.random_accuracy}
+        tree = {"a tree of as many tests": result.baseline_accuracy}
+        return {rules: result.test_accuracy, **blind, **tree}
 
     def describe(self) -> list[Block]:
         card = self.card
@@ -68,6 +70,11 @@ class RuleRunView(RunView[RuleFindings]):
     @property
     def on_show(self) -> tuple[Rule, ...]:
         return tuple(self.card.table.rules) if self.card else ()
+
+    @property
+    def in_the_lead(self) -> Rule | None:
+        """While the search goes on, the rule that joined the card last."""
+        return next(iter(self.on_show if self.result else self.on_show[::-1]), None)
 
     @property
     def in_place_of_a_bank(self) -> list[str]:
