@@ -47,6 +47,21 @@ async def test_a_screen_that_is_dismissed_twice_leaves_the_tab(finished):
         assert screens(user) == ["EvolveTab"]
 
 
+@synchronous
+async def test_the_palette_is_closed_and_reopened_at_once(finished):
+    async with opened(finished.path, SMALL) as user:
+        await user.sees("Generation 12 of 12")
+        await user.press("ctrl+p")
+        for _ in range(3):
+            user.app.screen.dismiss()
+            user.app.action_command_palette()
+        await user.sees("Search for commands")
+        await user.settle()
+        await user.type("next theme")
+        await user.sees("Next theme")
+        assert screens(user) == ["EvolveTab", "Commands"]
+
+
 @pytest.mark.parametrize(
     ("title", "tab"),
     [("Go to Results", "ResultsTab"), ("Run: Look at the first generation", "SelectTab")],

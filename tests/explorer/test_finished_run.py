@@ -32,7 +32,7 @@ async def test_evolve_shows_the_bank_the_population_and_the_islands(finished):
     result, last = finished.result().as_json(), finished.history.snapshot(12)
     async with opened(finished.path) as user:
         await user.sees(r"\d matches")
-        for text in ("Generation 12 of 12", "raw pixels", f"best {last.statistics.best:.3f}"):
+        for text in ("Generation 12 of 12", "─ pixels", f"best {last.statistics.best:.3f}"):
             assert text in user.text
         shown = [line.split()[0] for line in user.panel("#bank")[1:5]]
         assert shown == [pattern["regex"] for pattern in result["patterns"]]
@@ -89,7 +89,7 @@ async def test_digits_shows_the_training_images_as_strings(finished):
         threes = [rows_of(image, 6) for image in train.images[train.labels == 3]]
         mean = np.mean([sum(len(re.findall("10+1", row)) for row in each) for each in threes])
         await user.press("v")
-        await user.sees(f"3  {mean:.1f} each")
+        await user.sees(f"3 {mean:.1f} each")
         await user.press("v")
         await user.sees(f"2. {re.escape(finished.result().findings.patterns[1].regex)} ")
 
@@ -163,7 +163,7 @@ async def test_results_open_a_cell_and_classify_a_drawing(finished):
 
         await user.press("d", "space", *["right"] * 5, *["left"] * 9, *["right"] * 9)
         await user.press(*["down", "down", "left"] * 6)
-        ink = np.array([[glyph != "·" for glyph in line[:36:2]] for line in user.panel("#canvas")])
+        ink = np.array(user.app.screen.query_one("#canvas").ink)
         picture = Image.fromarray(np.pad(~ink, 2, constant_values=True)).resize((132, 132))
         await user.sees(f"Read as  {load_model(finished.path).predict(picture)[0]} ")
         await user.press("c")
@@ -172,7 +172,7 @@ async def test_results_open_a_cell_and_classify_a_drawing(finished):
         await user.pilot.hover("#canvas", offset=(11, 15))
         await user.pilot.mouse_up("#canvas", offset=(11, 15))
         await user.sees(r"Read as  \d ")
-        assert sum("██" in line for line in user.panel("#canvas")) == 13  # and one under the pen
+        assert user.painted("#canvas", user.app.appearance.palette.paints.ink) == 4 * 13
 
 
 @synchronous
@@ -226,7 +226,7 @@ async def test_a_hidden_tab_takes_the_present_theme(finished):
         await user.press("ctrl+t")
         await user.until(lambda: colours() != dark)
         await user.press("7", "ctrl+t", "ctrl+t", "1")
-        await user.until(lambda: "Fitness" in user.text and colours() == dark, patience=10)
+        await user.until(lambda: "Validation" in user.text and colours() == dark, patience=10)
 
 
 @pytest.mark.parametrize("size", [SMALL, (20, 6)])

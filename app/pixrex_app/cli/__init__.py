@@ -79,11 +79,14 @@ class _LazyCommands(click.Group):
 def pixrex(context: click.Context) -> None:
     """Evolve readable features for recognizing characters and small images.
 
-    With no command, opens the explorer on the built-in digits.
+    With no command, evolves a scorecard on the built-in digits, in the explorer.
     """
     if context.invoked_subcommand is None:
+        from pixrex.settings.rules import FIRST_LESSON
+
         explore = resolve_name(f"{__name__}.explore:command")
-        explore.invoke(explore.make_context("explore", [], parent=context))
+        flags = [f"--{name}={value}" for name, value in FIRST_LESSON.items()]
+        explore.invoke(explore.make_context("explore", flags, parent=context))
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ from pixrex.errors import PixrexError
 from pixrex.settings.common import RunSettings
 from pixrex_app.explorer.help import Help
 from pixrex_app.explorer.monitor import Monitor
-from pixrex_app.explorer.palette import commands
+from pixrex_app.explorer.palette import Commands, commands
 from pixrex_app.explorer.state import appearance as looks
 from pixrex_app.explorer.state.bandwidth import Bandwidth
 from pixrex_app.explorer.state.cycling import cycled
@@ -173,6 +173,10 @@ class Explorer(App[None]):
                 self.install_screen(tab, f"{name}-{id(tab)}")
             has_tab = isinstance(self.screen, Tab)
             await (self.switch_screen if has_tab else self.push_screen)(self._tabs[name])
+
+    def action_command_palette(self) -> None:
+        if not isinstance(self.screen, Commands):
+            self.push_screen(Commands())
 
     def action_help(self) -> None:
         if isinstance(self.screen, Tab):

@@ -38,7 +38,7 @@ class _HelpText(Panel, can_focus=True):
         look, tab = self.appearance.look((1, 1)), type(self._tab)
         paragraphs = inspect.cleandoc(tab.__doc__ or "").split("\n\n")
         return [
-            *introduction(look),
+            *self.wrapped(*introduction(look, self.room)),
             legend(look),
             Text(),
             Text(str(self._tab.name).title(), "bold magenta"),

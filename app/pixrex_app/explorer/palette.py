@@ -2,13 +2,28 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding
+from textual.command import CommandPalette
+from textual.worker import Worker
 
 from pixrex_app.explorer.host import host_of
 from pixrex_app.explorer.tabs import TABS
 from pixrex_app.explorer.tabs.base import RunTab, tab_class
+
+
+class Commands(CommandPalette):
+    """The palette, which may be closed and opened again at once.
+
+    Textual's own has one id for all, which the last may still hold as it closes; and if it is
+    closed before it has listed the commands, the work of listing them ends the application.
+    """
+
+    def run_worker(self, *arguments: Any, **options: Any) -> Worker[Any]:
+        options["exit_on_error"] = False
+        return super().run_worker(*arguments, **options)
 
 
 def actions_of(owner: type) -> list[Binding]:

@@ -63,6 +63,13 @@ class Look:
         columns = {"art": self.zoom, "compact": 1}.get(self.pixels, 2)
         return columns * width, math.ceil(columns * height / 2)
 
+    def capacity(
+        self, shape: Sequence[int], room: tuple[int, int], captions: int
+    ) -> tuple[int, int]:
+        """How many images, each with some lines of caption, fit across and down some room."""
+        width, height = self.size(shape)
+        return max(0, room[0] + GAP) // (width + GAP), max(0, room[1]) // (height + captions)
+
 
 def grid_lines(codes: Integers, look: Look, greys: Array | None = None) -> list[Line]:
     """One image, line by line. Pixel art also shows its greys, from 0 to 1."""

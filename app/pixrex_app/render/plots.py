@@ -67,10 +67,10 @@ def line_plot(
     return Text("\n", no_wrap=True, overflow="crop").join(lines)
 
 
-def legend(series: Sequence[Series], *, ascii: bool = False) -> Text:
+def legend(series: Sequence[Series], *, ascii: bool = False, length: int = 2) -> Text:
     """The stroke and name of each series that has a name."""
-    return Text("  ").join(
-        Text.assemble((_stroke(number, ascii)[0] * 2, _colour(number)), " ", each.name)
+    return Text(" " * length).join(
+        Text.assemble((_stroke(number, ascii)[0] * length, _colour(number)), " ", each.name)
         for number, each in enumerate(series)
         if each.name
     )
@@ -111,6 +111,17 @@ def spark(values: Sequence[float], *, ascii: bool = False) -> str:
     levels = "_.:-=+*#" if ascii else "▁▂▃▄▅▆▇"  # full blocks would run into the line above
     full = max(values, default=0) or 1
     return "".join(levels[round(max(0, value) / full * (len(levels) - 1))] for value in values)
+
+
+def histogram(values: Sequence[float], height: int, *, ascii: bool = False) -> list[str]:
+    """An upright bar for each value, over some lines. Any value above 0 can be seen."""
+    levels = " .:#" if ascii else " ▁▂▃▄▅▆▇█"
+    steps = len(levels) - 1
+    tops = np.ceil(np.array(values) / (max(values) or 1) * steps * height).astype(int)
+    return [
+        "".join(levels[each] for each in (tops - line * steps).clip(0, steps))
+        for line in reversed(range(height))
+    ]
 
 
 class _PlotArea:

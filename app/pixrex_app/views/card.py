@@ -24,6 +24,11 @@ class CardView:
     shape: tuple[int, int]
     by_size: dict[int, float]  # the validation accuracy with so many rules
 
+    def points_of(self, rule: object) -> Integers | None:
+        """[class]: what a yes gives, if the rule is on the card."""
+        places = [place for place, own in enumerate(self.table.rules) if own == rule]
+        return self.table.points[places[0]] if places else None
+
     @cached_property
     def sentences(self) -> list[str]:
         return [sentence(rule, self.shape) for rule in self.table.rules]

@@ -1,6 +1,6 @@
 """What an explanation says for a label, and what for the runner-up."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pixrex.matching.scans import Pattern
     from pixrex.models.explanation import Evidence, Explanation
     from pixrex.models.model import Model
+    from pixrex.models.patterns import PatternFeatures
 
 
 class Side(NamedTuple):
@@ -37,6 +38,17 @@ def sides(why: "Explanation", most: int) -> tuple[Side, Side]:
         return Side(evidence, sign * why.pixels / (np.abs(why.pixels).max() or 1))
 
     return side(1), side(-1)
+
+
+def where_it_counted(model: "Model", row: Array, why: "Explanation", pattern: "Pattern") -> Floats:
+    """[row, column]: how far the margin falls if a pattern's counts near a pixel are erased."""
+    features = cast("PatternFeatures", model.features)
+    regions, values = features.feature_map.regions, features.transform(row[None], 1)
+    columns = features.patterns.index(pattern) * regions.count + np.arange(regions.count)
+    erased = np.arange(values.shape[1]) == columns[:, None]
+    scores = model.classifier.decide(np.where(erased, model.feature_means, values)).scores
+    label, rival = (model.classes.tolist().index(each) for each in (why.label, why.rival))
+    return regions.on_pixels(why.margin - (scores[:, label] - scores[:, rival]))
 
 
 def as_seen(model: "Model", row: Array, pattern: "Pattern | None") -> Floats:

@@ -15,6 +15,8 @@ INK, ODD_MATCH, EVEN_MATCH, EMPTY_MATCH = 1, 2, 4, 6
 IN_BOX = 12  # of a rule, and in none of its matches
 CODES = IN_BOX + INK + 1
 
+_LEAST_EXAMPLES = 10
+
 
 class Threshold(NamedTuple):
     """A level that the user has chosen for one plane, or for one rule."""
@@ -34,6 +36,11 @@ def pixel_codes(
     if empties is not None:
         codes += np.uint8(EMPTY_MATCH) * empties
     return codes
+
+
+def example_count(classes: int) -> int:
+    """How many images show every class equally often."""
+    return classes * -(-_LEAST_EXAMPLES // classes)
 
 
 def is_matched(codes: Integers) -> Bools:

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from pixrex.arrays import Array, Floats, Integers
+from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.data.splits import Split, rank_in_class
 from pixrex.matching.scans import GREY, Pattern, scan_lines
 from pixrex.matching.spans import Matches
@@ -17,11 +17,12 @@ from pixrex.rules.rule import Rule
 from pixrex.training.findings import RuleSetup, Setup
 from pixrex_app.views.binarizer import Binarizer
 from pixrex_app.views.card import rule_codes
-from pixrex_app.views.matches import Threshold, is_matched, pixel_codes
+from pixrex_app.views.matches import Threshold, example_count, is_matched, pixel_codes
 
 THRESHOLD_STEPS = 16  # from the lowest value to the highest
 CONTRAST_RANGE = (-1.6, 1.6)
 HEAT_IMAGES, HEAT_PIXELS = 256, 2**18  # the most of each class
+CANDIDATE_PIXELS = 2**16  # of all the images among which examples are chosen
 
 Marked = TypeVar("Marked", Pattern, Rule)
 
@@ -72,6 +73,25 @@ class Overlay(ABC, Generic[Marked]):
         """The training rows of a class."""
         return np.flatnonzero(self.split.targets == target)
 
+    def examples(self, pattern: Marked | None, threshold: Threshold | None) -> Integers:
+        """Training rows, one of each class in turn. The first ones that are telling are taken."""
+        wanted = example_count(len(self.split.classes))
+        rows = self.order[: max(wanted, CANDIDATE_PIXELS // math.prod(self.shape))]
+        if pattern is None or len(rows) <= wanted:
+            return self.order[:wanted]
+        _, counts = self.marked(self.split.train.values[rows], pattern, threshold)
+        rows = rows[
+            np.argsort(~self._is_telling(counts > 0, self.split.targets[rows]), kind="stable")
+        ]
+        targets = self.split.targets[rows]
+        return rows[np.lexsort((targets, rank_in_class(targets)))[:wanted]]
+
+    def mean_image(self, target: int | None, pattern: Marked | None) -> Floats:
+        """The greys of some training images, of one class or of all."""
+        rows = self.order if target is None else self.rows_of(target)
+        values = self.split.train.values[rows[: 1 + CANDIDATE_PIXELS // math.prod(self.shape)]]
+        return np.asarray(self.greys(values, pattern).mean(axis=0))
+
     def heat(
         self, target: int, pattern: Marked, threshold: Threshold | None
     ) -> tuple[Floats, Integers]:
@@ -85,6 +105,10 @@ class Overlay(ABC, Generic[Marked]):
     @abstractmethod
     def _range(self, pattern: Marked | None) -> tuple[str, float, float]:
         """What a threshold is chosen for, and the lowest and highest value there."""
+
+    @abstractmethod
+    def _is_telling(self, has_match: Bools, targets: Integers) -> Bools:
+        """[image]: whether it makes a good example."""
 
 
 class PatternOverlay(Overlay[Pattern]):
@@ -127,6 +151,26 @@ class PatternOverlay(Overlay[Pattern]):
 
     def greys(self, values: Array, pattern: Pattern | None) -> Floats:
         return self.binarizer.shades(values, pattern)
+
+    def where_it_counts(self, pattern: Pattern) -> Floats:
+        """[row, column], from 0 to 1: how much the matches near a pixel tell the classes apart.
+
+        That is the share of the variance of a region's count that lies between the classes.
+        """
+        feature_map = self.binarizer.feature_map
+        rows = self.order[
+            : max(2 * len(self.split.classes), 2 * HEAT_PIXELS // math.prod(self.shape))
+        ]
+        features = feature_map.transform([pattern], self.split.train.values[rows], 1)
+        targets = self.split.targets[rows]
+        centred, sizes = features - features.mean(axis=0), np.bincount(targets).clip(1)
+        sums = np.stack([np.bincount(targets, region) for region in centred.T], axis=1)
+        between, whole = (sums**2 / sizes[:, None]).sum(axis=0), (centred**2).sum(axis=0)
+        shares = feature_map.regions.on_pixels(between / np.maximum(whole, 1e-9))
+        return np.asarray(1 - (shares.max() - shares) / (np.ptp(shares) or 1))
+
+    def _is_telling(self, has_match: Bools, targets: Integers) -> Bools:
+        return has_match
 
 
 class RuleOverlay(Overlay[Rule]):
@@ -174,6 +218,11 @@ class RuleOverlay(Overlay[Rule]):
 
     def greys(self, values: Array, pattern: Rule | None) -> Floats:
         return np.asarray(self._prepare(values) / FULL_INK)
+
+    def _is_telling(self, has_match: Bools, targets: Integers) -> Bools:
+        """It answers as most of its class do."""
+        is_usual = 2 * np.bincount(targets, has_match) >= np.bincount(targets)
+        return np.asarray(has_match == is_usual[targets])
 
 
 def overlay_of(split: Split, setup: Setup) -> Overlay[Any]:

@@ -54,6 +54,12 @@ class Regions:
         """[region, cell]: how much a match that starts in a cell counts in a region."""
         return np.kron(self.cell_weights(0), self.cell_weights(1))
 
+    def on_pixels(self, values: Floats) -> Floats:
+        """[row, column]: from a value for each region, the mean of those that a pixel counts in."""
+        weights = self.weights()
+        by_cell: Floats = values @ weights / np.maximum(weights.sum(axis=0), FAINTEST_WEIGHT)
+        return by_cell[self.cell_of_pixels()].reshape(self.shape)
+
     def names(self) -> list[str]:
         """A name for each region; a grid's are r0c0, r0c1 and so on from the top left."""
         if self.layout == "image":

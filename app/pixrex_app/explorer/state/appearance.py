@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from rich.cells import cell_len
@@ -15,7 +15,7 @@ from textual.filter import LineFilter
 from textual.theme import BUILTIN_THEMES, Theme
 
 from pixrex_app.render import palettes
-from pixrex_app.render.grids import GAP, LARGE_SIDE, Look
+from pixrex_app.render.grids import LARGE_SIDE, Look
 from pixrex_app.views.escapes import escaped
 
 MOST_ZOOM = 6  # columns to a pixel
@@ -104,30 +104,38 @@ class Appearance:
     def fitting(
         self, shape: Sequence[int], room: tuple[int, int], count: int, captions: int = 1
     ) -> Look:
-        """The largest look in which so many images, with lines of caption, fit columns and lines.
+        """The largest look in which so many images fit some columns and lines, or else the most.
 
-        If there is none, it is the largest in which one row of them fits.
+        Each has some lines of caption. Where the user has asked for every pixel, that is kept to.
         """
+        return _fitting(self, tuple(shape), room, count, captions)
+
+    def looks(self, shape: Sequence[int]) -> list[Look]:
+        """All the ways to draw images of a shape, the largest first."""
         usual = self.look(shape)
         if self.literal or self.zoomed:
-            return usual
-        smallest = self._halved(usual)
+            return [usual]
+        halved = self._halved(usual)
         larger = [replace(usual, zoom=zoom) for zoom in range(MOST_ZOOM, 1, -1)]
         sides = range(math.ceil(max(shape) / usual.stride) - 1, LEAST_SIDE - 1, -1)
-        looks = [*larger * (usual.pixels == "art"), usual, smallest]
-        looks += [replace(smallest, stride=max(shape) / side) for side in sides]
-
-        def fits(look: Look, wanted: int) -> bool:
-            width, height = look.size(shape)
-            return (room[0] + GAP) // (width + GAP) * (room[1] // (height + captions)) >= wanted
-
-        fitting = (look for wanted in (count, 1) for look in looks if fits(look, wanted))
-        return next(fitting, usual)
+        smaller = [replace(halved, stride=max(shape) / side) for side in sides]
+        return [*larger * (usual.pixels == "art"), usual, halved, *smaller]
 
     def _halved(self, look: Look) -> Look:
         if look.pixels == "art":
             return replace(look, zoom=1)
         return look if self.ascii else replace(look, pixels="compact")
+
+
+@lru_cache(maxsize=64)
+def _fitting(
+    appearance: Appearance, shape: tuple[int, ...], room: tuple[int, int], count: int, captions: int
+) -> Look:
+    def shown(look: Look) -> int:
+        return min(count, math.prod(look.capacity(shape, room, captions)))
+
+    best = max(appearance.looks(shape), key=shown)
+    return best if shown(best) else appearance.look(shape)
 
 
 class NoControls(LineFilter):

@@ -248,8 +248,8 @@ class Session:
             return False
         before, view = self._leader, self.view
         fittest = next((each for each in self.members if each.fitness is not None), None)
-        bred = view.genome(fittest.genome).pattern if fittest and not view.result else None
-        self._leader = bred or next(iter(self.bank), None)
+        bred = view.genome(fittest.genome).pattern if fittest else None
+        self._leader = view.in_the_lead or bred or next(iter(self.bank), None)
         if self._leader != before:
             self._leader_since = time.monotonic()
         return self._leader != before

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from functools import partial
 
 from rich.text import Text
 from textual import events
@@ -9,7 +10,10 @@ from textual import events
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.render.plots import legend, line_plot
+from pixrex_app.render.text import fitted
 from pixrex_app.views.curves import Curve, history_curve
+
+_WHOLE_SPAN = 256  # generations; a run of no more is plotted to its end from the start
 
 
 class CurvePlot(Panel):
@@ -32,8 +36,7 @@ class CurvePlot(Panel):
             split = self._session.run.split
             if split and not split.validation.any():
                 return self.wrapped(Text("This run keeps no rows for validation.", "dim"))
-        if self.id == "fitness":
-            self.set_titles(curve.title, self._remark())
+        self.set_titles(self.shortened(curve.title), self._remark(curve))
         plot = line_plot(
             [series._replace(name="") for series in curve.series],
             self.room,
@@ -54,13 +57,18 @@ class CurvePlot(Panel):
             share = (offset.x - self._margin) / max(1, self.room - self._margin - 1)
             await self.run_action(f"screen.scrub_to({max(0, round(share * self._right_edge()))})")
 
-    def _remark(self) -> Text:
-        """The latest mid-run change; until there is one, why the curve goes down."""
-        run = self._session.run
-        if run.curves.changes:
-            number, change = run.curves.changes[-1]
+    def _remark(self, curve: Curve) -> Text:
+        """The latest mid-run change; until there is one, a word on the curve, if that fits."""
+        changes, view = self._session.run.curves.changes, self._session.view
+        if changes and self.id != "diversity":
+            number, change = changes[-1]
             return Text(f"▲ {number}: {change}", "yellow")
-        return Text(self._session.view.fitness_words[1], "dim")
+        has_control = view.has_card and len(curve.series) > 1
+        remark = {
+            "fitness": view.fitness_words[1],
+            "validation": "blind: as many random rules" * has_control,
+        }.get(str(self.id), "")
+        return Text(remark * self.fits_frame(remark), "dim")
 
     def _readout(self, curve: Curve) -> Text:
         """The legend, with the values as of the generation in view."""
@@ -70,14 +78,14 @@ class CurvePlot(Panel):
             for series in curve.series
             if (value := series.at(number)) is not None
         ]
-        return legend(named, ascii=self.appearance.ascii)
+        key = partial(legend, named, ascii=self.appearance.ascii)
+        return fitted(key() if key().cell_len <= self.room else key(length=1), self.room)
 
     def _right_edge(self) -> int:
         """The planned end, unless that is so far off that the curve could not be seen."""
         records = self._session.run.curves.records
         if not records:
             return 1
-        last = records[-1]
-        return max(
-            1, last.generation, min(last.planned, max(32, 2 ** last.generation.bit_length()))
-        )
+        now, planned = records[-1].generation, records[-1].planned
+        edge = planned if planned <= _WHOLE_SPAN else min(planned, max(32, 2 ** now.bit_length()))
+        return max(1, now, edge)

@@ -8,6 +8,7 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 
+from pixrex.arrays import Integers
 from pixrex_app.explorer.state.image_subset import ImageSubset
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.cursor import ARROWS, ENTER, Highlighted, Opened
@@ -54,16 +55,59 @@ class Gallery(ImageGrid, can_focus=True):
         rows, look = subset.rows[places.start : places.stop], self.look
         values = subset.source.values[rows]
         codes, counts = overlay.marked(values, pattern, self.session.threshold)
-        width, has_card = self.card_size[0], self.session.view.has_card
+        greys = overlay.greys(values, pattern)
         return [
             (
-                _caption(subset.label(row), count if pattern else None, width, has_card),
-                grid_lines(image, look, greys),
+                self.caption(row, counts[at] if pattern else None),
+                grid_lines(codes[at], look, greys[at]),
             )
-            for row, count, image, greys in zip(
-                rows, counts, codes, overlay.greys(values, pattern), strict=True
-            )
+            for at, row in enumerate(rows)
         ]
+
+    def caption(self, row: int, count: int | None) -> Text:
+        assert self.subset
+        label, width = self.subset.label(row), self.card_size[0]
+        if count is None:
+            return label
+        if self.session.view.has_card:
+            return _beside(label, Text("  ") + _answer(count), width - len("▸"))
+        words = matches_text(count)
+        fits = label.cell_len + len(words) + 3 <= width
+        return _beside(label, Text(f"  {words}" if fits else f" ×{count}", "dim"), width - 1)
+
+
+class Examples(Gallery):
+    """A telling image of every class, as large as fits. A rule's answer and points are under it."""
+
+    shows_all = captions_below = True
+    _chosen_for: Hashable = None
+
+    @property
+    def subset(self) -> ImageSubset | None:
+        asked = self._pattern(), self.session.threshold
+        if (overlay := self.session.overlay) and asked != self._chosen_for:
+            self._chosen_for = asked
+            self._subset = ImageSubset(overlay.examples(*asked), overlay.split.train)
+        return self._subset
+
+    def contents(self) -> Hashable:
+        points = self._points()
+        return super().contents(), None if points is None else points.tobytes()
+
+    def caption(self, row: int, count: int | None) -> Text:
+        points, overlay = self._points(), self.session.overlay
+        if points is None or count is None or overlay is None or self.subset is None:
+            caption = super().caption(row, count)
+        else:
+            own = int(points[overlay.split.targets[row]])
+            style = "dim" if not (count and own) else "bold green" if own > 0 else "bold red"
+            rest = Text.assemble(" ", _answer(count), " ", (f"{own:+}" if own else " 0", style))
+            caption = _beside(self.subset.label(row), rest, self.card_size[0])
+        return Text(" " * ((self.card_size[0] - caption.cell_len) // 2)) + caption
+
+    def _points(self) -> Integers | None:
+        card = self.session.view.card
+        return card.points_of(self._pattern()) if card else None
 
 
 class Browser(Gallery):
@@ -139,12 +183,10 @@ class Browser(Gallery):
         self.reveal(self.cursor // self.across * height, height)
 
 
-def _caption(label: Text, count: int | None, width: int, is_answer: bool) -> Text:
-    if count is None:
-        return label
-    if is_answer:
-        short = fitted(label, min(label.cell_len, width - len("▸  yes")))
-        return Text.assemble(short, ("  yes", "cyan") if count else ("  no", "dim"))
-    words = matches_text(count)
-    fits = label.cell_len + len(words) + 3 <= width
-    return Text.assemble(label, (f"  {words}" if fits else f" ×{count}", "dim"))
+def _answer(count: int) -> Text:
+    return Text("yes", "yellow") if count else Text("no ", "dim")
+
+
+def _beside(label: Text, rest: Text, width: int) -> Text:
+    """A long label makes way for the rest."""
+    return Text.assemble(fitted(label, min(label.cell_len, width - rest.cell_len)), rest)

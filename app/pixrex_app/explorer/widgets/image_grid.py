@@ -1,5 +1,6 @@
 """Images in rows. Only those in view are matched and drawn, however many there are."""
 
+import math
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import ClassVar
@@ -19,7 +20,8 @@ from pixrex_app.views.matches import Sought
 
 Card = tuple[Text, list[Line]]  # a caption and a drawing
 
-_GAP = Segment(" " * GAP, Style())
+MOST_FITTED = 12  # images, for whose sake all are drawn smaller
+_BROWSED = 10  # images that stay in view when all are drawn larger
 
 
 class ImageGrid(Panel):
@@ -31,6 +33,9 @@ class ImageGrid(Panel):
         Binding("shift+left", "pan(-16)", show=False),
         Binding("shift+right", "pan(16)", show=False),
     ]
+
+    shows_all: ClassVar[bool] = False  # whether images shrink so that all are in view
+    captions_below: ClassVar[bool] = False
 
     def __init__(self, session: Session, *, id: str) -> None:
         super().__init__("Images", id=id)
@@ -54,7 +59,7 @@ class ImageGrid(Panel):
         """A title for images on which a pattern is marked."""
         overlay = self.session.overlay
         upright = " (set upright)" if overlay and overlay.is_upright else ""
-        words = f"{upright}: {in_words(pattern, self.shape)}"
+        words = f": {in_words(pattern, self.shape)}{upright}"
         return Text.assemble(pattern_title(pattern), (words, "not bold"))
 
     @property
@@ -66,7 +71,7 @@ class ImageGrid(Panel):
         return self.session.pattern, self.session.threshold
 
     def captions(self, row: int, cards: Sequence[Card]) -> Text:
-        return Text(" " * GAP).join(fitted(caption, self.card_size[0]) for caption, _ in cards)
+        return Text(" " * self.gap).join(fitted(caption, self.card_size[0]) for caption, _ in cards)
 
     def find_place(self) -> None:
         """Scroll to where the view begins: the first card, or its middle if it does not fit."""
@@ -90,7 +95,14 @@ class ImageGrid(Panel):
 
     @property
     def look(self) -> Look:
-        return self.appearance.look(self.shape)
+        """As large as the panel allows."""
+        appearance, shape, room = self.appearance, self.shape, (self.room, self.size.height)
+        if self.shows_all:
+            return appearance.fitting(shape, room, min(self.card_count(), MOST_FITTED))
+        usual, look = appearance.look(shape), appearance.fitting(shape, room, _BROWSED)
+        if look.zoom > usual.zoom:
+            return look
+        return usual if all(usual.capacity(shape, room, 1)) else appearance.fitting(shape, room, 1)
 
     @property
     def card_size(self) -> tuple[int, int]:
@@ -100,7 +112,20 @@ class ImageGrid(Panel):
 
     @property
     def across(self) -> int:
-        return max(1, (self.room + GAP) // (self.card_size[0] + GAP))
+        most = max(1, (self.room + GAP) // (self.card_size[0] + GAP))
+        count = self.card_count() if self.shows_all else 0
+        return math.ceil(count / math.ceil(count / most)) if count else most
+
+    @property
+    def gap(self) -> int:
+        """Columns between cards. Where all are in view, they are spread over the width."""
+        spare = self.room - self.across * self.card_size[0]
+        return max(GAP, spare // self.across) if self.shows_all else GAP
+
+    @property
+    def margin(self) -> int:
+        """Columns before the first card, where they are spread."""
+        return max(0, self.room + self.gap + 1 - self.across * (self.card_size[0] + self.gap)) // 2
 
     def inputs(self) -> Hashable:
         loaded = self.session.overlay, self.session.run.split is None
@@ -138,12 +163,17 @@ class ImageGrid(Panel):
                 self._grid_rows[missing[0] + first // across] = cards[first : first + across]
 
     def _row_lines(self, row: int) -> Lines:
-        cards = self._grid_rows[row]
+        cards, gap = self._grid_rows[row], Segment(" " * self.gap, Style())
         lines = zip(*(drawing for _, drawing in cards), strict=True)
-        joined = ([segment for part in parts for segment in (_GAP, *part)][1:] for parts in lines)
+        joined = ([segment for part in parts for segment in (gap, *part)][1:] for parts in lines)
         if self._left:
             joined = (list(Strip(line).crop(self._left)) for line in joined)
-        return [self.captions(row, cards), *joined]
+        captions = self.captions(row, cards)
+        if self.shows_all:
+            margin = " " * self.margin
+            captions = Text(margin) + captions
+            joined = ([Segment(margin, Style()), *line] for line in joined)
+        return [*joined, captions] if self.captions_below else [captions, *joined]
 
 
 @lru_cache(maxsize=16)
@@ -156,4 +186,4 @@ def _fitting_legend(look: Look, width: int, of_rules: bool) -> Text:
 
 
 def scale_note(look: Look) -> Text:
-    return Text(f"1:{look.stride}, z zooms" if look.stride > 1 else "", "yellow")
+    return Text(f"1:{look.stride:.2g}, z zooms" if look.stride > 1 else "", "dim")

@@ -94,6 +94,13 @@ class Panel(Widget):
             self._titles = titles
             self.border_title, self.border_subtitle = titles
 
+    def fits_frame(self, title: str) -> bool:
+        return cell_len(title) + 3 <= self.room
+
+    def shortened(self, title: str) -> str:
+        """Without what follows a colon, if the whole does not fit in the frame."""
+        return title if self.fits_frame(title) else title.partition(":")[0]
+
     def wrapped(self, *paragraphs: str | Text) -> list[Text]:
         console, room = self.app.console, self.room
         lines: list[Text] = []

@@ -41,11 +41,11 @@ def in_words(pattern: Sought, shape: tuple[int, int]) -> str:
     return sentence(pattern, shape) if isinstance(pattern, Rule) else paraphrase(pattern.regex)
 
 
-def how_often(pattern: Sought, counts: Integers) -> str:
+def how_often(pattern: Sought, counts: Integers, brief: bool = False) -> str:
     """Over some images, with these counts of matches. A rule asks only whether there is one."""
     if isinstance(pattern, Rule):
-        return f"{(counts > 0).mean():.0%} yes"
-    return f"{counts.mean():.1f} each"
+        return f"{(counts > 0).mean():.0%}" + " yes" * (not brief)
+    return f"{counts.mean():.1f}" + " each" * (not brief)
 
 
 def pattern_title(pattern: Sought) -> Text:

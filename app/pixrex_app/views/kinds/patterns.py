@@ -29,7 +29,7 @@ class PatternRunView(RunView[PatternFindings]):
     """A bank of regexes."""
 
     title = "Regex search"
-    curve_names = "bank", "raw pixels"
+    curve_names = "bank", "pixels"
     takes_regexes = True
     empty_json: ClassVar[Json] = {"patterns": []}
     settings: EvolveSettings

@@ -16,7 +16,7 @@ from pixrex_app.explorer.widgets.gallery import Browser
 from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.widgets.wording import how_often, in_words, matches_text, pattern_title
-from pixrex_app.render.grids import GAP, grid_lines, shade_legend, shade_lines
+from pixrex_app.render.grids import GAP, Line, grid_lines, shade_legend, shade_lines
 from pixrex_app.render.text import fitted
 from pixrex_app.views.escapes import escaped
 from pixrex_app.views.matches import EMPTY_MATCH, EVEN_MATCH, INK
@@ -26,10 +26,13 @@ class _Heat(NamedTuple):
     asked: Hashable  # the pattern and the threshold
     shares: Floats  # [row, column]
     counts: Integers  # [image]: its matches
+    greys: Floats | None  # [row, column]: the class's mean image
 
 
 class HeatMaps(ImageGrid, can_focus=True):
     """For each class, how often each pixel is part of a match. A worker does the matching."""
+
+    shows_all = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, id="heat")
@@ -52,19 +55,29 @@ class HeatMaps(ImageGrid, can_focus=True):
         overlay, pattern = self.session.overlay, self.session.pattern
         assert overlay and pattern
         asked = pattern, self.session.threshold
-        unknown = _Heat(None, np.zeros(self.shape), np.zeros(1, int))
+        unknown = _Heat(None, np.zeros(self.shape), np.zeros(1, int), None)
         maps = {target: self._maps.get(target, unknown) for target in places}
         if stale := [target for target, heat in maps.items() if heat.asked != asked]:
             self._worker.submit(
-                lambda: {target: _Heat(asked, *overlay.heat(target, *asked)) for target in stale}
+                lambda: {
+                    target: _Heat(
+                        asked, *overlay.heat(target, *asked), overlay.mean_image(target, pattern)
+                    )
+                    for target in stale
+                }
             )
         return [
             (
                 Text.assemble(
                     (escaped(overlay.split.classes[target]), "bold"),
-                    ("  …" if target in stale else f"  {how_often(pattern, heat.counts)}", "dim"),
+                    (
+                        " …"
+                        if target in stale
+                        else f" {how_often(pattern, heat.counts, self.card_size[0] < 12)}",
+                        "dim",
+                    ),
                 ),
-                shade_lines(heat.shares, self.look),
+                shade_lines(heat.shares, self.look, heat.greys),
             )
             for target, heat in maps.items()
         ]
@@ -83,7 +96,7 @@ class Figure(ImageGrid, can_focus=True):
         self._browser = browser
 
     def titles(self) -> tuple[Text | str, Text | str]:
-        return "Top patterns by images", self.legend
+        return f"Top {'rules' if self.session.view.has_card else 'patterns'} by images", self.legend
 
     def contents(self) -> Hashable:
         patterns = self.session.bank
@@ -104,7 +117,8 @@ class Figure(ImageGrid, can_focus=True):
         for pattern in self.session.bank[places.start // across : places.stop // across]:
             values = subset.source.values[rows]
             codes, _ = overlay.marked(values, pattern, self.session.threshold)
-            cards += [(Text(), grid_lines(image, self.look)) for image in codes]
+            images = zip(codes, overlay.greys(values, pattern), strict=True)
+            cards += [(Text(), grid_lines(image, self.look, greys)) for image, greys in images]
             cards += [(Text(), [[]] * (self.card_size[1] - 1))] * (across - len(rows))
         return cards
 
@@ -134,8 +148,14 @@ class ScannedText(Panel, can_focus=True):
         values, threshold = subset.source.values[row], self._session.threshold
         codes, numbers, count = overlay.numbered(values, pattern, threshold)
         about = Text.assemble(subset.label(row), (f"  {matches_text(count)}", "dim"))
-        lines = self.wrapped(about)
-        waiting = deque(overlay.lines(pattern))
+        lines: list[Text | Line] = [*self.wrapped(about)]
+        strings = overlay.lines(pattern)
+        room = self.room, self.size.height - len(strings) - 2
+        look = self.appearance.fitting(overlay.shape, room, 1, 0)
+        if look.zoom > self._browser.look.zoom and look.size(overlay.shape)[1] <= room[1]:
+            greys = overlay.greys(values[None], pattern)[0]
+            lines += grid_lines(codes.reshape(overlay.shape), look, greys)
+        waiting = deque(strings)
         while waiting and len(lines) < self.top + self.size.height:
             places = waiting.popleft()
             string = _spelt(codes[places], numbers[places])

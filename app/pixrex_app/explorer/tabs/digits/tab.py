@@ -71,8 +71,10 @@ class DigitsTab(RunTab):
         scanned = self.query_one(ScannedText)
         browser.display = scanned.display = self._view == "gallery"
         heat.display, figure.display = self._view == "heat", self._view == "figure"
-        spare = self.app.size.width - browser.card_size[0] - 3
-        scanned.styles.width = max(18, min(spare, max(browser.shape) + 14))
+        width = self.app.size.width
+        spare = width - self.explorer.appearance.look(browser.shape).size(browser.shape)[0] - 3
+        wanted = max(min(browser.shape[1] + 14, width * 2 // 5), width // 4 * self.is_roomy)
+        scanned.styles.width = max(18, min(spare, wanted))
 
     def on_opened(self) -> None:
         subset, row = self._browser.subset, self._browser.row

@@ -1,46 +1,56 @@
-"""The strip of images on the Evolve tab."""
+"""The images on the Evolve tab, and the words above them."""
 
 from collections.abc import Hashable
 
 from rich.text import Text
 
-from pixrex_app.explorer.state.appearance import Appearance
 from pixrex_app.explorer.state.session import Session
-from pixrex_app.explorer.widgets.gallery import Gallery
+from pixrex_app.explorer.widgets.gallery import Examples
 from pixrex_app.explorer.widgets.introduction import introduction
-from pixrex_app.explorer.widgets.panel import Lines
+from pixrex_app.explorer.widgets.panel import Lines, Panel
+from pixrex_app.explorer.widgets.wording import in_words, pattern_title
 
-_INTRODUCTION_SHAPE = (8, 8)
 
-
-class MatchStrip(Gallery):
-    """The pattern on show, read aloud and marked on images of every class."""
+class MatchStrip(Examples):
+    """The pattern or the rule on show, marked on an image of every class."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, id="matches")
 
-    def wanted_size(self, appearance: Appearance) -> tuple[int, int]:
-        """The columns and lines that one image takes, with the frame."""
-        split = self.session.run.split
-        shape = (split and split.train.schema.shape) or _INTRODUCTION_SHAPE
-        width, height = appearance.look(shape).size(shape)
-        return width + 3, height + 3
-
     def while_waiting(self) -> Lines:
-        if not self.session.view.takes_regexes or self.room < 70:
+        if self.session.view.selects_features or not self.session.run.status.is_live:
             return super().while_waiting()
-        return [
-            Text(),
-            *introduction(self.appearance.look(_INTRODUCTION_SHAPE)),
-            *super().while_waiting(),
-        ]
-
-    def inputs(self) -> Hashable:
-        return super().inputs(), self.session.chosen
+        return self.wrapped(*introduction(self.appearance.look((1, 1)), self.room))
 
     def titles(self) -> tuple[Text | str, Text | str]:
-        session, (title, legend) = self.session, super().titles()
-        if session.overlay is None and session.view.takes_regexes:
+        overlay, pattern = self.session.overlay, self.session.pattern
+        if overlay is None and not self.session.view.selects_features:
             return "What is a regex feature?", ""
-        is_fittest = session.pattern and not session.chosen and self.room >= 70
-        return Text.assemble("Fittest: " if is_fittest else "", title), legend
+        if overlay is None or pattern is None:
+            return super().titles()
+        upright = (" (set upright)" * overlay.is_upright, "not bold dim")
+        return Text.assemble(pattern_title(pattern), upright), self.legend
+
+
+class Reading(Panel):
+    """The same in words."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(id="words")
+        self._session = session
+
+    def inputs(self) -> Hashable:
+        session = self._session
+        return session.pattern, session.chosen, session.bank, session.overlay
+
+    def window(self) -> tuple[Lines, int]:
+        session, pattern = self._session, self._session.pattern
+        if pattern is None or session.overlay is None:
+            return [], 0
+        name = "Chosen" if session.chosen else "Fittest"
+        if pattern in session.bank:
+            kind = "Rule" if session.view.has_card else "Pattern"
+            name = f"{kind} {session.bank.index(pattern) + 1}"
+        words = in_words(pattern, session.overlay.shape)
+        lines = self.wrapped(Text.assemble((name, "bold yellow"), f": {words}."))
+        return lines[: self.size.height], 0

@@ -9,66 +9,73 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
 from pixrex.errors import PixrexError, RunError
-from pixrex.rules.rule import STEPS, Rule
+from pixrex.rules.rule import STEPS, Box, Rule
+from pixrex.rules.runs import read_runs
 from pixrex.rules.sentences import sentence
-from pixrex.settings.schedule import ADOPT, INJECT
+from pixrex.settings.schedule import INJECT
 from pixrex_app.explorer.state.cycling import cycled
 from pixrex_app.explorer.tabs.base import RunTab
+from pixrex_app.explorer.tabs.playground.box import BoxEditor
 from pixrex_app.explorer.widgets.background import Background
-from pixrex_app.explorer.widgets.bars import Toolbar
-from pixrex_app.explorer.widgets.gallery import Gallery
-from pixrex_app.explorer.widgets.panel import Lines, Note, Panel, link
+from pixrex_app.explorer.widgets.bars import Toolbar, stepper
+from pixrex_app.explorer.widgets.panel import Lines, Note, Panel
 from pixrex_app.explorer.widgets.text_box import TextBox
 from pixrex_app.render.plots import bars
 
 if TYPE_CHECKING:
     from pixrex_app.views.overlay import RuleOverlay
 
-_SYNTAX = "REGEX@SCAN:TOP-BOTTOM,LEFT-RIGHT>THRESHOLD, or only the start of that"
+_SYNTAX = "0 blank  1 ink  . any  + {2,4} repeat  ^ $ the box's edges"
 
 Shares = list[tuple[str, float]]  # a label, and how many of its images answer yes
 
 
 class RulePlaygroundTab(RunTab):
-    """Type a rule and see it at work on the training images. 1{4}@rows:2-5,0-7>127 asks for four
-    pixels of ink in a row, within rows 2 to 5 and columns 0 to 7, where ink is a value above 127.
+    """Make a rule and see it at work on the training images. It asks whether a regex matches in any
+    line of a box. 1{4} along rows asks for four pixels of ink side by side.
 
-    In the regex, 0 is blank, 1 is ink and a dot is either; + * ? and {2,4} repeat; ^ and $ are the
-    edges of the box. Put the rule into the population to let it breed, or straight on the card,
-    where it stays.
+    In the regex, 0 is blank, 1 is ink and a dot is either; + and {2,4} repeat; ^ and $ are the
+    edges of the box. A whole rule can be typed too, as in 1{4}@rows:2-5,0-7>127.
 
-    Escape leaves the text box, so that the number keys change tabs again.
+    Drag on an image to draw the box. Or leave the text with Escape: the arrows then move the box,
+    and with Shift they resize it.
+
+    Put the rule into the population to let it breed, or straight on the card, where it stays.
     """
 
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+s", "scan", "Scan", tooltip="Next scan: rows, columns, diagonals"),
+        Binding("ctrl+s", "scan(1)", "Scan", tooltip="Next scan: rows, columns, diagonals"),
+        Binding("ctrl+l", "level(1)", "Next threshold", show=False),
         Binding("ctrl+o", "put('inject')", "To population", tooltip="Let the rule breed"),
         Binding("ctrl+n", "put('adopt')", "To card", tooltip="Put the rule on the card"),
-        Binding("escape", "toggle_box", "Text box", tooltip="Leave the text box, or return to it"),
+        Binding("escape", "toggle_box", "Box/text", tooltip="Move the box, or type the regex"),
     ]
     _rule: Rule | None = None  # the last that could be matched
     _error: PixrexError | None = None
-    _tried: str | None = None
+    _frame: Rule | None = None  # the scan, box and threshold that the typed regex gets
+    _tried: object = None
 
     def compose_body(self) -> ComposeResult:
-        first = str(self.session.pattern or "10+1")
-        self._box = TextBox(first, "a rule, such as 10+1", select=False)
-        self._gallery = Gallery(self.session, id="tried", pattern=lambda: self._rule)
+        self._frame = cast(Rule | None, self.session.pattern)
+        first = self._frame.regex if self._frame else "10+1"
+        self._box = TextBox(first, "a regex, such as 10+1", select=False)
+        self._gallery = BoxEditor(self.session, lambda: self._rule, self._place)
         self._answers = _Answers()
         self._worker: Background[Shares] = Background(self, self._answers.show)
         with Vertical(id="regex", classes="framed") as frame:
-            frame.border_title, frame.border_subtitle = "Your rule (esc leaves the box)", _SYNTAX
+            frame.border_title, frame.border_subtitle = "Your rule's regex", _SYNTAX
             yield self._box
             yield Note("", self._reading, id="reading", wrap=False)
         yield Toolbar(self._controls)
         with Horizontal():
             yield self._gallery
             yield self._answers
+        yield Toolbar(self._hints)
 
     def on_screen_resume(self) -> None:
-        if (chosen := self.session.chosen) and chosen != self._rule:
-            self._type(str(chosen))
+        if isinstance(chosen := self.session.chosen, Rule) and chosen != self._rule:
+            self._become(chosen)
 
     def on_mount(self) -> None:
         self._box.action_end()
@@ -77,13 +84,22 @@ class RulePlaygroundTab(RunTab):
         self.sync()
 
     def lay_out(self) -> None:
-        if self._box.value != self._tried and self.session.overlay:
-            self._tried = self._box.value
+        if (self._box.value, self._frame) != self._tried and self.session.overlay:
             self._try(cast("RuleOverlay", self.session.overlay))
+            self._tried = self._box.value, self._frame
 
-    def action_scan(self) -> None:
-        if self._rule:
-            self._type(str(self._rule._replace(scan=cycled(list(STEPS), self._rule.scan, 1))))
+    def on_descendant_focus(self) -> None:
+        self.sync()
+
+    def action_scan(self, steps: int) -> None:
+        if frame := self._frame:
+            self._become(frame._replace(scan=cycled(list(STEPS), frame.scan, steps)))
+
+    def action_level(self, steps: int) -> None:
+        if (frame := self._frame) and (overlay := cast("RuleOverlay", self.session.overlay)):
+            self._become(
+                frame._replace(threshold=cycled(overlay.thresholds, frame.threshold, steps))
+            )
 
     def action_put(self, action: str) -> None:
         if self._error or self._rule is None:
@@ -95,9 +111,17 @@ class RulePlaygroundTab(RunTab):
     def action_toggle_box(self) -> None:
         self.set_focus(self._gallery if self._box.has_focus else self._box)
 
-    def _type(self, text: str) -> None:
-        self._box.value = text
-        self._box.action_end()
+    def _place(self, box: Box) -> None:
+        """A box with no room for a match is not taken."""
+        if (rule := self._rule) and read_runs(rule.regex).shortest <= box.longest_line(rule.scan):
+            self._become(rule._replace(box=box))
+            self.sync()
+
+    def _become(self, rule: Rule) -> None:
+        self._frame = rule
+        if self._box.value != rule.regex:
+            self._box.value = rule.regex
+            self._box.action_end()
 
     def _try(self, overlay: "RuleOverlay") -> None:
         self._error = None
@@ -106,7 +130,7 @@ class RulePlaygroundTab(RunTab):
             self._answers.show([])
             return
         try:
-            rule = Rule.read(self._box.value, overlay.usual)
+            rule = self._frame = Rule.read(self._box.value, self._frame or overlay.usual)
             rule.check(overlay.shape, overlay.thresholds)
         except PixrexError as error:
             self._error = error
@@ -127,11 +151,25 @@ class RulePlaygroundTab(RunTab):
         return [Text(sentence(self._rule, overlay.shape) if self._rule and overlay else "", "dim")]
 
     def _controls(self) -> list[Text]:
+        if (frame := self._frame) is None:
+            return []
+        top, bottom, left, right = frame.box
         return [
-            link("[Next scan]", "screen.scan"),
-            link("[To population]", f"screen.put('{INJECT}')"),
-            link("[To card]", f"screen.put('{ADOPT}')"),
+            stepper("scan", frame.scan, "screen.scan"),
+            stepper("ink above", str(frame.threshold), "screen.level"),
+            Text.assemble(
+                ("rows ", "dim"), f"{top}-{bottom}", (" columns ", "dim"), f"{left}-{right}"
+            ),
         ]
+
+    def _hints(self) -> list[Text]:
+        if self._gallery.has_focus:
+            return [
+                Text(
+                    "Arrows move the box; with Shift they resize it. Or drag on an image.", "yellow"
+                )
+            ]
+        return [Text("Drag on an image to draw the box, or press esc and use the arrows.", "dim")]
 
 
 class _Answers(Panel, can_focus=True):

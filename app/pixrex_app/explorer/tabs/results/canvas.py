@@ -1,5 +1,6 @@
 """A grid of pixels to draw on."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +12,7 @@ from textual.message import Message
 
 from pixrex_app.explorer.widgets.cursor import ARROWS
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.render.grids import Look, grid_lines
+from pixrex_app.render.grids import grid_lines
 from pixrex_app.views.matches import INK, ODD_MATCH
 
 SIDE = 18  # pixels; with its frame, this fits a window of 24 lines
@@ -41,8 +42,8 @@ class Canvas(Panel, can_focus=True):
     def draw(self) -> Lines:
         tool = {None: "pen up", True: "pen down", False: "erasing"}[self._tool]
         self.set_titles("Draw", tool)
-        look = Look("blocks", self.appearance.ascii, self.appearance.palette)
-        lines = grid_lines(self.ink * (INK + ODD_MATCH), look)
+        look = replace(self.appearance, literal=False, zoomed=True).look(self.ink.shape)
+        lines = grid_lines(self.ink * (INK if look.pixels == "art" else INK + ODD_MATCH), look)
         row, column = self._place
         before, _, after = Segment.divide(lines[row], [2 * column, 2 * column + 2, 2 * SIDE])
         cursor = Segment(

@@ -1,9 +1,11 @@
 """Drawing a glyph, which is classified stroke by stroke."""
 
 from functools import partial
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -18,8 +20,10 @@ from pixrex_app.explorer.widgets.background import Background
 from pixrex_app.explorer.widgets.bars import KeyBar
 from pixrex_app.explorer.widgets.panel import Note
 from pixrex_app.explorer.widgets.why import WhySheet
+from pixrex_app.render.card import coloured_points
 from pixrex_app.render.grids import grid
 from pixrex_app.render.plots import bar
+from pixrex_app.render.text import fitted
 from pixrex_app.views.escapes import escaped
 
 if TYPE_CHECKING:
@@ -27,13 +31,15 @@ if TYPE_CHECKING:
     from pixrex_app.views.overlay import Overlay
 
 ZOOM = 6  # of the picture that is handed to the model
-SHOWN_CLASSES = 4
+SHOWN_CLASSES = 10
+_LEAST_LINES = 10  # for the image as the model sees it
 
 
 class _Guess(NamedTuple):
     values: Array  # the drawing as a row like the training rows
     target: int
-    scores: Floats  # [class]
+    scores: Floats  # [class]: of a scorecard, the points
+    yeses: list[tuple[int, int, str]]  # a rule's number, its points for the target, its sentence
 
 
 class DrawingSheet(ModalScreen[None]):
@@ -77,8 +83,17 @@ class DrawingSheet(ModalScreen[None]):
         margin = 2 if model.schema.finds_ink else 0  # shows which tone is the background
         pixels = np.kron(np.pad(ink, margin), np.full((ZOOM, ZOOM), 255)).astype(np.uint8)
         rows = rows_from(Image.fromarray(pixels), model.schema)
+        if model.is_scorecard:
+            card = model.card()
+            tally = card.tally(rows[0])
+            winner, points = tally.ranking[0], card.scorecard.points
+            yeses = [
+                (rule + 1, int(points[rule, winner]), card.sentences[rule])
+                for rule in np.flatnonzero(tally.answers).tolist()
+            ]
+            return _Guess(rows[0], winner, tally.totals.astype(float), yeses)
         (target,), (scores,) = model.classifier.decide(model.features.transform(rows, 1))
-        return _Guess(rows[0], target, scores)
+        return _Guess(rows[0], target, scores, [])
 
     def _take(self, guess: _Guess | None) -> None:
         self._guess = guess
@@ -91,13 +106,45 @@ class DrawingSheet(ModalScreen[None]):
                 Text(),
                 Text("Or put the pen down with space, and move it with the arrows."),
             ]
-        (values, target, scores), classes = self._guess, self._model.classes
-        appearance = self._verdict.appearance
-        lines = [Text.assemble("Read as ", (f" {escaped(classes[target])} ", "bold reverse green"))]
+        guess, panel = self._guess, self._verdict
+        name = escaped(self._model.classes[guess.target])
+        heading = Text.assemble("Read as ", (f" {name} ", "bold reverse green"))
+        room = panel.room // 2, max(_LEAST_LINES, panel.size.height // 2)
+        look = panel.appearance.fitting(self._overlay.shape, room, 1, 0)
+        (codes,), _ = self._overlay.marked(guess.values[None], None, None)
+        seen = grid(codes, look, self._overlay.greys(guess.values[None], None)[0]).split()
+        width = look.size(self._overlay.shape)[0]
+        scores = self._score_lines(guess, panel.room - width - 1)
+        pairs = zip_longest([Text("as seen", "dim"), *seen], scores, fillvalue=Text())
+        beside = (Text.assemble(fitted(left, width), " ", right) for left, right in pairs)
+        return [heading, *beside, *self._sum_lines(guess, name)]
+
+    def _score_lines(self, guess: _Guess, width: int) -> list[Text]:
+        """A bar for each leading class. They keep their order, so that they can be watched."""
+        scores, has_points = guess.scores, self._model.is_scorecard
+        shown = np.sort(np.argsort(-scores, kind="stable")[:SHOWN_CLASSES])
+        names = [escaped(self._model.classes[each]) for each in shown]
+        longest = min(width // 3, max(map(cell_len, names)))
         shares = (scores - scores.min()) / (np.ptp(scores) or 1)
-        for each in np.argsort(-scores, kind="stable")[:SHOWN_CLASSES]:
-            drawn = bar(shares[each], 16, ascii=appearance.ascii)
-            lines.append(Text.assemble((drawn, "cyan"), f" {escaped(classes[each])}"))
-        (codes,), _ = self._overlay.marked(values[None], None, None)
-        image = grid(codes, appearance.look(self._overlay.shape))
-        return [*lines, Text("What it sees:", "dim"), *image.split()]
+        lines = [Text("points" if has_points else "scores", "dim")]
+        for each, name in zip(shown, names, strict=True):
+            figure = f"{scores[each]:4.0f} " if has_points else " "
+            length = max(1, width - longest - len(figure))
+            drawn = bar(shares[each], length, ascii=self._verdict.appearance.ascii)
+            style = "bold green" if each == guess.target else "dim"
+            lines.append(Text.assemble(fitted(name, longest), figure, drawn, style=style))
+        return lines
+
+    def _sum_lines(self, guess: _Guess, name: str) -> list[Text]:
+        """How a scorecard's winner came by its points."""
+        if not self._model.is_scorecard:
+            return []
+        start = int(guess.scores[guess.target]) - sum(points for _, points, _ in guess.yeses)
+        terms = [f" {start:+2} to start with"]
+        terms += (
+            f" {points:+2} rule {number}: {words}"
+            for number, points, words in guess.yeses
+            if points
+        )
+        lines = (fitted(coloured_points(term), self._verdict.room) for term in terms)
+        return [Text(f"The points of {name}:", "dim"), *lines]

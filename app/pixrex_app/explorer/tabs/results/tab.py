@@ -77,7 +77,9 @@ class ResultsTab(RunTab):
         if self.is_roomy:
             styles.width, styles.height = "1fr", min(len(self._matrix.confusion.labels) + 3, 15)
         else:
-            spare = window.width - min(window.width // 2, self._images.card_size[0] + 3)
+            shape = self._images.shape
+            usual_width, _ = self.explorer.appearance.look(shape).size(shape)
+            spare = window.width - min(window.width // 2, usual_width + 3)
             styles.width, styles.height = min(width, spare), "1fr"
 
     def _follow_model(self) -> None:
