@@ -48,6 +48,8 @@ def roles(path, **settings):
         ({"sex": SEX, "town": TOWN, "left": np.where(FLAG, "Yes", "No")}, "left"),
         ({"kind": TOWN, **NOISE}, "kind"),
         ({**NOISE, "quality": GRADE}, "quality"),
+        ({"species": TOWN, **NOISE, "sex": SEX}, "species"),
+        ({"hair": FLAG, **NOISE, "class_type": GRADE}, "class_type"),
         ({"class": SEX, "cap": TOWN, "stalk": TOWN[::-1]}, "class"),
     ],
 )
@@ -68,6 +70,10 @@ def test_without_a_header_the_last_column_is_the_label(write):
         ({"age": AGE, "sex": SEX, "price": NOISE.a}, ["sex"]),
         ({"class": TOWN, "sex": SEX, "lived": SEX[::-1]}, ["class", "lived"]),
         ({"category": TOWN, **NOISE, "stars": GRADE}, ["category", "stars"]),
+        ({"ill": FLAG, **NOISE, "smokes": OTHER_FLAG}, ["ill", "smokes"]),
+        ({"ill": FLAG, **NOISE, "sex": SEX}, ["ill", "sex"]),
+        ({"lived": FLAG, "class": TOWN, **NOISE}, ["lived", "class"]),
+        ({"class": TOWN, "lived": FLAG, "port": TOWN[::-1], **NOISE}, ["class", "lived", "port"]),
     ],
 )
 def test_a_label_in_doubt_is_asked_for(write, table, candidates):
@@ -204,6 +210,30 @@ def test_subjects_stay_on_one_side_along_with_their_copies(write):
     table = NOISE.assign(subject=subjects, label=FLAG)
     table.iloc[3::6, :2] = table.iloc[::6, :2].to_numpy()
     assert sum(map(len, sides_of(split_of(write(table)), subjects // 2))) == 15
+
+
+@pytest.mark.parametrize("pattern", ["voice_S{}_{}", "{}-{}.wav"])
+def test_ids_may_start_with_their_subject(write, pattern):
+    subjects = np.arange(ROWS) // 3
+    names = [pattern.format(subject, row % 3) for row, subject in enumerate(subjects)]
+    split = split_of(write({"name": names, **NOISE, "label": FLAG[subjects]}))
+    parts = (split.train, split.test)
+    assert sum(len({subjects[names.index(name)] for name in part.ids}) for part in parts) == 30
+    by_class = [f"{label}_{row}" for row, label in enumerate(IN_ORDER)]
+    assert dataset_of(write({"name": by_class, **NOISE, "label": IN_ORDER})).groups is None
+
+
+def test_rows_with_one_id_are_a_group(write):
+    ids = np.r_[RISING[1:], RISING[1]]
+    dataset = dataset_of(write({"code": ids, **NOISE, "label": FLAG}))
+    assert dataset.groups.tolist() == dataset.ids.tolist() == ids.astype(str).tolist()
+
+
+def test_case_tells_codes_apart_but_not_words(write):
+    table = {"sex": ["Male", "male", "FEMALE"] * 30, "gene": ["AA", "Aa", "aa"] * 30}
+    dataset = dataset_of(write({**table, "label": FLAG}))
+    assert dataset.schema.columns == ("sex=FEMALE", "gene=AA", "gene=Aa", "gene=aa")
+    assert dataset.values[:3].tolist() == [[0, 1, 0, 0], [0, 0, 1, 0], [1, 0, 0, 1]]
 
 
 def test_rows_that_must_repeat_are_no_copies(write):

@@ -64,7 +64,10 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_layouts_read_alike(tmp_path, layout):
+@pytest.mark.parametrize("parser", ["numpy", "pandas"])
+def test_layouts_read_alike(tmp_path, monkeypatch, layout, parser):
+    if parser == "pandas":
+        monkeypatch.setattr(cells, "BLOCK_LENGTH", 5000)  # then the file is not small
     assert_digits(dataset_of(write_rows(tmp_path / "digits.csv", LAYOUTS[layout])))
 
 
@@ -257,13 +260,11 @@ def changed(row, column, cell):
         (changed(5, 20, "1O"), r"Line 6 .* '1O'.* column 21 \(p20\)"),
         (changed(100, 20, "1O"), r"Line 101 .* '1O'.* column 21"),
         (changed(100, 0, "inf"), "Line 101 .* 'inf'"),
-        (changed(9, 64, ""), "Line 10 .* no label"),
         (changed(9, 64, '"7 and'), "Line 10 .* never closed"),
         ([*HEADED, LAST[0][:40]], "Line 62 .* 40 cells"),
         ([*HEADED, LAST[0][:9]], "Line 62 .* 9 cells"),
         ([LAST[0][:9], *LAST], "Line 1 .* 9 cells"),
         ([*HEADED, [*LAST[0], 1]], "Line 62 .* 66 cells"),
-        (changed(9, 64, "#REF!"), "Line 10 .* no label"),
         ([HEADED[0], *([*row, ""] for row in VALUES)], r"no labels in column 65 \(label\)"),
         ([["f1", "f2"], *([n % 3, n / 7] for n in range(30))], "--label"),
         ([], "no rows"),
@@ -377,15 +378,26 @@ def test_row_numbers_with_gaps_are_no_feature(tmp_path):
     np.testing.assert_array_equal(load_inputs(str(path), dataset.schema).values, MEASURES)
 
 
-def test_nan_is_a_gap_among_numbers_and_a_class_among_words(tmp_path):
-    def labelled(classes):
-        FRAME.assign(label=classes * 20).to_csv(tmp_path / "table.csv", index=False)
-        return dataset_of(tmp_path / "table.csv")
-
-    assert set(labelled(["ka", "nan", "ga"]).labels) == {"ka", "nan", "ga"}
-    for gap in "nan", "N/A":
-        with pytest.raises(DataError, match=r"Line 3 of .* has no label"):
-            labelled(["1.0", gap, "2.0"])
+@pytest.mark.parametrize(
+    ("written", "classes"),
+    [
+        (["ka", "nan", "ga"], ["ka", "nan", "ga"]),
+        (["ka", "", "ga"], ["ka", "ga"]),
+        (["ka", "#REF!", "ga"], ["ka", "ga"]),
+        (["1.0", "N/A", "2.0"], [1, 2]),
+        (["Yes", "NA", "No"], ["Yes", "No"]),
+    ],
+)
+def test_rows_without_a_label_are_accounted_for(tmp_path, written, classes):
+    path = tmp_path / "table.csv"
+    FRAME.assign(label=written * 20).to_csv(path, index=False)
+    dataset, split = dataset_of(path), split_of(path, path)
+    assert dataset.labels.tolist() == split.test.labels.tolist() == classes * 20
+    np.testing.assert_array_equal(dataset.values, VALUES[dataset.ids.astype(int) - 1])
+    assert ("20 rows of table.csv with no label: line 3, 6" in str(split.notes)) == (
+        len(classes) == 2
+    )
+    assert len(load_inputs(str(path), dataset.schema)) == 60
 
 
 def test_a_bad_cell_suggests_label_only_where_that_could_help(tmp_path):

@@ -156,6 +156,12 @@ def has_gaps(values: Array) -> bool:
     return bool(values.dtype.kind == "f" and values.size and np.isnan(values.min()))
 
 
+def _category_key(level: str) -> str:
+    """Male is male, and No is NO. In a code of one or two letters, such as Aa, case may matter."""
+    word = spelling_key(level).casefold()
+    return word if len(set(word)) > 2 or word == "no" else spelling_key(level)
+
+
 def _commonest(codes: Integers, levels: Sequence[str]) -> tuple[tuple[str, ...], int]:
     """The categories that are kept, and the place among them that fills a gap.
 
@@ -165,7 +171,7 @@ def _commonest(codes: Integers, levels: Sequence[str]) -> tuple[tuple[str, ...],
     spellings: dict[str, str] = {}
     for level, count in sorted(zip(levels, np.bincount(codes + 1)[1:].tolist(), strict=False)):
         if count:
-            counts[spellings.setdefault(spelling_key(level), level)] += count
+            counts[spellings.setdefault(_category_key(level), level)] += count
     names = [name for name, _ in counts.most_common(MAX_CATEGORIES)]
     if len(names) <= 2:
         return tuple(names[::-1] or [""]), -1

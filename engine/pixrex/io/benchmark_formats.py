@@ -45,7 +45,9 @@ def read_arff(path: Path, request: Request) -> Source:
     cells = np.array(loaded["data"], object)
     is_text = np.array([kind not in ("NUMERIC", "REAL") for kind in types])
     values = compact(np.where(is_text, 0, cells).astype(np.float64))
-    texts = {at: Text.of(cells[:, at]) for at in np.flatnonzero(is_text).tolist()}
+    texts = {
+        at: Text.of(cell or "" for cell in cells[:, at]) for at in np.flatnonzero(is_text).tolist()
+    }
     rows = np.arange(1, len(cells) + 1)
     ends_with_label = isinstance(types[-1], list)
     table = Table(

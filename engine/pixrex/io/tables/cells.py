@@ -1,8 +1,10 @@
-"""Parsing a table's rows, a block at a time, with pandas. No row is passed over in silence."""
+"""Parsing a table's rows, a block at a time. No row is passed over in silence."""
 
 import io
 import re
+import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -20,6 +22,7 @@ from pixrex.io.tables.table import Table, Text
 from pixrex.wording import counted, listed
 
 BLOCK_LENGTH, BLOCK_LENGTH_A_COLUMN = 1_000_000, 15_000  # characters
+_WIDE = 500  # columns, beyond which NumPy parses faster than pandas
 _USUAL_GAPS = ("", "NA", "NaN", "nan", "?")  # any other sends its column the way of text
 _PLAIN = re.compile(  # lines that lose nothing as numbers: not 01, +1, or 20 digits
     r"(?:(?:-?(?:0|[1-9]\d{0,14})(?:[.,]\d*)?(?:[eE][-+]?\d+)?|-?\.\d+|NA|NaN|nan|\?|)\n)*+"
@@ -37,7 +40,7 @@ def read_cells(path: Path, keeps_text: KeepsText, expected: Sequence[str] = ()) 
     file, notes = records.open_table(path)
     with file:
         layout = find_layout(name, *records.read_head(name, file), expected)
-        parser = _Parser(name, layout, keeps_text)
+        parser = _Parser(name, layout, keeps_text, is_small=path.stat().st_size < BLOCK_LENGTH)
         blocks = list(parser.blocks(file))
         if parser.surprises:
             parser.text_columns = sorted({*parser.text_columns, *parser.surprises})
@@ -72,19 +75,23 @@ class _Block(NamedTuple):
 class _Parser:
     """Turns a file into blocks of line numbers, numbers and text."""
 
-    def __init__(self, name: str, layout: Layout, keeps_text: KeepsText) -> None:
+    def __init__(self, name: str, layout: Layout, keeps_text: KeepsText, is_small: bool) -> None:
         self.name, self.layout = name, layout
         columns = list(zip(*layout.sample, strict=True))
         self.thousands = thousands_mark(
             name, columns[: 1 + 3000 // len(layout.sample)], layout.delimiter
         )
+        self.tries_numpy = self.thousands != "." and (is_small or layout.width > _WIDE)
+        self.repeating = {
+            at for at, cells in enumerate(columns) if len(set(cells)) < len(cells) / 2
+        }
         mostly_filled = [at for at, cells in enumerate(columns) if cells.count("") < len(cells) / 4]
         first, self.last = min(mostly_filled, default=0), max(mostly_filled, default=0)
         self.text_columns = [
             at
             for at, cells in enumerate(columns)
             if keeps_text(at, layout.header[at] if layout.header else "")
-            or (at in (first, self.last) and len(set(cells)) < len(cells) / 2)
+            or (at in (first, self.last) and at in self.repeating)
             or not _PLAIN.fullmatch("\n".join(cells) + "\n")
         ]
         self.gappy = {at for at, cells in enumerate(columns) if set(cells) & set(_USUAL_GAPS)}
@@ -102,7 +109,7 @@ class _Parser:
         while text := file.read(length):
             text += file.readline()
             text += records.rest_of_quote(text.count('"') if '"' in text else 0, file)
-            lines = np.arange(line, line + text.count("\n") + (text[-1] != "\n"), dtype=np.int32)
+            lines = np.arange(line, line + _count_lines(text), dtype=np.int32)
             line += len(lines)
             block = self._parse(text, lines)
             if block is None or not self._is_tidy(block, text):
@@ -121,14 +128,53 @@ class _Parser:
 
     def _parse(self, text: str, lines: Array) -> _Block | None:
         """None unless each line gives one row of the table's width."""
+        block = self._parse_with_numpy(text, lines) if self.tries_numpy else None
+        return block or self._parse_with_pandas(text, lines)
+
+    def _parse_with_numpy(self, text: str, lines: Array) -> _Block | None:
+        """Quick to start, and takes no time for each column, but knows no gaps or decimal comma."""
+        delimiter, width = self.layout.delimiter, self.layout.width
+        if '"' in text and ' "' in text and delimiter != records.SPACES:
+            return None  # it would keep quotes that follow a space
+        is_text = np.isin(np.arange(width), self.text_columns)
+        runs = np.split(np.arange(width), np.flatnonzero(np.diff(is_text)) + 1)
+        written = text.split("\n")
+        for number in (np.uint8, np.float64):
+            fields = [("", object if is_text[run[0]] else number, run.shape) for run in runs]
+            # Before 2.3, NumPy only warns of a number that does not fit a byte.
+            with suppress(ValueError, Warning), warnings.catch_warnings(action="error"):
+                parsed = np.loadtxt(
+                    written,
+                    np.dtype(fields),
+                    comments=None,
+                    delimiter=None if delimiter == records.SPACES else delimiter,
+                    quotechar='"',
+                    ndmin=1,
+                )
+                break
+        else:
+            return None
+        values = np.zeros((len(parsed), width), number)
+        texts: dict[int, Text] = {}
+        for run, field in zip(runs, parsed.dtype.names or (), strict=True):
+            if is_text[run[0]]:
+                texts.update(zip(run.tolist(), map(Text.of, parsed[field].T), strict=True))
+            else:
+                values[:, run[0] : run[-1] + 1] = parsed[field]
+        if len(values) != len(lines) or np.isinf(values).any():
+            return None
+        return _Block(lines, compact(values), texts, set())
+
+    def _parse_with_pandas(self, text: str, lines: Array) -> _Block | None:
         import pandas as pd
 
         delimiter, width = self.layout.delimiter, self.layout.width
         # Types take time for each of the table's columns, and converters for each of their cells.
-        as_text: Any = {"dtype": dict.fromkeys(self.text_columns, object)}
-        if len(self.text_columns) < width / 50:
-            as_text = {"converters": dict.fromkeys(self.text_columns, str)}
-        gaps: Any = dict.fromkeys(self.gappy - set(self.text_columns), _USUAL_GAPS)
+        types = dict.fromkeys(self.text_columns, object)
+        as_text: Any = {"dtype": types}
+        if len(types) < width / 50:
+            as_text = {"converters": dict.fromkeys(types, str)}
+        gaps: Any = dict.fromkeys(self.gappy - types.keys(), _USUAL_GAPS)
         try:
             frame = pd.read_csv(
                 io.BytesIO(text.encode()),
@@ -147,21 +193,23 @@ class _Parser:
             return None
         is_number = np.array([dtype.kind in "if" for dtype in frame.dtypes])
         is_number[self.text_columns] = False
-        surprises = set(np.flatnonzero(~is_number).tolist()) - set(self.text_columns)
+        surprises = set(np.flatnonzero(~is_number).tolist()) - types.keys()
         if surprises - self.gappy:
             self.gappy |= surprises
-            return self._parse(text, lines)
-        texts = {at: Text.of(frame[at].to_numpy(object)) for at in self.text_columns}
+            return self._parse_with_pandas(text, lines)
+        texts = {at: _as_text(frame[at].to_numpy(object), at in self.repeating) for at in types}
         for at in np.flatnonzero(~is_number).tolist():
             frame[at] = 0
         values = frame.to_numpy()
         if values.dtype.kind == "f":
             surprises.update(np.flatnonzero(np.isinf(values).any(axis=0)).tolist())
-        return _Block(lines, np.ascontiguousarray(compact(values.T).T), texts, surprises)
+        return _Block(lines, compact(values.T).T, texts, surprises)
 
     def _is_tidy(self, block: _Block, text: str) -> bool:
         """Whether each line was a whole row. pandas fills a short one with gaps."""
-        if self.layout.header and self.layout.header_text in text:
+        header = self.layout.header_text
+        # One character is sought many times faster than a string.
+        if header and all(character in text for character in header[:20]) and header in text:
             return False
         if self.last in block.texts:
             return "" not in block.texts[self.last].levels
@@ -191,6 +239,20 @@ class _Parser:
                 record if len(row) == width else records.join_cells(padded(row, width), delimiter)
             )
         return np.array(lines, np.int32), text if kept == written else "\n".join(kept) + "\n"
+
+
+def _count_lines(text: str) -> int:
+    """Four times as fast as `str.count`."""
+    is_break = np.frombuffer(text.encode(), np.uint8) == ord("\n")
+    return int(np.count_nonzero(is_break[:-1])) + 1
+
+
+def _as_text(cells: Array, repeats: bool) -> Text:
+    """One block of a column. If its cells hardly repeat, equal ones are found when blocks join."""
+    import pandas as pd
+
+    codes, levels = pd.factorize(cells) if repeats else (np.arange(len(cells)), cells)
+    return Text(levels.tolist(), codes.astype(np.min_scalar_type(len(levels))))
 
 
 def _is_summary(texts: dict[int, Text], values: Array) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pixrex.arrays import Array
+from pixrex.arrays import Array, Bools
 from pixrex.data.labels import typed_labels
 from pixrex.errors import DataError
 from pixrex.io.tables.numbers import GAPS, SHEET_ERRORS
@@ -15,9 +15,11 @@ from pixrex.wording import listed
 
 _SURE_NAMES = re.compile(r"(true |class |target )?(labels?|target)( ?(id|name))?")
 LABEL_NAMES = re.compile(
-    rf"{_SURE_NAMES.pattern}|(true |target )?(class|category|outcome|diagnosis|species"
-    r"|digit|letter|char|character|glyph|symbol|klasse|classe|clase|ziffer|zeichen)( ?(id|name))?"
+    rf"{_SURE_NAMES.pattern}|(true |target )?(class(ification)?|category|outcome|diagnosis|species"
+    r"|digit|letter|char|character|glyph|symbol|klasse|classe|clase|ziffer|zeichen)"
+    r"( ?(id|name|type))?"
 )
+_SEX_NAMES = re.compile(r"sex|gender|(is )?(fe)?male")
 FEW = 10  # so many whole numbers can always be classes
 _ONE_HOT_ROWS = 20  # fewer may look one-hot by chance
 _COMPARED_ROWS, _COMPARED_COLUMNS = 1000, 100
@@ -32,31 +34,33 @@ def choose_label(
     if len(sure) == 1 or len(columns) == 1:
         return (sure or columns)[0], "by its name" if sure else "no other column is left"
     columns = [column for column in columns if column not in table.empty]
-    named = sure or [column for column in named if not is_quantity(column)]
+    if sure or not columns:
+        raise _ask(table, sure or [*others])
+    first, last = columns[0], columns[-1]
     places = examined(columns)
     if not table.has_names:  # then nothing but custom could tell a reader where the labels are
-        places = [each for each in places if each.is_text or each in (columns[0], columns[-1])]
+        places = [each for each in places if each.is_text or each in (first, last)]
     candidates = [column for column in places if is_candidate(column)]
-    last = columns[-1] if columns and columns[-1] in candidates else None
-    reason = last and _why_last(table, columns, candidates)
+    # So many tables state a sex that it casts no doubt on another column.
+    rivals = [column for column in candidates if not column.is_named(_SEX_NAMES)]
+    named = [each for each in named if each.plain_name != "category" or each is last]
+    named = [each for each in named if not is_quantity(each)]
 
     if named:
-        is_loose = all(column.plain_name == "category" for column in named)
-        is_rival = last and last not in named and (reason or is_loose or last.kinds == 2)
-        rivals = [last] if last and is_rival and not sure else []
-        if len(named + rivals) == 1:
+        if len(named) == 1 and not _doubts_name(named[0], first, last, rivals):
             return named[0], "by its name"
-        raise _ask(table, named + rivals)
-    for end in columns[:1] + columns[-1:]:
-        _refuse_one_hot(columns, end)
-    if last and reason:
-        return last, reason
-    if len(candidates) == 1:
-        [only] = candidates
-        signs = (only is columns[0]) + only.is_text + (len(columns) > FEW)
-        if signs >= 2 or (only is last and (signs or not others)):
-            return only, "no other column looks like classes"
-    raise _ask(table, [*candidates, *others])
+    else:
+        _refuse_one_hot(columns, first)
+        _refuse_one_hot(columns, last)
+        if last in candidates and (reason := _why_last(columns, candidates)):
+            return last, reason
+        if candidates == [last] and not others:
+            return last, "it is last, and no other column looks like classes"
+        if candidates == rivals and len(rivals) == 1:
+            [only] = rivals
+            if (only is first) + only.is_text + (len(columns) > FEW) >= 2:
+                return only, "no other column looks like classes"
+    raise _ask(table, [*named, *candidates, *others])
 
 
 def examined(columns: list[Column]) -> list[Column]:
@@ -87,14 +91,14 @@ def is_candidate(column: Column) -> bool:
 def in_series(column: Column) -> bool:
     """Whether a column is like others, as pixels are: in its name, or without names in values."""
     table, position = column.table, column.position
+    if column.is_text and not column.is_spoilt:
+        return False
     if table.header and table.has_names:
         stems = [
             re.sub(r"\d+", "0", name) for name in table.header[max(position - 1, 0) : position + 2]
         ]
         stem = re.sub(r"\d+", "0", column.name)
         return "0" in stem and stems.count(stem) > 1
-    if column.is_text and not column.is_spoilt:
-        return False
     from scipy.stats import ks_2samp
 
     rows = slice(None, None, 1 + len(table) // _COMPARED_ROWS)
@@ -120,44 +124,63 @@ def is_quantity(column: Column) -> bool:
     return column.has_fractions or (not is_run and (column.counts == 1).mean() > 0.25)
 
 
-def labels_in(column: Column, are_needed: bool, nan_is_class: bool = False) -> Array:
-    """A column's labels. If a row lacks one, that is an error where they are needed."""
-    written, codes = column.written, column.text.codes
-    lower = np.strings.lower(written)
-    is_gap = np.isin(lower, ("", *SHEET_ERRORS))
-    # Among numbers, these are how programs and people write a gap. Among words, they are more.
-    if not column.is_text and not nan_is_class:
-        is_gap |= np.isin(lower, ("nan", "n/a", "na", "null"))
-    if not is_gap.any():
-        return np.asarray(typed_labels(written)[codes])
-    if not are_needed:
-        return np.empty(0, str)
-    if is_gap.all():
-        raise DataError(
-            f"{column.table.name} has no labels in {column}. "
-            "Fill them in, or name another column with --label."
-        )
-    raise DataError(
-        f"{column.table.place(is_gap[codes].argmax())} has no label in {column}. "
-        "Fill it in or remove the row."
-    )
+def lacks_label(column: Column, nan_is_class: bool = False) -> Bools:
+    """The rows without a label. NA is a gap among numbers or yes and no, and else a class."""
+    marks = ["", *SHEET_ERRORS]
+    if not nan_is_class and (not column.is_text or _is_yes_or_no(column)):
+        marks += ["nan", "n/a", "na", "null"]
+    is_gap = np.isin(np.strings.lower(column.written), marks)
+    return is_gap[column.text.codes] if is_gap.any() else np.zeros(len(column.table), bool)
 
 
-def _why_last(table: Table, columns: list[Column], candidates: list[Column]) -> str | None:
-    """The reason to take the last column, which is a candidate, whatever the others hold."""
+def labels_in(column: Column, rows: Bools | slice = slice(None)) -> Array:
+    """The labels of some rows, typed by those rows alone."""
+    codes = column.text.codes[rows]
+    is_used = np.zeros(len(column.written), bool)
+    is_used[codes] = True
+    written = np.where(is_used, column.written, column.written[codes[0]])
+    return np.asarray(typed_labels(written)[codes])
+
+
+def _is_yes_or_no(column: Column) -> bool:
+    if column.is_text:
+        answers = {level.lower() for level in column.text.levels[:FEW]} - GAPS
+        return answers in ({"yes", "no"}, {"y", "n"})
+    return column.kinds == 2 and bool(np.isin(column.numbers[~column.is_gap], (0, 1)).all())
+
+
+def _doubts_name(named: Column, first: Column, last: Column, rivals: list[Column]) -> bool:
+    """Whether a column is as likely as the one with a label's name, which may be a ticket class."""
+    if named is last:
+        return False
+    rivals = [each for each in rivals if each is not named]
+    if named.plain_name == "class" and named.kinds > 2 and any(map(_is_yes_or_no, rivals)):
+        return True
+    if last in rivals and last.is_text and not named.is_text:
+        return True
+    return any(end in rivals and end.kinds == 2 for end in (first, last))
+
+
+def _why_last(columns: list[Column], candidates: list[Column]) -> str | None:
+    """The reason to take the last column, which looks like classes, though others do too."""
     first, last = columns[0], columns[-1]
-    if last.is_text and sum(column.is_text for column in candidates) == 1:
-        return "it is last, and the only column of text"
-    if last.kinds == 2 and np.isin(last.numbers[~last.is_gap], (0, 1)).all():
-        return "it is last, and holds 0 and 1"
-    answers = {level.lower() for level in last.text.levels} - GAPS
-    if table.has_names and answers in ({"yes", "no"}, {"y", "n"}):
-        return "it is last, and holds yes and no"
     is_y = last.name.lower() == "y" and not any(each.name.lower() == "x" for each in columns)
-    if is_y or table.ends_with_label:
+    if is_y or last.table.ends_with_label:
         return "it is last, where such a file has its label"
-    has_rival = first in candidates and (first.is_text or first.kinds <= max(last.kinds, FEW))
-    if not has_rival and (last.kinds == 2 or not table.has_names):
+    has_rival = first in candidates and not first.is_named(_SEX_NAMES)
+    if has_rival and last.is_named(_SEX_NAMES):
+        return None
+    is_like_first = has_rival and (first.kinds, first.is_text) == (2, last.is_text)
+    if _is_yes_or_no(last) and not is_like_first:
+        return f"it is last, and holds {'yes and no' if last.is_text else '0 and 1'}"
+    if [each for each in candidates if each.is_text] == [last]:
+        return "it is last, and the only column of text"
+    has_rival &= first.is_text or first.kinds <= max(last.kinds, FEW)  # more may be an age
+    if (
+        not has_rival
+        and not last.is_named(_SEX_NAMES)
+        and (last.kinds == 2 or not last.table.has_names)
+    ):
         return "it is last, and holds classes"
     return None
 
@@ -165,13 +188,13 @@ def _why_last(table: Table, columns: list[Column], candidates: list[Column]) -> 
 def _ask(table: Table, candidates: list[Column]) -> DataError:
     if not candidates:
         return DataError(
-            f"No column of {table.name} looks like class labels. Name one with --label, by its "
+            f"No column of {table.name} stands out as class labels. Name one with --label, by its "
             "name or its number from 1, or give a file of labels with --labels."
         )
-    candidates = sorted(candidates, key=lambda column: column.position)
-    example = next(
-        (each for each in candidates if each.kinds == 2 and not each.is_text), candidates[-1]
-    )
+    named = [each for each in candidates if each.is_named(LABEL_NAMES)]
+    candidates = sorted(set(candidates), key=lambda column: column.position)
+    likely = [each for each in candidates if not each.is_named(_SEX_NAMES)] or candidates
+    example = (named or [*filter(_is_yes_or_no, likely[:1]), likely[-1]])[0]
     any_of, which = ("any of ", "which") if len(candidates) > 1 else ("", "so")
     return DataError(
         f"The labels of {table.name} could be in {any_of}{listed(candidates, 100)}. "

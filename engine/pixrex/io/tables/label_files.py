@@ -10,7 +10,7 @@ from pixrex.io import idx, npz
 from pixrex.io.source import Request
 from pixrex.io.tables import records
 from pixrex.io.tables.cells import read_cells
-from pixrex.io.tables.label_column import choose_label, labels_in
+from pixrex.io.tables.label_column import choose_label, labels_in, lacks_label
 from pixrex.io.tables.roles import named_column, side_role
 from pixrex.io.tables.table import Column, Table
 from pixrex.wording import counted
@@ -28,7 +28,9 @@ def read_labels(request: Request, ids: Array, has_ids: bool) -> Array:
     else:
         table = read_cells(path, lambda position, name: True)
         label = named_column(table, request.label) if request.label else _label_column(table)
-        labels = labels_in(label, are_needed=True)
+        if (is_gap := lacks_label(label)).any():
+            raise DataError(f"{table.place(is_gap.argmax())} has no label in {label}. Fill it in.")
+        labels = labels_in(label)
         labels = label.cells() if request.wants_lines else labels
         keys = [each for each in table.trimmed if each is not label and each.kinds == len(table)]
         if has_ids and keys:

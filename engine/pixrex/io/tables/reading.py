@@ -7,19 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from pixrex.arrays import Array, Bools
+from pixrex.arrays import Bools
 from pixrex.data.dataset import Dataset, compact, from_array
 from pixrex.errors import DataError
 from pixrex.io.source import ImageFiles, Request, Source, SourceRows, plain_name
 from pixrex.io.tables.alignment import align, feature_name, find_sides
 from pixrex.io.tables.cells import read_cells
 from pixrex.io.tables.image_lists import file_column, locate
-from pixrex.io.tables.label_column import LABEL_NAMES, labels_in
+from pixrex.io.tables.label_column import LABEL_NAMES, labels_in, lacks_label
 from pixrex.io.tables.label_files import read_labels
 from pixrex.io.tables.line_lists import line_roles
 from pixrex.io.tables.roles import TEST_PART, VALIDATION_PART, Roles, infer_roles, part_names
 from pixrex.io.tables.table import Column, Table
-from pixrex.wording import listed
+from pixrex.wording import counted, listed
 
 _HEADINGS = {
     "id": "IDs, not features",
@@ -62,15 +62,19 @@ def table_source(table: Table, request: Request) -> Source:
     else:
         sides = tuple(side for side in roles.side_columns() if side.name)
         rows = ImageFiles(table.name, locate(files), np.empty(0, str), files.cells(), None, sides)
-    labels = rows.labels
-    if request.labels:
-        labels = read_labels(request, rows.ids, has_ids=roles.column("id") is not None)
-    elif label := roles.column("label"):
-        labels = labels_in(label, are_needed=request.like is None, nan_is_class=bool(files))
-        labels = label.cells() if request.wants_lines and len(labels) else labels
-    rows = replace(rows, labels=labels, groups=_groups(roles.column("groups")))
+    rows = replace(rows, groups=roles.groups())
     notes = table.notes + _describe(table, roles, files)
     is_test = _test_rows(roles.column("split")) if request.wants_labels else None
+    if request.labels:
+        rows = replace(rows, labels=read_labels(request, rows.ids, bool(roles.column("id"))))
+    elif label := roles.column("label"):
+        is_gap = lacks_label(label, nan_is_class=bool(files))
+        if not is_gap.any():
+            rows = replace(rows, labels=labels_in(label))
+        elif request.like is None or (request.expects_labels and not is_gap.all()):
+            notes += (_unlabelled(label, is_gap),)
+            rows = replace(rows.take(~is_gap), labels=labels_in(label, ~is_gap))
+            is_test = None if is_test is None else is_test[~is_gap]
     if is_test is None or is_test.all() or not is_test.any():
         return Source(rows, notes=notes)
     return Source(rows.take(~is_test), rows.take(is_test), notes)
@@ -124,14 +128,18 @@ def _dataset(table: Table, features: list[Column], roles: Roles, request: Reques
     return replace(dataset, ids=ids, schema=dataset.schema.model_copy(update=learnt))
 
 
-def _groups(column: Column | None) -> Array | None:
-    """Each row's group. A row that lacks one is a group of its own."""
-    if column is None:
-        return None
-    if not column.is_gap.any():
-        return column.cells()
-    lines = np.strings.add("line ", column.table.lines.astype(str))
-    return np.where(column.is_gap, lines, column.cells())
+def _unlabelled(label: Column, is_gap: Bools) -> str:
+    """The note on rows that are left out for want of a label."""
+    table = label.table
+    if is_gap.all():
+        raise DataError(
+            f"{table.name} has no labels in {label}. "
+            "Fill them in, or name another column with --label."
+        )
+    return (
+        f"Left out {counted(int(is_gap.sum()), 'row')} of {Path(table.name).name} with no label: "
+        f"{table.unit.lower()} {listed(table.lines[is_gap])}."
+    )
 
 
 def _test_rows(column: Column | None) -> Bools | None:
@@ -152,6 +160,8 @@ def _describe(table: Table, roles: Roles, files: Column | None) -> tuple[str, ..
         if role != "label" and column is not files:
             why = f" ({reason})" if role == "unused" and reason else ""
             by_heading[_HEADINGS[role] + why].append(column)
+    if roles.subjects is not None and (ids := roles.column("id")):
+        by_heading[_HEADINGS["groups"]].append(ids)
     label = roles.column("label")
     notes = [f"The label is {label} of {name}."] if label else []
     return (*notes, *(f"{what}: {listed(found)} of {name}." for what, found in by_heading.items()))

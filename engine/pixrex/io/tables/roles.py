@@ -19,7 +19,7 @@ from pixrex.io.tables.label_column import (
     is_candidate,
     is_quantity,
 )
-from pixrex.io.tables.table import MAX_NAME_LENGTH, Column, Table
+from pixrex.io.tables.table import MAX_NAME_LENGTH, Column, Table, Text
 from pixrex.wording import listed
 
 TRAINING_PART = re.compile(r"train(ing)?")
@@ -38,6 +38,7 @@ _SUBJECT_NAMES = re.compile(
 )
 _INDEX_NAMES = re.compile(r"|unnamed 0( \d+)?|level 0|row ?names")
 _TIME_NAMES = re.compile(r"(.+ )?(time|timestamp|date|clock)( .+)?")
+_TAKE_NUMBER = re.compile(r"[-_ ]\d+(\.[a-zA-Z]\w*)?$")  # the end of S07_2 or S07-2.wav
 _SUBJECT: tuple[Role, str] = ("groups", "its name says whose rows these are")
 MIN_ROWS_TO_COUNT, MIN_ROWS_TO_FOLLOW = 5, 30  # fewer may do so by chance
 
@@ -48,6 +49,7 @@ class Roles:
     def __init__(self, columns: list[Column]) -> None:
         self.columns = columns
         self.sides: dict[Column, tuple[Role, str]] = {}  # with the reason; in the order found
+        self.subjects: Array | None = None  # of the rows, where their IDs tell
 
     @property
     def features(self) -> list[Column]:
@@ -60,6 +62,16 @@ class Roles:
     def column(self, role: Role) -> Column | None:
         """The first column that was given a role."""
         return next((column for column, side in self.sides.items() if side[0] == role), None)
+
+    def groups(self) -> Array | None:
+        """Each row's group. A row that lacks one is a group of its own."""
+        column = self.column("groups")
+        if column is None:
+            return self.subjects
+        if not column.is_gap.any():
+            return column.cells()
+        lines = np.strings.add("line ", column.table.lines.astype(str))
+        return np.where(column.is_gap, lines, column.cells())
 
     def side_columns(self) -> tuple[SideColumn, ...]:
         """What a model remembers of these roles."""
@@ -93,6 +105,7 @@ def infer_roles(table: Table, request: Request, files: Column | None) -> Roles:
         roles.assign(label, "label", reason)
     if not files:
         _compare_with_label(roles, undecided())
+        _find_subjects(roles)
         _settle_features(table, roles, undecided(), request)
     return roles
 
@@ -232,23 +245,40 @@ def _compare_with_label(roles: Roles, columns: list[Column]) -> None:
         if (
             column.is_named(LABEL_NAMES)
             and column.kinds == label.kinds
-            and _determines(column, label)
+            and _determines(column.text, label)
         ):
             roles.assign(column, "unused", "by its name and values, the label again")
         elif (
             (column.is_named(_ID_NAMES) or column.is_named(_COUNTER_NAMES))
-            and column.kinds > max(2 * label.kinds, 2 * FEW)
             and not column.has_fractions
-            and _determines(column, label)
+            and _are_subjects(column.text, label)
         ):
             roles.assign(column, "groups", "an ID that repeats, with one label for each")
         elif _orders_labels(column, label):
             raise _ask(column, "is like a serial number or a clock, and the labels follow it")
 
 
-def _determines(column: Column, label: Column) -> bool:
-    pairs = column.text.codes.astype(np.int64) * len(label.text.levels) + label.text.codes
-    return len(np.unique(pairs)) == len(column.text.levels)
+def _find_subjects(roles: Roles) -> None:
+    """IDs may say whose rows these are: by repeating, or by their start, as S07_1 and S07_2 do."""
+    ids, label = roles.column("id"), roles.column("label")
+    if not ids or not label or roles.column("groups") or _is_index(ids) or ids.is_gap.any():
+        return
+    if ids.kinds < len(ids.table):
+        roles.subjects = ids.cells()
+    elif ids.is_text and not ids.holds_dates and _TAKE_NUMBER.search(ids.text.levels[0]):
+        stems = Text.of(_TAKE_NUMBER.sub("", level) for level in ids.cells().tolist())
+        if len(stems.levels) < len(ids.table) and _are_subjects(stems, label):
+            roles.subjects = np.array(stems.levels)[stems.codes]
+
+
+def _are_subjects(names: Text, label: Column) -> bool:
+    """Whether names are too many to be categories, and each has one label."""
+    return len(names.levels) > 2 * max(label.kinds, FEW) and _determines(names, label)
+
+
+def _determines(names: Text, label: Column) -> bool:
+    pairs = names.codes.astype(np.int64) * len(label.text.levels) + label.text.codes
+    return len(np.unique(pairs[~label.is_gap])) == len(np.unique(names.codes[~label.is_gap]))
 
 
 def _orders_labels(column: Column, label: Column) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import weakref
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -28,23 +29,20 @@ class Text(NamedTuple):
     codes: Integers
 
     @classmethod
-    def of(cls, cells: Array) -> Self:
-        """From an array of strings, in which None or NaN is an empty cell."""
-        import pandas as pd
-
-        codes, distinct = pd.factorize(cells)
-        levels = list(map(str.strip, distinct.tolist())) + [""] * bool(codes.min() < 0)
-        if levels != distinct.tolist():
-            merged, distinct = pd.factorize(np.array(levels, object))
-            codes, levels = merged[codes], distinct.tolist()
-        return cls(levels, codes.astype(np.min_scalar_type(len(levels))))
+    def of(cls, cells: Iterable[str]) -> Self:
+        """From each row's cell."""
+        stripped = list(map(str.strip, cells))
+        code_type = np.min_scalar_type(len(stripped))
+        if len(set(stripped)) == len(stripped):
+            return cls(stripped, np.arange(len(stripped), dtype=code_type))
+        places = {cell: place for place, cell in enumerate(dict.fromkeys(stripped))}
+        return cls(list(places), np.fromiter(map(places.__getitem__, stripped), code_type))
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
-        """Several parts, one after another."""
-        if len(parts) == 1:
-            return parts[0]
-        levels, codes = cls.of(np.array([*chain.from_iterable(p.levels for p in parts)], object))
+        """Several parts, one after another. Their own levels need not be distinct or stripped."""
+        levels, codes = cls.of(chain.from_iterable(part.levels for part in parts))
+        codes = codes.astype(np.min_scalar_type(len(levels)))
         own = np.split(codes, np.cumsum([len(part.levels) for part in parts]))
         return cls(levels, np.concatenate([own[at][part.codes] for at, part in enumerate(parts)]))
 
