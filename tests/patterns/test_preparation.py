@@ -58,6 +58,12 @@ def test_photographs_are_read_by_their_local_contrast():
     assert feature_map.planes == ("contrast",) and feature_map.negatives
 
 
+def test_a_given_threshold_is_the_only_one():
+    noise = np.random.default_rng(0).integers(0, 256, GLYPHS.shape)
+    _, feature_map = chosen(noise, DIGITS, thresholds=[100])
+    assert len(feature_map.binarizations(noise[0], *feature_map.planes)) == 1
+
+
 def test_textures_are_counted_over_the_whole_image():
     noise = np.random.default_rng(0).normal(size=(COUNT, 16, 16))
     fields = np.stack([gaussian_filter(x, 0.7 + 0.3 * y) for x, y in zip(noise, TWO, strict=True)])

@@ -25,6 +25,7 @@ from pixrex.preprocessing.warping import SMALLEST_SIDE, background_value
 from pixrex.settings.evolve import EvolveSettings
 
 _FINER = 2  # regions more along the grid's side, which about doubles the features
+_SMALLEST_REGION = 2.5  # pixels
 # Shares of the error. Deskewing blurs, and distorted copies teach some of what it would.
 _TO_DESKEW, _TO_DROP_PLANE = 0.12, 0.2
 _FEWEST_ERRORS = 3  # that another way could be far better than
@@ -41,6 +42,8 @@ def choose_normalizer(survey: Survey, settings: EvolveSettings) -> tuple[Size, I
     if not settings.normalize:
         return survey.untried(settings.crop, settings.polarity, "files")
     options = survey.options(settings.crop, settings.polarity)
+    if settings.thresholds and settings.polarity is None:  # a negative would add other levels
+        options = [option for option in options if option[1] != "either"]
     own_tones = bool(settings.thresholds) and not survey.from_files  # in which those are given
 
     def normalizer(crop: bool, polarity: Polarity) -> tuple[Size, ImageNormalizer]:
@@ -134,7 +137,8 @@ def _changes(usual: FeatureMap, settings: EvolveSettings) -> Iterable[tuple[Json
     if settings.straighten is None and not usual.negatives:
         yield {"deskew": True}, _TO_DESKEW
     if settings.grid is None and usual.layout == "grid":
-        yield {"grid": usual.grid + _FINER}, GAIN
+        if max(usual.shape) >= _SMALLEST_REGION * (usual.grid + _FINER):
+            yield {"grid": usual.grid + _FINER}, GAIN
         if settings.regions is None:
             yield {"layout": "image", "deskew": usual.deskew}, GAIN
 
