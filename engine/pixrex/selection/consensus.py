@@ -8,7 +8,8 @@ import numpy as np
 from pixrex.arrays import Floats
 from pixrex.selection.bags import PARTS, Bags
 from pixrex.selection.genes import Genes, Genome
-from pixrex.selection.scoring.rows import LabelledRows
+from pixrex.selection.scoring.objective import MANY_ROWS_PENALTY
+from pixrex.selection.scoring.rows import MOST_SCORED, LabelledRows
 from pixrex.selection.scoring.tuning import TUNING_ROWS, HeldOut, Tuning, tune
 from pixrex.settings.select import SelectSettings
 
@@ -32,6 +33,7 @@ _SHARPNESSES = [
     Sharpness(3, 0.12),
 ]
 _TOLERATED_LOSS = 0.005
+_WORTH_A_DOUBLING = 0.03  # of the features: the share of the loss that it must take off
 
 
 class Verdict(NamedTuple):
@@ -74,7 +76,6 @@ def judge_out_of_bag(
     bags: Bags,
     rows: LabelledRows,
     genes: Genes,
-    size_penalty: float,
     settings: SelectSettings,
 ) -> Verdict | None:
     """Try each sharpness. A row is classified under the consensus of the bags that lack it.
@@ -99,10 +100,17 @@ def judge_out_of_bag(
         genome = consensus(ballots, sharpness, genes, settings)
         return Verdict(genome, tune(rows, held_out, settings), held_out)
 
-    verdicts = list(map(try_out, _SHARPNESSES))
+    unselected, *verdicts = map(try_out, _SHARPNESSES)
+    verdicts = [one for one in verdicts if _is_no_worse(one.tuning, unselected.tuning)]
+    # Keeping everything is the last resort. Under a limit on size, it is a selection like the rest.
+    if not verdicts or not genes.codes(unselected.genome).all():
+        verdicts.append(unselected)
+    penalty = settings.size_penalty
+    if penalty is None:
+        loss = 1 - max(one.tuning.score for one in verdicts)
+        penalty = max(_WORTH_A_DOUBLING * loss, MANY_ROWS_PENALTY * (len(rows) > MOST_SCORED))
     return max(
-        (one for one in verdicts if _is_no_worse(one.tuning, verdicts[0].tuning)),
-        key=lambda one: one.tuning.score - size_penalty * np.log2(genes.size(one.genome)),
+        verdicts, key=lambda one: one.tuning.score - penalty * np.log2(genes.size(one.genome))
     )
 
 

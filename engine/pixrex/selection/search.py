@@ -22,7 +22,7 @@ from pixrex.selection.methods.floating import FloatingSearch
 from pixrex.selection.methods.genetic import SelectionProblem
 from pixrex.selection.methods.random_search import RandomDraws
 from pixrex.selection.methods.stepwise import StepwiseSearch, Strategy
-from pixrex.selection.scoring.objective import Objective, verdict_size_penalty
+from pixrex.selection.scoring.objective import Objective
 from pixrex.selection.scoring.preparation import choose_scorer, fitting_rows
 from pixrex.selection.scoring.rows import MOST_SCORED
 from pixrex.selection.scoring.scorers import Scorer
@@ -110,9 +110,7 @@ class Selection:
     def _result_of_bags(self, problem: BaggedProblem) -> SearchResult:
         assert self.rows
         settings, genes, ballots = self.settings, self._genes.graded(), problem.ballots
-        penalty = settings.size_penalty
-        penalty = verdict_size_penalty(len(self.rows)) if penalty is None else penalty
-        verdict = judge_out_of_bag(ballots, problem.bags, self.rows, genes, penalty, settings)
+        verdict = judge_out_of_bag(ballots, problem.bags, self.rows, genes, settings)
         if verdict:
             genome, neighbours = verdict.genome, verdict.tuning.neighbours
         else:

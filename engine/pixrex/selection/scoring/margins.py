@@ -17,7 +17,7 @@ _TINY = 1e-30
 
 def softening_for(neighbours: int) -> float:
     """Data that is best classified by many neighbours is noisy, and is scored by many too."""
-    return min(max(SOFTENING, neighbours / _SOFTEST_NEIGHBOURS), 1)
+    return min(max(SOFTENING, (neighbours / _SOFTEST_NEIGHBOURS) ** 2), 1)
 
 
 def soft_margins(

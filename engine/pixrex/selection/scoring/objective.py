@@ -16,6 +16,7 @@ from pixrex.settings.select import SelectSettings
 _CHEAP_ROWS = 2000
 _ERROR_MARGIN = 0.01  # error above the limit that costs as much as one feature
 _BAG_SIZE_PENALTY = 0.002  # bags are not asked to resist luck: their votes do that
+MANY_ROWS_PENALTY = 0.004
 _STEEPEST = 100  # past this exponent the penalty grows in a straight line, so as not to overflow
 
 
@@ -24,12 +25,9 @@ def _default_size_penalty(rows: int) -> float:
 
     Where rows are so many that only a sample is scored, each feature is costly in the model.
     """
-    return max(0.004 if rows > MOST_SCORED else 0.002, 0.12 / math.sqrt(min(rows, MOST_SCORED)))
-
-
-def verdict_size_penalty(rows: int) -> float:
-    """What a doubling must earn out of bag, where luck earns nothing."""
-    return max(_BAG_SIZE_PENALTY, _default_size_penalty(rows) / 4)
+    return max(
+        MANY_ROWS_PENALTY if rows > MOST_SCORED else 0.002, 0.12 / math.sqrt(min(rows, MOST_SCORED))
+    )
 
 
 class Objective:
