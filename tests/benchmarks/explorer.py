@@ -19,14 +19,16 @@ from pixrex.runs.process.commands import stop_run
 from pixrex.runs.process.runner import start_run
 from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.evolve import EvolveSettings
+from pixrex.settings.rules import FIRST_LESSON
 from pixrex.settings.select import SelectSettings
 from tests.explorer.terminal import Terminal
 
 LONG_RUN = ("--generations", 10**5)
+LESSON = [f"--{name}={value}" for name, value in FIRST_LESSON.items()]
 TINY_RUN = ("--population", 10, "--patterns", 3, "--limit", 200, "--validation-share", 0)
 BRIEF = {"generations": 4, "population": 10, "patterns": 4, "distortions": 0, "baselines": False}
 UP, DOWN, RIGHT, LEFT, F2, BACKSPACE = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1bOQ", "\x7f"
-MATCHES = r"\d match|×\d"
+MATCHES = r"\d match|×\d| yes "
 
 
 class Screen(NamedTuple):
@@ -48,6 +50,12 @@ ANY_RUN = [
     Screen("Digits, heat map", ("v", r"\d each"), [("t", "ink above"), ("T", "ink above")]),
     Screen("Playground", ("4", r"fitness -?\d"), [("0", "10 along"), (BACKSPACE, r"\+1 along")]),
 ]
+RULES = [
+    Screen("Evolve, a rule", None, [(UP, r"Rule \d"), (DOWN, r"Rule \d")], before=DOWN * 6),
+    Screen("Digits", ("3", MATCHES), [("p", r"\d of 6")]),
+    Screen("Playground, the box", ("4", r"\d%"), []),
+]
+BOX = Screen("moving it", None, [(DOWN, "rows 1-2"), (UP, "rows 0-1")], "\x151@rows:0-1,0-1\t")
 CELL = r"read as \S+ \("
 RESULTS = Screen("Results", ("6", CELL), [(DOWN, "▸"), (UP, "▸")], before=F2)
 WHY = Screen("Why", ("w", "(?s)Why this.*ahead of"), [], before="n")
@@ -64,6 +72,7 @@ RUNS = Screen("Runs", ("7", r"finished +\d+/"), [(DOWN, "▸"), (UP, "▸")])
 
 def run(data: Path) -> None:
     first_frames()
+    first_screen()
     with explorer(*LONG_RUN) as terminal:
         traffic(terminal)
         live("digits, live", terminal)
@@ -99,9 +108,17 @@ def first_frames():
         for _ in range(5):
             with TemporaryDirectory() as cache:
                 environment = {"NUMBA_CACHE_DIR": cache} if is_cold else {}
-                with explorer(**environment) as terminal:
+                with explorer(*LESSON, **environment) as terminal:
                     times.append(terminal.expect("What is a regex feature"))
         print(f"first frame, {title}: median {np.median(times):.2f} s (target 1)")
+
+
+def first_screen():
+    with explorer(*LESSON, *LONG_RUN) as terminal:
+        traffic(terminal)
+        terminal.expect("Generation [\\d,]{3}")
+        times = tour("bare pixrex, live", terminal, [PACE, *RULES, BOX], count=20, gaps=(0.1, 0.2))
+        print(f"  over all, 95th percentile: {np.percentile(times, 95):.0f} ms (target 50)")
 
 
 def traffic(terminal):

@@ -119,6 +119,7 @@ def test_bars_are_in_proportion():
 
 
 def test_a_regex_is_read_aloud():
+    assert paraphrase("00011$") == "3 blank, 2 ink, the end"
     assert paraphrase("^1(01|.)?0{2,4}") == (
         "the start, ink, maybe (blank then ink or any), 2 to 4 blank"
     )

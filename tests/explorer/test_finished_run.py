@@ -153,7 +153,7 @@ async def test_results_open_a_cell_and_classify_a_drawing(finished):
         finished.split().test.labels,
         finished.predictions(),
     )
-    async with opened(finished.path) as user:
+    async with opened(finished.path, (120, 36)) as user:
         await user.press("6")
         await user.sees(r"Read as \d, ahead of")
         assert re.search(f"4 evolved patterns +{result['test_accuracy']:.1%}", user.text)

@@ -76,7 +76,7 @@ async def test_all_ten_digits_have_their_answers_and_points_in_a_small_window(le
     ("views", "size"), [(small_views, (80, 21)), (roomy_views, (110, 31)), (roomy_views, (240, 60))]
 )
 def test_panels_fill_the_stage_without_overlap(shape, views, size):
-    contents = Contents(Appearance(), shape, 10 * bool(shape), bool(shape), False)
+    contents = Contents(Appearance(), shape, 10 * bool(shape), bool(shape), True, False)
     for places in views(Region(0, 0, *size), contents):
         covered = np.zeros(size, int)
         for name, place in places.items():

@@ -8,6 +8,7 @@ from typing import Literal, Self
 import numpy as np
 from rich.console import Console
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 
 from pixrex.arrays import Array, Integers
@@ -164,6 +165,11 @@ def shade_legend(look: Look, ends: tuple[str, str] = ("never", "always")) -> Tex
     look = replace(look, pixels="art" if look.pixels == "art" else "blocks", stride=1, zoom=2)
     shades = as_text(shade_lines(np.array([[0, 0.2, 0.45, 0.7, 1]]), look))
     return Text.assemble((f"{ends[0]} ", "dim"), shades, (f" {ends[1]}", "dim"))
+
+
+def centred(lines: list[Line], width: int) -> list[Line]:
+    margin = Segment(" " * ((width + 1 - Segment.get_line_length(lines[0])) // 2), Style())
+    return [[margin, *line] for line in lines]
 
 
 def as_text(lines: Iterable[Line]) -> Text:

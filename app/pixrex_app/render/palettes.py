@@ -27,29 +27,30 @@ class Palette(NamedTuple):
     matches: tuple[str, str] = ("yellow", "magenta")
 
 
+# Greys are so near to neutral that a terminal of 256 colours takes them from its ramp of greys.
 _DARK_PAINTS = Paints(
-    ground="#1c1f28",
-    ink="#bcc3d2",
+    ground="#1e1f23",
+    ink="#c2c4ca",
     matched=("#ffc83d", "#ff9330"),
-    tints=("#574a1c", "#5a3618"),
-    box="#22356a",
-    boxed_ink="#e2edff",
+    tints=("#5c4d1c", "#64381a"),
+    box="#1f2f70",
+    boxed_ink="#eef2ff",
     empty="#2f7a4a",
-    greys=("#1c1f28", "#383d4a", "#565c6c", "#737a8c"),
-    tones=("#1c1f28", "#383d4a", "#565c6c", "#737a8c", "#969db0", "#bcc3d2", "#e2e7f2"),
-    heat=("#1c1f28", "#3d3422", "#5f4c22", "#856723", "#ad8427", "#d8a52f", "#ffc83d", "#ffeaa6"),
+    greys=("#1e1f23", "#3b3d44", "#595c65", "#777a84"),
+    tones=("#1e1f23", "#3b3d44", "#595c65", "#777a84", "#9b9ea7", "#c2c4ca", "#e7e8ea"),
+    heat=("#1e1f23", "#3d3422", "#5f4c22", "#856723", "#ad8427", "#d8a52f", "#ffc83d", "#ffeaa6"),
 )
 _LIGHT_PAINTS = Paints(
-    ground="#eceef2",
-    ink="#454b5a",
+    ground="#ededef",
+    ink="#484b54",
     matched=("#ee7a00", "#d95208"),
     tints=("#ffdfa8", "#ffcdbd"),
     box="#c4dafa",
     boxed_ink="#14285a",
     empty="#8fd4a4",
-    greys=("#eceef2", "#d3d6dd", "#b7bbc6", "#999fad"),
-    tones=("#eceef2", "#d3d6dd", "#b7bbc6", "#999fad", "#6f7584", "#454b5a", "#22262e"),
-    heat=("#eceef2", "#fbe6c4", "#fdd094", "#fbb162", "#f28c33", "#e06000", "#b84400", "#862d00"),
+    greys=("#ededef", "#d5d6d9", "#b9bbc1", "#9c9fa7"),
+    tones=("#ededef", "#d5d6d9", "#b9bbc1", "#9c9fa7", "#72757e", "#484b54", "#25272c"),
+    heat=("#ededef", "#fbe6c4", "#fdd094", "#fbb162", "#f28c33", "#e06000", "#b84400", "#862d00"),
 )
 _SIXTEEN_PAINTS = Paints(
     ground="black",

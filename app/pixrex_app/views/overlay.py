@@ -74,17 +74,17 @@ class Overlay(ABC, Generic[Marked]):
         return np.flatnonzero(self.split.targets == target)
 
     def examples(self, pattern: Marked | None, threshold: Threshold | None) -> Integers:
-        """Training rows, one of each class in turn. The first ones that are telling are taken."""
+        """The first training rows, one of each class in turn. Those that are telling lead."""
         wanted = example_count(len(self.split.classes))
         rows = self.order[: max(wanted, CANDIDATE_PIXELS // math.prod(self.shape))]
         if pattern is None or len(rows) <= wanted:
-            return self.order[:wanted]
+            return rows
         _, counts = self.marked(self.split.train.values[rows], pattern, threshold)
         rows = rows[
             np.argsort(~self._is_telling(counts > 0, self.split.targets[rows]), kind="stable")
         ]
         targets = self.split.targets[rows]
-        return rows[np.lexsort((targets, rank_in_class(targets)))[:wanted]]
+        return rows[np.lexsort((targets, rank_in_class(targets)))]
 
     def mean_image(self, target: int | None, pattern: Marked | None) -> Floats:
         """The greys of some training images, of one class or of all."""

@@ -20,6 +20,7 @@ from pixrex_app.views.kinds import AnyRunView, run_view
 
 if TYPE_CHECKING:
     from pixrex.models.card.printed import Portrait
+    from pixrex_app.views.overlay import PatternOverlay
 
 
 class Example(NamedTuple):
@@ -129,16 +130,14 @@ class Report:
 
     def examples(self, member: BankPattern, most: int) -> list[Example]:
         """A pattern on an image of each class, or of those that it matches most and least."""
-        from pixrex_app.views.binarizer import Binarizer  # which a table's report can spare
-
-        if self.split is None or (feature_map := self.folder.feature_map()) is None:
+        if (overlay := self._overlay) is None:
             return []
+        split, rows = overlay.split, overlay.examples(member.pattern, None)
         ranked = np.argsort(-np.array(member.by_class), kind="stable")
         extremes = np.concatenate([ranked[: most - most // 2], ranked[len(ranked) - most // 2 :]])
         classes = np.sort(ranked) if len(ranked) <= most else extremes
-        values = self.split.train.values[self._first_rows[classes]]
-        codes, counts = Binarizer(feature_map).marked(values, member.pattern)
-        return list(map(Example, map(str, self.split.classes[classes]), codes, counts.tolist()))
+        codes, counts = overlay.marked(split.train.values[rows[classes]], member.pattern, None)
+        return list(map(Example, map(str, split.classes[classes]), codes, counts.tolist()))
 
     @cached_property
     def portraits(self) -> "list[Portrait]":
@@ -177,7 +176,8 @@ class Report:
         return so_far | found | self.status._asdict() | own
 
     @cached_property
-    def _first_rows(self) -> Integers:
-        """[class]: its first training row."""
-        assert self.split is not None
-        return np.unique(self.split.train.labels, return_index=True)[1]
+    def _overlay(self) -> "PatternOverlay | None":
+        from pixrex_app.views.overlay import PatternOverlay  # which a table's report can spare
+
+        feature_map = self.folder.feature_map()
+        return PatternOverlay(self.split, feature_map) if self.split and feature_map else None

@@ -33,7 +33,7 @@ DARK = Theme(
     foreground="#d8dee9",
     background="#11141c",
     surface="#11141c",
-    panel="#1e2433",
+    panel="#23262e",
     variables={"border-blurred": "#39425a"},
 )
 LIGHT = Theme(
@@ -47,7 +47,7 @@ LIGHT = Theme(
     foreground="#22262e",
     background="#fcfcfa",
     surface="#fcfcfa",
-    panel="#e6e9ef",
+    panel="#e7e8eb",
     dark=False,
     variables={"border-blurred": "#b4bac8"},
 )

@@ -16,7 +16,7 @@ from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid, scale_note
 from pixrex_app.explorer.widgets.wording import matches_text
 from pixrex_app.render.grids import GAP, grid_lines
 from pixrex_app.render.text import fitted
-from pixrex_app.views.matches import Sought
+from pixrex_app.views.matches import Sought, example_count
 
 
 class Gallery(ImageGrid, can_focus=True):
@@ -90,9 +90,18 @@ class Examples(Gallery):
             self._subset = ImageSubset(overlay.examples(*asked), overlay.split.train)
         return self._subset
 
+    def wanted_count(self) -> int:
+        overlay = self.session.overlay
+        return example_count(len(overlay.split.classes)) if overlay else 0
+
+    def card_count(self) -> int:
+        """Lines that are left over are filled with more."""
+        in_view = self.across * (self.size.height // self.card_size[1])
+        return min(super().card_count(), max(self.wanted_count(), in_view))
+
     def contents(self) -> Hashable:
         points = self._points()
-        return super().contents(), None if points is None else points.tobytes()
+        return super().contents(), self.card_count(), None if points is None else points.tobytes()
 
     def caption(self, row: int, count: int | None) -> Text:
         points, overlay = self._points(), self.session.overlay

@@ -48,6 +48,10 @@ class ImageGrid(Panel):
     def card_count(self) -> int:
         raise NotImplementedError
 
+    def wanted_count(self) -> int:
+        """How many are to be in view, where all are shown."""
+        return self.card_count()
+
     def cards(self, places: range) -> list[Card]:
         raise NotImplementedError
 
@@ -98,7 +102,7 @@ class ImageGrid(Panel):
         """As large as the panel allows."""
         appearance, shape, room = self.appearance, self.shape, (self.room, self.size.height)
         if self.shows_all:
-            return appearance.fitting(shape, room, min(self.card_count(), MOST_FITTED))
+            return appearance.fitting(shape, room, min(self.wanted_count(), MOST_FITTED))
         usual, look = appearance.look(shape), appearance.fitting(shape, room, _BROWSED)
         if look.zoom > usual.zoom:
             return look
@@ -113,7 +117,7 @@ class ImageGrid(Panel):
     @property
     def across(self) -> int:
         most = max(1, (self.room + GAP) // (self.card_size[0] + GAP))
-        count = self.card_count() if self.shows_all else 0
+        count = self.wanted_count() if self.shows_all else 0
         return math.ceil(count / math.ceil(count / most)) if count else most
 
     @property

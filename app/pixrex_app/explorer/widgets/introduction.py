@@ -18,6 +18,10 @@ _WORDS = (
     "matches within a box; a pattern counts its matches.",
     "Evolution breeds both kinds, and keeps the best.",
 )
+_FEWER_WORDS = (
+    f"Each row is a string: 1 is ink, 0 is blank. The regex {_REGEX} finds ink, a gap, then ink: "
+    "often in a 0, seldom in a 1. Evolution breeds such regexes."
+)
 
 
 def introduction(look: Look, width: int) -> list[Text]:
@@ -35,4 +39,4 @@ def introduction(look: Look, width: int) -> list[Text]:
         glyph.append(Text.assemble(pixels, " ", string, " "))
     if glyph[0].cell_len + max(map(len, _WORDS)) <= width:
         return [left + right for left, right in zip(glyph, words, strict=True)]
-    return [*glyph, Text(" ").join(words)]
+    return [*glyph, Text(_FEWER_WORDS)]

@@ -1,5 +1,8 @@
 """Patterns, genomes and figures in words."""
 
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
 from rich.text import Text
 
 from pixrex.arrays import Integers
@@ -80,7 +83,16 @@ def matches_text(count: int) -> str:
 
 
 def _alternatives(group: Group, then: str = ", ") -> str:
-    return " or ".join(then.join(map(_phrase, branch)) or "nothing" for branch in group.branches)
+    return " or ".join(then.join(_phrases(branch)) or "nothing" for branch in group.branches)
+
+
+def _phrases(branch: Iterable[Node]) -> Iterator[str]:
+    """Equal pixels in a row are counted."""
+    for node, run in groupby(branch):
+        count, phrase = len(list(run)), _phrase(node)
+        yield from (
+            [f"{count} {phrase}"] if count > 1 and node in ("0", "1", ".") else [phrase] * count
+        )
 
 
 def _phrase(node: Node) -> str:

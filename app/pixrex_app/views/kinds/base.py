@@ -130,6 +130,11 @@ class RunView(ABC, Generic[Kept]):
         return tuple(member.pattern for member in self.bank)
 
     @property
+    def has_regions(self) -> bool:
+        """Whether patterns are counted apart in the parts of an image."""
+        return False
+
+    @property
     def in_the_lead(self) -> Sought | None:
         """What to mark until the user chooses. None stands for the fittest individual."""
         return next(iter(self.on_show), None) if self.result else None

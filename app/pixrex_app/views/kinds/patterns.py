@@ -78,6 +78,10 @@ class PatternRunView(RunView[PatternFindings]):
         return self.findings.patterns if self.findings else []
 
     @property
+    def has_regions(self) -> bool:
+        return self.settings.regions != "image"
+
+    @property
     def in_place_of_a_bank(self) -> list[str]:
         return ["Every few generations, the most useful new pattern is kept here."]
 

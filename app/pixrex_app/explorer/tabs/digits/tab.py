@@ -73,7 +73,8 @@ class DigitsTab(RunTab):
         heat.display, figure.display = self._view == "heat", self._view == "figure"
         width = self.app.size.width
         spare = width - self.explorer.appearance.look(browser.shape).size(browser.shape)[0] - 3
-        wanted = max(min(browser.shape[1] + 14, width * 2 // 5), width // 4 * self.is_roomy)
+        longest = 0 if self.session.view.has_card else browser.shape[1] + 14  # a box is small
+        wanted = max(min(longest, width * 2 // 5), width // 4)
         scanned.styles.width = max(18, min(spare, wanted))
 
     def on_opened(self) -> None:

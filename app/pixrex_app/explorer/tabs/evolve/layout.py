@@ -24,7 +24,8 @@ class Contents(NamedTuple):
     appearance: Appearance
     shape: tuple[int, int] | None
     images: int  # to show; none of a table
-    has_patterns: bool
+    has_regions: bool  # in which patterns are counted apart
+    is_validated: bool
     in_population: bool  # whether the user is looking through it
 
 
@@ -36,13 +37,13 @@ def small_views(stage: Region, contents: Contents) -> list[Places]:
     above, images = _with_images(right, contents, _LIST_HEIGHT)
     plot, parents = left.split_horizontal(-min(3 if stage.height < 26 else 6, left.height // 2))
     first = {"validation": plot, "parents": parents, "bank": above, **images}
-    if contents.has_patterns:
+    if contents.has_regions:
         shape, room = contents.shape or _USUAL_SHAPE, Size(plot.width, plot.height // 2) - _FRAME
         _, height = contents.appearance.fitting(shape, room, 1, 0).size(shape)
         first["validation"], first["where"] = plot.split_horizontal(-min(height, room.height) - 2)
     lists, images = _with_images(stage, contents, _LIST_HEIGHT)
     return [
-        first,
+        _led(first, contents),
         _stacked(stage, "fitness", "diversity"),
         _abreast(lists, "population", "lineage") | images,
         {"islands": stage},
@@ -61,16 +62,24 @@ def roomy_views(stage: Region, contents: Contents) -> list[Places]:
     rest, population = bottom.split_vertical(-max(_POPULATION_WIDTH, bottom.width * 3 // 10))
     bank, plots = rest.split_horizontal(-max(_PLOT_HEIGHT, rest.height * 4 // 9))
     first = {"bank": bank, "population": population}
-    if contents.has_patterns:
+    if contents.has_regions:
         first["bank"], first["where"] = bank.split_vertical(-max(_PLOT_WIDTH, bank.width // 3))
     plots, first["parents"] = plots.split_vertical(-(plots.width // 3))
     first |= (
         {"lineage": plots} if contents.in_population else _abreast(plots, "fitness", "diversity")
     )
     return [
-        shared | first,
+        _led(shared | first, contents),
         _abreast(top, "validation", "fitness", "diversity") | {"islands": bottom},
     ]
+
+
+def _led(places: Places, contents: Contents) -> Places:
+    """In a run without validation rows, fitness takes the leading place."""
+    if contents.is_validated:
+        return places
+    swapped = {"validation": "fitness", "fitness": "validation"}
+    return {swapped.get(name, name): place for name, place in places.items()}
 
 
 def _with_images(region: Region, contents: Contents, spared: int) -> tuple[Region, Places]:

@@ -30,8 +30,8 @@ _SEARCHES: dict[str, dict[str, Any]] = {
     "Patterns": {},
     "Blog": {"preset": "blog"},
 }
-_SEARCHES_TEXT = """Scorecard: a few rules that a person can follow, beside blind search.
-Patterns: a bank of regexes for a classifier, which is more accurate.
+_SEARCHES_TEXT = """Scorecard: a few readable rules, beside blind search.
+Patterns: a bank of regexes for a more accurate classifier.
 Blog: patterns as in Guo's original experiment."""
 
 
@@ -105,7 +105,8 @@ class EvolveTab(RunTab):
             self.explorer.appearance,
             shape,
             images,
-            self.session.view.takes_regexes,
+            self.session.view.has_regions,
+            split is None or bool(split.validation.any()),
             self._population.has_focus,
         )
         stage = Region(0, 0, width, max(0, height - _BARS))

@@ -1,17 +1,15 @@
 """Where in the image the pattern on show counts."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import TYPE_CHECKING, cast
-
-from rich.segment import Segment
-from rich.style import Style
 
 from pixrex.arrays import Floats
 from pixrex.matching.scans import Pattern
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.background import Background
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.render.grids import shade_legend, shade_lines
+from pixrex_app.render.grids import centred, shade_legend, shade_lines
 
 if TYPE_CHECKING:
     from pixrex_app.views.overlay import PatternOverlay
@@ -38,10 +36,11 @@ class WhereItCounts(Panel):
         if self._shares is None:
             return []
         look = self.appearance.fitting(self._shares.shape, (self.room, self.size.height), 1, 0)
+        if (overhang := look.size(self._shares.shape)[1] / self.size.height) > 1:
+            look = replace(look, stride=look.stride * overhang)  # a map may be coarser than a glyph
         key = shade_legend(look, ("least", "most"))
         self.set_titles("Where it counts", key if key.cell_len + 4 <= self.room else "")
-        margin = Segment(" " * ((self.room - look.size(self._shares.shape)[0] + 1) // 2), Style())
-        return [[margin, *line] for line in shade_lines(self._shares, look)]
+        return centred(shade_lines(self._shares, look), self.room)
 
     def _take(self, shares: Floats) -> None:
         self._shares = shares

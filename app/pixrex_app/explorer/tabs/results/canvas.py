@@ -8,6 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Offset, Size
 from textual.message import Message
 
 from pixrex_app.explorer.widgets.cursor import ARROWS
@@ -43,14 +44,26 @@ class Canvas(Panel, can_focus=True):
         tool = {None: "pen up", True: "pen down", False: "erasing"}[self._tool]
         self.set_titles("Draw", tool)
         look = replace(self.appearance, literal=False, zoomed=True).look(self.ink.shape)
-        lines = grid_lines(self.ink * (INK if look.pixels == "art" else INK + ODD_MATCH), look)
-        row, column = self._place
-        before, _, after = Segment.divide(lines[row], [2 * column, 2 * column + 2, 2 * SIDE])
-        cursor = Segment(
-            "<>", Style(color="yellow", bold=True, reverse=bool(self.ink[row, column]))
-        )
-        lines[row] = [*before, cursor, *after]
+        scale = self._scale
+        ink = np.kron(self.ink, np.ones((scale, scale), int))
+        lines = grid_lines(ink * (INK if look.pixels == "art" else INK + ODD_MATCH), look)
+        (row, column), width = self._place, 2 * scale
+        edges = [width * column, width * (column + 1), width * SIDE]
+        pen = Style(color="yellow", bold=True, reverse=bool(self.ink[row, column]))
+        for line in range(scale * row, scale * (row + 1)):
+            before, _, after = Segment.divide(lines[line], edges)
+            lines[line] = [*before, Segment("<" * scale + ">" * scale, pen), *after]
         return lines
+
+    @property
+    def _scale(self) -> int:
+        """The lines that a pixel takes."""
+        return max(1, self.size.height // SIDE)
+
+    def fit(self, window: Size) -> None:
+        """Take as much of a window as whole pixels can, and leave room beside."""
+        scale = max(1, min((window.height - 3) // SIDE, window.width * 3 // 5 // (2 * SIDE)))
+        self.styles.width, self.styles.height = 2 * SIDE * scale + 3, SIDE * scale + 2
 
     def action_move(self, rows: int, columns: int) -> None:
         self._stroke_to(self._place[0] + rows, self._place[1] + columns)
@@ -67,18 +80,21 @@ class Canvas(Panel, can_focus=True):
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if offset := event.get_content_offset(self):
             self._is_dragging, self._tool = True, None
-            self._stroke_to(self.top + offset.y, offset.x // 2)
+            self._stroke_to(*self._pixel_at(offset))
             self.action_use(event.button != RIGHT_BUTTON)
             self.capture_mouse()
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if self._is_dragging:
             offset = event.get_content_offset_capture(self)
-            self._stroke_to(self.top + offset.y, offset.x // 2)
+            self._stroke_to(*self._pixel_at(offset))
 
     def on_mouse_up(self) -> None:
         self._is_dragging, self._tool = False, None
         self.redraw()
+
+    def _pixel_at(self, offset: Offset) -> tuple[int, int]:
+        return (self.top + offset.y) // self._scale, offset.x // (2 * self._scale)
 
     def _stroke_to(self, row: int, column: int) -> None:
         """A straight line, as a quick mouse skips pixels."""

@@ -64,6 +64,9 @@ class DrawingSheet(ModalScreen[None]):
             yield self._verdict
         yield KeyBar()
 
+    def on_resize(self) -> None:
+        self._canvas.fit(self.app.size)
+
     def on_canvas_changed(self) -> None:
         self._worker.submit(partial(self._classify, self._canvas.ink.copy()))
 

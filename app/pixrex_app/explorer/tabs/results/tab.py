@@ -26,6 +26,8 @@ from pixrex_app.views.confusion import Confusion
 from pixrex_app.views.escapes import escaped
 from pixrex_app.views.kinds import run_view
 
+_LEAST_IMAGES_WIDTH = 22
+
 
 class ResultsTab(RunTab):
     """How the finished model does on the test rows, which had no part in making it, beside the
@@ -78,8 +80,8 @@ class ResultsTab(RunTab):
             styles.width, styles.height = "1fr", min(len(self._matrix.confusion.labels) + 3, 15)
         else:
             shape = self._images.shape
-            usual_width, _ = self.explorer.appearance.look(shape).size(shape)
-            spare = window.width - min(window.width // 2, usual_width + 3)
+            least, _ = self.explorer.appearance.looks(shape)[-1].size(shape)
+            spare = window.width - min(window.width // 2, max(least + 3, _LEAST_IMAGES_WIDTH))
             styles.width, styles.height = min(width, spare), "1fr"
 
     def _follow_model(self) -> None:

@@ -10,7 +10,7 @@ from pixrex.training.findings import FrontPoint
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.list_panel import ListPanel
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.render.grids import Look, shade_lines
+from pixrex_app.render.grids import Look, centred, shade_lines
 from pixrex_app.render.plots import bar, bars, line_plot
 from pixrex_app.views.curves import front_curve
 
@@ -46,7 +46,7 @@ class FeatureShares(Panel, can_focus=True):
         if values is None or selection is None:
             return [], 0
         if self.shape:
-            lines = shade_lines(values.reshape(self.shape), self.look)
+            lines = centred(shade_lines(values.reshape(self.shape), self.look), self.room)
             return lines[self.top : self.top + height], len(lines)
         order = np.argsort(-values, kind="stable") if len(values) > height else range(len(values))
         rows = [(selection.names[at], values[at]) for at in order[self.top : self.top + height]]

@@ -79,7 +79,9 @@ class SelectTab(RunTab):
         if mask.shape:
             look = self.explorer.appearance.look(mask.shape)
             frequency.set_titles("How often chosen", shade_legend(look))
-            lines = max(look.size(mask.shape)[1] + 2, 12 if self.is_roomy else 0)
+            room = self.app.size.width // (2 + self.is_roomy) - 3, self.app.size.height * 3 // 5 - 4
+            _, lines = self.explorer.appearance.fitting(mask.shape, room, 1, 0).size(mask.shape)
+            lines = max(lines + 2, 12 if self.is_roomy else 0)
             grid_rows = f"{max(3, min(lines, self.app.size.height - 8))} 1fr"
             self.query_one("#selection").styles.grid_rows = grid_rows
 
