@@ -84,6 +84,7 @@ def test_pictures_are_left_alone_but_for_scale_and_margin():
     fitted = Survey.of_stack(pictures, np.arange(20) % 2, 0).normalizer(False, "keep")
     for given in pictures, pictures / 255, np.pad(pictures, ((0, 0), (2, 5), (4, 1))):
         np.testing.assert_array_equal(normalize(given, *fitted), pictures)
+    assert normalize(PAGES[:1], *fitted)[0, [0, -1]].min() == 255
 
 
 def test_local_contrast_ignores_the_light_and_mirrors_a_negative():

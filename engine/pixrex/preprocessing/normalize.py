@@ -84,8 +84,11 @@ def _normalize(images: Array, shape: Size, normalizer: ImageNormalizer) -> Array
 
 
 def _without_margin(picture: Floats) -> Floats:
+    """A flat margin is cut off if a rectangle lies inside it, and not a glyph on that tone."""
     inside = picture != picture[0, 0]
     if border_of(inside).any() or not inside.any():
         return picture
     rows, columns = np.flatnonzero(inside.any(axis=1)), np.flatnonzero(inside.any(axis=0))
-    return np.ascontiguousarray(picture[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
+    box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    is_rectangle = border_of(inside[box]).mean() > 0.8
+    return np.ascontiguousarray(picture[box]) if is_rectangle else picture
