@@ -80,6 +80,16 @@ def write_people(path, rows):
     return path
 
 
+def write_gaps(path, rows, columns):
+    """The label first, and a gap in one cell of twenty."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(rows, columns)).round(3)).add_prefix("x")
+    table = table.mask(random.random(table.shape) < 0.05)
+    table.insert(0, "label", random.integers(0, 3, rows))
+    table.to_csv(path, index=False)
+    return path
+
+
 def write_long_cell(path):
     rows = write_measures(path, 200_000, 3).read_text().splitlines()
     rows[0], rows[5] = f"comment,{rows[0]}", f"{'word ' * 20_000},{rows[5]}"
@@ -122,6 +132,8 @@ def cases(scratch, mnist):
     yield "CSV, 300,000 x 11", write_measures(scratch / "tall.csv", 300_000, 10), pd.read_csv
     yield "CSV, 1,000,000 x 4", write_measures(scratch / "thin.csv", 10**6, 3), pd.read_csv
     yield "text and gaps, 200,000 x 8", write_people(scratch / "people.csv", 200_000), pd.read_csv
+    yield "gaps, 200,000 x 7", write_gaps(scratch / "gaps.csv", 200_000, 6), pd.read_csv
+    yield "gaps, 200 x 8,001", write_gaps(scratch / "genes.csv", 200, 8000), pd.read_csv
     yield "one long cell, 200,000 x 5", write_long_cell(scratch / "long.csv"), pd.read_csv
     commas = write_measures(scratch / "commas.csv", 10_000, 200, ",;")
     yield "decimal commas, 10,000 x 201", commas, partial(pd.read_csv, sep=";", decimal=",")

@@ -64,6 +64,13 @@ def test_matlab(tmp_path, variables, labels):
     assert_digits(dataset_of(tmp_path / "a.mat"), labels)
 
 
+def test_gaps_in_matlab_are_filled(tmp_path):
+    savemat(tmp_path / "a.mat", {"X": [[1, 5], [np.nan, 6], [4, 7]], "y": [1, 2, 1]})
+    dataset = dataset_of(tmp_path / "a.mat")
+    inputs = load_inputs(str(tmp_path / "a.mat"), dataset.schema)
+    assert dataset.values.tolist() == inputs.values.tolist() == [[1, 5], [2.5, 6], [4, 7]]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [

@@ -8,7 +8,15 @@ from PIL import Image
 from pixrex.errors import DataError
 from pixrex.io.loading import load_inputs
 from pixrex.io.pictures import read_pixels
-from tests.io.samples import dataset_of, digits, enlarged_digits, glyph, split_of, write_glyphs
+from tests.io.samples import (
+    dataset_of,
+    digits,
+    enlarged_digits,
+    glyph,
+    split_of,
+    write_glyphs,
+    write_rows,
+)
 
 
 def test_each_class_may_have_its_own_train_and_test(tmp_path):
@@ -101,3 +109,11 @@ def test_measurements_are_not_folded_unless_a_shape_is_given(tmp_path):
     with pytest.raises(DataError, match=r"not alike, as pixels are.*--shape 4x4"):
         _ = dataset_of(tmp_path / "pen.npz").images
     assert dataset_of(tmp_path / "pen.npz", shape="4x4").shape == (4, 4)
+
+
+def test_a_listed_file_without_a_label_is_left_out(tmp_path):
+    paths = sorted(write_glyphs(tmp_path, each=2).glob("*/*"))
+    rows = [[path.relative_to(tmp_path), path.parent.name] for path in paths]
+    rows[2][1] = ""
+    listed = write_rows(tmp_path / "labels.csv", [["file", "label"], *rows])
+    assert dataset_of(listed).labels.tolist() == list("77LTT")

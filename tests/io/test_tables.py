@@ -147,6 +147,14 @@ def test_very_long_rows(tmp_path):
     np.testing.assert_array_equal(dataset_of(write_rows(tmp_path / "a.csv", rows)).values, values)
 
 
+def test_gaps_in_a_wide_table_leave_its_labels_alone(tmp_path):
+    frame = FRAME.assign(p9=FRAME.p9.mask(LABELS == 3), label=["NA", "EU", "?"] * 20)
+    frame.to_csv(tmp_path / "a.csv", index=False, na_rep="NA")
+    dataset = dataset_of(tmp_path / "a.csv")
+    assert dataset.labels.tolist() == frame.label.tolist()
+    np.testing.assert_array_equal(dataset.values, frame[NAMES].fillna(frame.p9.median()))
+
+
 def test_a_table_may_be_wider_than_an_image(tmp_path):
     np.savez(tmp_path / "genes.npz", X=np.eye(4, 130 * 130), y=list("abab"))
     dataset = dataset_of(tmp_path / "genes.npz")

@@ -74,9 +74,8 @@ class Encoder(BaseModel):
         """Learn from training rows."""
         values = cells.values
         gaps = np.isnan(values).sum(axis=0) if has_gaps(values) else np.zeros(0, np.int64)
-        fills = np.median(values[:: 1 + len(values) // _MEDIAN_ROWS], axis=0).astype(np.float64)
-        for column in np.flatnonzero(gaps).tolist():
-            fills[column] = np.nanmedian(values[:, column]) if gaps[column] < len(values) else 0
+        fills = _medians(values[:: 1 + len(values) // _MEDIAN_ROWS])
+        fills[np.flatnonzero(gaps)] = _medians(values[:, np.flatnonzero(gaps)])
         categories = {}
         for column in cells.levels:
             categories[column], fills[column] = _commonest(*cells.coded(column))
@@ -154,6 +153,14 @@ class Encoder(BaseModel):
 def has_gaps(values: Array) -> bool:
     """Whether any value is NaN."""
     return bool(values.dtype.kind == "f" and values.size and np.isnan(values.min()))
+
+
+def _medians(values: Array) -> Floats:
+    """Of each column, or 0 if it has only gaps. `np.nanmedian` is slow on many columns."""
+    ordered = np.sort(values.T.astype(np.float64, order="C"))  # gaps come last
+    filled = np.count_nonzero(~np.isnan(ordered), axis=1)
+    middle = np.take_along_axis(ordered, np.c_[(filled - 1) // 2, filled // 2], axis=1)
+    return np.asarray(np.nan_to_num(middle.mean(axis=1)))
 
 
 def _category_key(level: str) -> str:

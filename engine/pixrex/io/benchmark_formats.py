@@ -106,7 +106,7 @@ def read_matlab(path: Path, request: Request) -> Source:
         if array.ndim and not name.startswith("__") and not array.dtype.names:
             is_text = array.dtype.kind in "OU" and array.ndim == 1
             arrays[name] = np.strings.strip(array.astype(str)) if is_text else array
-    return read_arrays(str(path), arrays, request)
+    return read_arrays(str(path), arrays, request, fills_gaps=True)
 
 
 def _open(path: Path, mode: str, **options: str) -> Any:

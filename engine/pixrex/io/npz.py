@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from pixrex.arrays import Array
 from pixrex.data.dataset import Dataset, from_array
 from pixrex.data.labels import as_text
 from pixrex.data.limits import check_size
+from pixrex.data.schema import InputSchema
 from pixrex.errors import DataError
 from pixrex.io.source import Request, Source
 from pixrex.wording import listed
@@ -33,8 +35,11 @@ def read_label_array(path: Path) -> Array:
     return _label_vector(str(path), arrays[key])
 
 
-def read_arrays(name: str, arrays: dict[str, Array], request: Request) -> Source:
+def read_arrays(
+    name: str, arrays: dict[str, Array], request: Request, fills_gaps: bool = False
+) -> Source:
     """Values and labels under their usual names, such as X and y, or x_train and y_test."""
+    read = partial(_dataset, name, fills_gaps=fills_gaps)
     train, test, validation = (
         {key: array for key, array in arrays.items() if re.search(part, key.lower())}
         for part in _PARTS
@@ -42,13 +47,13 @@ def read_arrays(name: str, arrays: dict[str, Array], request: Request) -> Source
     # A name such as x_train_val is of training rows, which must not be tested on.
     test, validation = ({k: part[k] for k in part if k not in train} for part in (test, validation))
     if train and (test or validation):
-        rows, notes = _dataset(name, train, request), []
+        rows, notes = read(train, request), []
         like = replace(request, like=rows.schema)
         if test and validation and request.like is None:
-            rows = _joined(rows, _dataset(name, validation, like))
+            rows = _joined(rows, read(validation, like))
             notes.append(f"The validation rows of {name} have joined its training rows.")
-        return Source(rows, _dataset(name, test or validation, like), tuple(notes))
-    return Source(_dataset(name, arrays, request))
+        return Source(rows, read(test or validation, like), tuple(notes))
+    return Source(read(arrays, request))
 
 
 def _joined(train: Dataset, more: Dataset) -> Dataset:
@@ -97,7 +102,7 @@ def _check_shape(path: Path, shape: tuple[int, ...]) -> None:
     check_size(str(path), shape[0] if shape else 1, *sides)
 
 
-def _dataset(name: str, arrays: dict[str, Array], request: Request) -> Dataset:
+def _dataset(name: str, arrays: dict[str, Array], request: Request, fills_gaps: bool) -> Dataset:
     stacks = [key for key, array in arrays.items() if array.ndim >= 2]
     values_key = _find(stacks or list(arrays), _VALUES) or (stacks[0] if len(stacks) == 1 else None)
     if values_key is None:
@@ -127,10 +132,18 @@ def _dataset(name: str, arrays: dict[str, Array], request: Request) -> Dataset:
             "Name it y, or choose it with --label, or give a file with --labels."
         )
     labels = None if labels_key is None else _label_vector(name, arrays[labels_key])
-    dataset = from_array(name, values, labels, request.shape)
+    is_table = fills_gaps and _can_be_filled(values, request.like)
+    dataset = from_array(name, values, labels, request.shape, {} if is_table else None)
     if groups_key is None:
         return dataset
     return replace(dataset, groups=as_text(_label_vector(name, arrays[groups_key])))
+
+
+def _can_be_filled(values: Array, like: InputSchema | None) -> bool:
+    """Whether values are a table's rows of numbers, in which NaN is a gap."""
+    if values.ndim != 2 or values.dtype.kind not in "iuf" or np.isinf(values).any():
+        return False
+    return like is None or len(like.features) == len(like.columns) == values.shape[1]
 
 
 def _find(keys: list[str], pattern: re.Pattern[str]) -> str | None:

@@ -3,7 +3,13 @@
 from pixrex.data.schema import InputSchema, Role
 from pixrex.errors import DataError
 from pixrex.io.source import Request, find_columns
-from pixrex.io.tables.label_column import LABEL_NAMES, examined, is_candidate
+from pixrex.io.tables.label_column import (
+    LABEL_NAMES,
+    examined,
+    has_few_values,
+    in_series,
+    is_candidate,
+)
 from pixrex.io.tables.roles import Roles, named_column, side_role
 from pixrex.io.tables.table import Column, Table
 from pixrex.wording import counted
@@ -100,22 +106,22 @@ def _moved_label(
     columns: list[Column], layout: list[Role | None] | None, request: Request, schema: InputSchema
 ) -> Column | None:
     """The label, where the training table does not tell or it is plainly at the other end."""
-    table = columns[0].table
-    if named := [end for end in (columns[0], columns[-1]) if end.is_named(LABEL_NAMES)]:
+    table, ends = columns[0].table, (columns[0], columns[-1])
+    if named := [end for end in ends if end.is_named(LABEL_NAMES)]:
         return named[0]
-    ends = [end for end in (columns[0], columns[-1]) if is_candidate(end)]
     if layout is None:
         if request.label is not None:
             return named_column(table, request.label)
-        if len(ends) != 1:
+        if len(candidates := list(filter(is_candidate, ends))) != 1:
             raise DataError(
                 f"{table.name} has one column more than the training data has features, and it is "
                 "not clear which. Give the table a header that calls it label, or remove it."
             )
-    elif "label" not in layout or len(ends) != 1 or len(table) < _ROWS_TO_TELL:
+        return candidates[0]
+    if "label" not in layout or len(table) < _ROWS_TO_TELL:
         return None
-    else:
-        expected = columns[layout.index("label")]
-        if expected.is_text or is_candidate(expected) or (expected.kinds == 1 and not schema.shape):
-            return None
-    return ends[0]
+    expected = columns[layout.index("label")]
+    others = [end for end in ends if end is not expected and has_few_values(end)]
+    if len(others) != 1 or expected.is_text or (expected.kinds == 1 and not schema.shape):
+        return None
+    return None if is_candidate(expected) or in_series(others[0]) else others[0]

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -12,7 +13,6 @@ import numpy as np
 
 from pixrex.arrays import Array
 from pixrex.data.dataset import compact
-from pixrex.data.encoding import has_gaps
 from pixrex.data.limits import MAX_COLUMNS, check_size
 from pixrex.errors import DataError
 from pixrex.io.tables import records
@@ -169,23 +169,22 @@ class _Parser:
         import pandas as pd
 
         delimiter, width = self.layout.delimiter, self.layout.width
-        # Types take time for each of the table's columns, and converters for each of their cells.
         types = dict.fromkeys(self.text_columns, object)
-        as_text: Any = {"dtype": types}
-        if len(types) < width / 50:
-            as_text = {"converters": dict.fromkeys(types, str)}
-        gaps: Any = dict.fromkeys(self.gappy - types.keys(), _USUAL_GAPS)
+        gaps = dict.fromkeys(self.gappy - types.keys(), _USUAL_GAPS)
+        options: Any = {"dtype": types, "na_values": gaps or None}
+        # Those take time for each of the table's columns, and converters for each of their cells.
+        if is_wide := len(types) < width / 50:
+            options = {"converters": dict.fromkeys(types, str), "na_values": _USUAL_GAPS}
         try:
             frame = pd.read_csv(
                 io.BytesIO(text.encode()),
                 sep=r"\s+" if delimiter == records.SPACES else delimiter,
                 decimal="," if self.thousands == "." else ".",
                 header=None,
-                na_values=gaps or None,
                 keep_default_na=False,
                 skipinitialspace=True,
                 low_memory=False,
-                **as_text,
+                **options,
             )
         except (pd.errors.ParserError, pd.errors.EmptyDataError):
             return None
@@ -194,7 +193,7 @@ class _Parser:
         is_number = np.array([dtype.kind in "if" for dtype in frame.dtypes])
         is_number[self.text_columns] = False
         surprises = set(np.flatnonzero(~is_number).tolist()) - types.keys()
-        if surprises - self.gappy:
+        if surprises - self.gappy and not is_wide:
             self.gappy |= surprises
             return self._parse_with_pandas(text, lines)
         texts = {at: _as_text(frame[at].to_numpy(object), at in self.repeating) for at in types}
@@ -211,9 +210,19 @@ class _Parser:
         # One character is sought many times faster than a string.
         if header and all(character in text for character in header[:20]) and header in text:
             return False
-        if self.last in block.texts:
-            return "" not in block.texts[self.last].levels
-        return self.last not in block.surprises and not has_gaps(block.values[:, self.last])
+        if self.last in block.surprises:
+            return False
+        if cells := block.texts.get(self.last):
+            if "" not in cells.levels:
+                return True
+            ends_in_gap = cells.cells() == ""
+        elif not (ends_in_gap := np.isnan(block.values[:, self.last])).any():
+            return True
+        return all(map(self._is_row, compress(text.split("\n"), ends_in_gap.tolist())))
+
+    def _is_row(self, record: str) -> bool:
+        row = records.split_cells(record, self.layout.delimiter)
+        return len(row) == self.layout.width and any(row) and not is_remark(row, self.layout)
 
     def _tidied(self, text: str, first_line: int) -> tuple[Array, str]:
         """The lines that are rows of data, and their text with equally many cells in each."""

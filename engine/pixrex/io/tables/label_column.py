@@ -36,30 +36,22 @@ def choose_label(
     columns = [column for column in columns if column not in table.empty]
     if sure or not columns:
         raise _ask(table, sure or [*others])
-    first, last = columns[0], columns[-1]
+    ends = (columns[0], columns[-1])
     places = examined(columns)
     if not table.has_names:  # then nothing but custom could tell a reader where the labels are
-        places = [each for each in places if each.is_text or each in (first, last)]
+        places = [each for each in places if each.is_text or each in ends]
     candidates = [column for column in places if is_candidate(column)]
-    # So many tables state a sex that it casts no doubt on another column.
-    rivals = [column for column in candidates if not column.is_named(_SEX_NAMES)]
-    named = [each for each in named if each.plain_name != "category" or each is last]
+    named = [each for each in named if each.plain_name != "category" or each is ends[-1]]
     named = [each for each in named if not is_quantity(each)]
-
-    if named:
-        if len(named) == 1 and not _doubts_name(named[0], first, last, rivals):
-            return named[0], "by its name"
-    else:
-        _refuse_one_hot(columns, first)
-        _refuse_one_hot(columns, last)
-        if last in candidates and (reason := _why_last(columns, candidates)):
-            return last, reason
-        if candidates == [last] and not others:
-            return last, "it is last, and no other column looks like classes"
-        if candidates == rivals and len(rivals) == 1:
-            [only] = rivals
-            if (only is first) + only.is_text + (len(columns) > FEW) >= 2:
-                return only, "no other column looks like classes"
+    if len(named) == 1 and not _doubts_name(named[0], ends, candidates):
+        return named[0], "by its name"
+    if not named:
+        for end in ends:
+            _refuse_one_hot(columns, end)
+        if reason := _why_last(columns, candidates):
+            return ends[-1], reason
+        if len(candidates) == 1 and _stands_alone(candidates[0], columns, others):
+            return candidates[0], "no other column looks like classes"
     raise _ask(table, [*named, *candidates, *others])
 
 
@@ -73,7 +65,12 @@ def examined(columns: list[Column]) -> list[Column]:
 
 
 def is_candidate(column: Column) -> bool:
-    """Whether a column has text or a few whole numbers that repeat, and is not one of a series."""
+    """Whether a column looks like classes."""
+    return has_few_values(column) and not in_series(column)
+
+
+def has_few_values(column: Column) -> bool:
+    """Whether a column has text or a few whole numbers that repeat."""
     rows = len(column.table)
     if column.is_text:
         most = max(rows / 2, FEW)
@@ -81,11 +78,7 @@ def is_candidate(column: Column) -> bool:
         return False
     else:
         most = max(2 * rows**0.5, FEW)
-    return (
-        2 <= column.kinds - column.is_spoilt <= most
-        and column.is_gap.mean() < 0.5
-        and not in_series(column)
-    )
+    return 2 <= column.kinds - column.is_spoilt <= most and bool(column.is_gap.mean() < 0.5)
 
 
 def in_series(column: Column) -> bool:
@@ -99,8 +92,6 @@ def in_series(column: Column) -> bool:
         ]
         stem = re.sub(r"\d+", "0", column.name)
         return "0" in stem and stems.count(stem) > 1
-    from scipy.stats import ks_2samp
-
     rows = slice(None, None, 1 + len(table) // _COMPARED_ROWS)
     others = [each for each in table.columns if each is not column and not each.is_text]
     compared = [each.numbers[rows] for each in others[:: 1 + len(others) // _COMPARED_COLUMNS]]
@@ -109,6 +100,8 @@ def in_series(column: Column) -> bool:
     if column.kinds == 2 and column.counts.min() > len(table) / 10:  # any two such look alike
         are_binary = [len(np.unique(numbers)) <= 2 for numbers in compared]
         return sum(are_binary) > max(len(compared), FEW) / 2
+    from scipy.stats import ks_2samp
+
     with warnings.catch_warnings(action="ignore"):  # about p-values, and columns that are all gaps
         own = column.numbers[None, rows]
         distances = ks_2samp(own, compared, method="asymp", axis=1, nan_policy="omit").statistic
@@ -133,12 +126,10 @@ def lacks_label(column: Column, nan_is_class: bool = False) -> Bools:
     return is_gap[column.text.codes] if is_gap.any() else np.zeros(len(column.table), bool)
 
 
-def labels_in(column: Column, rows: Bools | slice = slice(None)) -> Array:
-    """The labels of some rows, typed by those rows alone."""
-    codes = column.text.codes[rows]
-    is_used = np.zeros(len(column.written), bool)
-    is_used[codes] = True
-    written = np.where(is_used, column.written, column.written[codes[0]])
+def labels_in(column: Column, is_gap: Bools) -> Array:
+    """Each row's label. A row that lacks one gets another row's, so as not to change their type."""
+    written, codes = column.written.copy(), column.text.codes
+    written[codes[is_gap]] = written[codes[is_gap.argmin()]]
     return np.asarray(typed_labels(written)[codes])
 
 
@@ -149,40 +140,48 @@ def _is_yes_or_no(column: Column) -> bool:
     return column.kinds == 2 and bool(np.isin(column.numbers[~column.is_gap], (0, 1)).all())
 
 
-def _doubts_name(named: Column, first: Column, last: Column, rivals: list[Column]) -> bool:
+def _is_rival(column: Column, candidates: list[Column]) -> bool:
+    """Whether a column casts doubt on another. So many tables state a sex that it does not."""
+    return column in candidates and not column.is_named(_SEX_NAMES)
+
+
+def _doubts_name(named: Column, ends: tuple[Column, Column], candidates: list[Column]) -> bool:
     """Whether a column is as likely as the one with a label's name, which may be a ticket class."""
-    if named is last:
-        return False
-    rivals = [each for each in rivals if each is not named]
-    if named.plain_name == "class" and named.kinds > 2 and any(map(_is_yes_or_no, rivals)):
-        return True
-    if last in rivals and last.is_text and not named.is_text:
-        return True
-    return any(end in rivals and end.kinds == 2 for end in (first, last))
+    last = ends[-1]
+    rivals = [each for each in candidates if each is not named and _is_rival(each, candidates)]
+    return named is not last and (
+        any(end in rivals and end.kinds == 2 for end in ends)
+        or (last in rivals and last.is_text and not named.is_text)
+        or (named.plain_name == "class" and named.kinds > 2 and any(map(_is_yes_or_no, rivals)))
+    )
 
 
 def _why_last(columns: list[Column], candidates: list[Column]) -> str | None:
-    """The reason to take the last column, which looks like classes, though others do too."""
+    """The reason to take the last column, even if others look like classes too."""
     first, last = columns[0], columns[-1]
-    is_y = last.name.lower() == "y" and not any(each.name.lower() == "x" for each in columns)
-    if is_y or last.table.ends_with_label:
-        return "it is last, where such a file has its label"
-    has_rival = first in candidates and not first.is_named(_SEX_NAMES)
-    if has_rival and last.is_named(_SEX_NAMES):
+    table, has_rival = last.table, _is_rival(first, candidates)
+    if last not in candidates or (has_rival and not _is_rival(last, candidates)):
         return None
-    is_like_first = has_rival and (first.kinds, first.is_text) == (2, last.is_text)
-    if _is_yes_or_no(last) and not is_like_first:
-        return f"it is last, and holds {'yes and no' if last.is_text else '0 and 1'}"
+    is_y = last.name.lower() == "y" and not any(each.name.lower() == "x" for each in columns)
+    if is_y or table.ends_with_label:
+        return "it is last, where such a file has its label"
     if [each for each in candidates if each.is_text] == [last]:
         return "it is last, and the only column of text"
+    is_like_first = has_rival and (first.kinds, first.is_text) == (2, last.is_text)
+    if _is_yes_or_no(last) and not (is_like_first and (table.has_names or last.is_text)):
+        return f"it is last, and holds {'yes and no' if last.is_text else '0 and 1'}"
     has_rival &= first.is_text or first.kinds <= max(last.kinds, FEW)  # more may be an age
-    if (
-        not has_rival
-        and not last.is_named(_SEX_NAMES)
-        and (last.kinds == 2 or not last.table.has_names)
-    ):
+    if not has_rival and _is_rival(last, candidates) and (last.kinds == 2 or not table.has_names):
         return "it is last, and holds classes"
     return None
+
+
+def _stands_alone(only: Column, columns: list[Column], others: Sequence[Column]) -> bool:
+    """Whether the one column that looks like classes is the label, and not a count of bedrooms."""
+    if only is columns[-1] and not others:
+        return True
+    signs = (only is columns[0]) + only.is_text + (len(columns) > FEW)
+    return signs >= 2 and not only.is_named(_SEX_NAMES)
 
 
 def _ask(table: Table, candidates: list[Column]) -> DataError:

@@ -30,7 +30,7 @@ def read_labels(request: Request, ids: Array, has_ids: bool) -> Array:
         label = named_column(table, request.label) if request.label else _label_column(table)
         if (is_gap := lacks_label(label)).any():
             raise DataError(f"{table.place(is_gap.argmax())} has no label in {label}. Fill it in.")
-        labels = labels_in(label)
+        labels = labels_in(label, is_gap)
         labels = label.cells() if request.wants_lines else labels
         keys = [each for each in table.trimmed if each is not label and each.kinds == len(table)]
         if has_ids and keys:

@@ -70,10 +70,10 @@ def table_source(table: Table, request: Request) -> Source:
     elif label := roles.column("label"):
         is_gap = lacks_label(label, nan_is_class=bool(files))
         if not is_gap.any():
-            rows = replace(rows, labels=labels_in(label))
+            rows = replace(rows, labels=labels_in(label, is_gap))
         elif request.like is None or (request.expects_labels and not is_gap.all()):
             notes += (_unlabelled(label, is_gap),)
-            rows = replace(rows.take(~is_gap), labels=labels_in(label, ~is_gap))
+            rows = replace(rows, labels=labels_in(label, is_gap)).take(~is_gap)
             is_test = None if is_test is None else is_test[~is_gap]
     if is_test is None or is_test.all() or not is_test.any():
         return Source(rows, notes=notes)

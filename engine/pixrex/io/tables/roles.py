@@ -38,7 +38,7 @@ _SUBJECT_NAMES = re.compile(
 )
 _INDEX_NAMES = re.compile(r"|unnamed 0( \d+)?|level 0|row ?names")
 _TIME_NAMES = re.compile(r"(.+ )?(time|timestamp|date|clock)( .+)?")
-_TAKE_NUMBER = re.compile(r"[-_ ]\d+(\.[a-zA-Z]\w*)?$")  # the end of S07_2 or S07-2.wav
+_LAST_NUMBER = re.compile(r"[-_ ]\d+(\.[a-zA-Z]\w*)?$")  # the end of S07_2 or S07-2.wav
 _SUBJECT: tuple[Role, str] = ("groups", "its name says whose rows these are")
 MIN_ROWS_TO_COUNT, MIN_ROWS_TO_FOLLOW = 5, 30  # fewer may do so by chance
 
@@ -265,10 +265,19 @@ def _find_subjects(roles: Roles) -> None:
         return
     if ids.kinds < len(ids.table):
         roles.subjects = ids.cells()
-    elif ids.is_text and not ids.holds_dates and _TAKE_NUMBER.search(ids.text.levels[0]):
-        stems = Text.of(_TAKE_NUMBER.sub("", level) for level in ids.cells().tolist())
-        if len(stems.levels) < len(ids.table) and _are_subjects(stems, label):
+        roles.sides[ids] = ("id", f"{roles.sides[ids][1]}; rows with the same ID are a group")
+    elif ids.is_text and not ids.holds_dates:
+        levels = ids.text.levels
+        if len(_stems(levels[:: 1 + len(levels) // 1000]).levels) <= 2 * FEW:
+            return  # a sample spares most tables the whole
+        stems = _stems(ids.cells().tolist())
+        if len(stems.levels) < len(levels) and _are_subjects(stems, label):
             roles.subjects = np.array(stems.levels)[stems.codes]
+            roles.sides[ids] = ("id", f"its start, such as {stems.levels[0]}, names a group")
+
+
+def _stems(ids: list[str]) -> Text:
+    return Text.of(_LAST_NUMBER.sub("", name) for name in ids)
 
 
 def _are_subjects(names: Text, label: Column) -> bool:
@@ -293,7 +302,9 @@ def _orders_labels(column: Column, label: Column) -> bool:
         return False
     is_clock = column.is_named(_TIME_NAMES) or (numbers[1:] >= numbers[:-1]).all()
     if not is_clock:
-        if column.has_fractions and not _may_be_even(numbers):
+        # Even steps have this deviation. The test spares most columns a sort.
+        is_even = np.isclose(numbers.std() * 12**0.5, np.ptp(numbers), rtol=0.1)
+        if column.has_fractions and not is_even:
             return False
         steps = np.diff(np.sort(numbers))
         is_clock = np.ptp(steps) < steps.mean() / 2
@@ -303,11 +314,6 @@ def _orders_labels(column: Column, label: Column) -> bool:
     changes = np.count_nonzero(labels[1:] != labels[:-1])
     by_chance = rows - (label.counts**2).sum() / rows
     return bool(changes < by_chance / 2 and (is_clock or changes < label.kinds))
-
-
-def _may_be_even(numbers: Array) -> bool:
-    """A quick test that spares most columns a sort: even steps have this deviation."""
-    return bool(np.isclose(numbers.std() * 12**0.5, np.ptp(numbers), rtol=0.1))
 
 
 def _settle_features(table: Table, roles: Roles, columns: list[Column], request: Request) -> None:
