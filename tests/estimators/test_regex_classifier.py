@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pixrex import PixrexError, RegexClassifier, load_model
 from pixrex.runs.store.folder import RunFolder
-from tests.cli.calling import table
+from tests.cli.calling import output, table
 from tests.runs.samples import LABELS, strokes, write_table
 
 IMAGES, TARGETS = strokes(150)
@@ -36,6 +36,20 @@ def test_it_is_the_model_of_the_command(tiny_runs):
     for method in "predict", "predict_proba", "decision_function", "transform":
         ours, theirs = (getattr(each, method)(split.test.images) for each in (classifier, model))
         assert np.array_equal(ours, theirs), method
+
+
+@pytest.mark.parametrize(
+    ("flags", "settings"),
+    [([], {}), (["--no-group-copies"], {"group_copies": False}), (["--crop"], {"crop": True})],
+)
+def test_it_treats_copies_and_crops_as_the_command_does(flags, settings, strokes_csv, tmp_path):
+    rows = np.arange(200) % len(IMAGES)
+    images, labels = IMAGES[rows], np.array(LABELS)[TARGETS[rows]]
+    data, run = write_table(tmp_path / "copies.csv", images, labels), tmp_path / "run"
+    small = "--patterns", 3, "--population", 12, "--generations", 4, "--grid", 2, "--distortions", 1
+    output("evolve", data, "--test", strokes_csv, *small, *flags, "--no-baselines", "--out", run)
+    classifier = tiny(settings=TINY["settings"] | settings).fit(images, labels)
+    assert np.array_equal(classifier.predict_proba(IMAGES), load_model(run).predict_proba(IMAGES))
 
 
 @pytest.mark.parametrize("labels", [["10", "9", "-1"], [2.0, 0.0, 1.0], [True, False, False]])

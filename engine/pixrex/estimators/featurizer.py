@@ -119,7 +119,6 @@ class RegexFeaturizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _settings(self) -> EvolveSettings:
         own = {"patterns": self.n_patterns, **image_parameters(self)}
         declared = EvolveSettings.declarations().values()
-        unused = {setting.name: FOR_RUNS for setting in declared if setting.group == "Model"}
-        return estimator_settings(
-            self, EvolveSettings, own, unused | {"validation_share": FOR_RUNS}
-        )
+        of_models = [setting.name for setting in declared if setting.group == "Model"]
+        unused = dict.fromkeys([*of_models, "validation_share", "group_copies"], FOR_RUNS)
+        return estimator_settings(self, EvolveSettings, own, unused)

@@ -15,7 +15,7 @@ from pixrex.data.labels import as_text, typed_labels
 from pixrex.data.schema import InputSchema, Size
 from pixrex.data.splits import choose_validation
 from pixrex.errors import DataError
-from pixrex.io.loading import fit_schema
+from pixrex.io.loading import fit_schema, with_copies_grouped
 from pixrex.settings.common import DataSettings
 from pixrex.training.images import chooser_for
 from pixrex.training.recipe import TrainingRows
@@ -35,6 +35,8 @@ def training_rows(
     if groups is not None:
         check_consistent_length(values, groups)
         data = replace(data, groups=as_text(column_or_1d(groups)))
+    if settings.group_copies:
+        data = replace(data, groups=with_copies_grouped(data, holds_out=False, notes=[]).groups)
     validation = choose_validation(
         data.labels, data.groups, settings.validation_share, settings.seed
     )

@@ -13,6 +13,8 @@ from pixrex.settings.common import DataSettings
 from pixrex.settings.kinds import Settings, by_declared_name, refuse_unused, with_preset
 
 FOR_RUNS = "is for runs on the command line"
+# Of the data's settings, those that act on training rows once they have been read.
+FOR_TRAINING_ROWS = ("validation_share", "group_copies", "crop", "polarity")
 
 
 def estimator_settings(
@@ -30,7 +32,7 @@ def estimator_settings(
         "jobs": count_jobs(estimator.n_jobs),
         "seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
     }
-    for_runs = {*DataSettings.model_fields, "scheduler"} - {"validation_share"}
+    for_runs = {*DataSettings.model_fields, "scheduler"} - {*FOR_TRAINING_ROWS}
     refusals = {
         **dict.fromkeys(for_runs, FOR_RUNS),
         **unused,

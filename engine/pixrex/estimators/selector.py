@@ -17,7 +17,7 @@ from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.data.encoding import Cells, Encoder
 from pixrex.errors import DataError, SettingsError
 from pixrex.estimators.cross_validation import CrossValidation, EstimatorScorer
-from pixrex.estimators.parameters import FOR_RUNS, estimator_settings
+from pixrex.estimators.parameters import FOR_RUNS, FOR_TRAINING_ROWS, estimator_settings
 from pixrex.estimators.selector_input import (
     encoded_like,
     is_frame,
@@ -239,7 +239,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             "keep": None,  # these two go to the search as columns, not as text
             "together": None,
         }
-        unused = dict.fromkeys(("size", "validation_share"), FOR_RUNS)
+        unused = dict.fromkeys(("size", *FOR_TRAINING_ROWS), FOR_RUNS)
         if self._cross_validates:
             reason = "does not apply with estimator, scoring or cv"
             unused |= dict.fromkeys(("classifier", "fitness", "subsample", "votes"), reason)
