@@ -50,3 +50,14 @@ def test_a_row_is_never_scored_by_its_own_group():
     points, targets = rng.normal(size=(60, 4))[groups], groups % 2  # labels that mean nothing
     calibration = calibrate(Neighbours.fit, points, targets, groups, RunSettings())
     assert calibration.probabilities(np.array([[1.0, 0.0]])).max() < 0.7
+
+
+@pytest.mark.parametrize("groups_a_class", [0, 1])
+def test_groups_that_cannot_be_held_out_still_give_true_probabilities(groups_a_class):
+    rng, targets = np.random.default_rng(0), np.arange(900) % 3
+    points = rng.normal(size=(900, 3)) + 3 * np.eye(3)[targets]
+    known = points[:300], targets[:300]
+    calibration = calibrate(Linear.fit, *known, groups_a_class * known[1], RunSettings())
+    stated = calibration.probabilities(Linear.fit(*known).decide(points[300:]).scores)
+    right = stated.argmax(axis=1) == targets[300:]
+    assert stated.max(axis=1).mean() == pytest.approx(right.mean(), abs=0.03)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pixrex.arrays import Array, Floats, Integers
-from pixrex.data.splits import rank_in_class
+from pixrex.data.splits import identical_rows, rank_in_class
 from pixrex.models.parts import Classifier
 from pixrex.models.probabilities import Calibration
 from pixrex.parallel import serial_blas, thread_map
@@ -41,6 +41,8 @@ def held_out_scores(
         return classifier.decide(features[held]).consistent_scores()
 
     folds = _folds(targets, groups, settings.seed)
+    if not folds:  # such as with a single writer: then only copies are kept together
+        folds = _folds(targets, identical_rows(features), settings.seed)
     if not folds:
         return None
     with serial_blas():
