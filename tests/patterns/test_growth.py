@@ -8,8 +8,10 @@ from sklearn.datasets import load_digits
 from sklearn.kernel_ridge import KernelRidge
 
 from pixrex.evolution.generation import generations
-from pixrex.patterns.diverse_bank import FEWEST, UNFINISHED_SIZE
+from pixrex.evolution.loop import Evolution
+from pixrex.patterns.diverse_bank import FEWEST, INTERVAL, UNFINISHED_SIZE
 from pixrex.patterns.kernel_fit import KernelFit
+from pixrex.patterns.search import RegexProblem
 from tests.cli.calling import output
 from tests.patterns.test_search import bank_of, evolution
 
@@ -61,6 +63,25 @@ def test_growth_and_trials_go_on_alike_after_any_break():
         search.restore(json.loads(json.dumps(search.state())))
     assert search.stop_reason == "generations"
     assert sizes[-1] < max(sizes)
+
+
+def test_a_bank_that_is_still_empty_goes_on_alike_after_a_break():
+    values = FREE | {"genome": "tokens", "tokens": 64, "population": 2, "thresholds": [8]}
+    search, whole = evolution(**values), list(generations(evolution(**values)))
+    for expected in whole:
+        assert search.step() == expected
+        state = json.loads(json.dumps(search.state()))
+        search = Evolution(RegexProblem(search.problem.sample, search.settings), search.settings)
+        search.restore(state)
+    assert not whole[2 * INTERVAL].details["bank"]
+
+
+def test_filling_a_bank_of_a_given_size_is_progress_while_the_error_falls():
+    search, judged = evolution(patterns=5, generations=4 * INTERVAL, thresholds=[8]), []
+    for _ in generations(search):
+        if (progress := search.problem.progress) is not None:
+            judged.append(np.exp(-progress) - search.problem.bank.residual_model.held_out_error)
+    assert judged == pytest.approx([judged[0]] * 4)
 
 
 def test_a_run_that_ends_early_says_how_many_patterns_evolved(strokes_csv):

@@ -45,6 +45,8 @@ class DiverseBank:
     what the population evolves for that gap. Without a given size, the place may also be closed.
     """
 
+    planned_generations: int
+
     def __init__(self, sample: FitnessSample, size: int | None, jobs: int | None) -> None:
         self.entries: list[BankEntry] = []
         self.progress: float | None = None
@@ -82,7 +84,7 @@ class DiverseBank:
         return self.entries + self._unlike(candidates, taken, self.size - len(self.entries))
 
     def state(self) -> Json:
-        record = self._record if self._record.size else None
+        record = self._record if math.isfinite(self._record.cost) else None
         plan = {"size": self._size, "planned": self.planned_generations, "record": record}
         return {"entries": self.entries, **plan}
 
@@ -103,13 +105,21 @@ class DiverseBank:
         may_close = may_close and not self._given_size and len(settled) >= FEWEST
         options: list[BankEntry | None] = [*finalists, *[None] * (may_close or not finalists)]
         models = thread_map(with_place_for, options, self._jobs)
-        costs = list(map(_cost, models))
+        costs = list(map(self._cost, models))
         best = costs.index(min(costs))
         winner, self.residual_model = options[best], models[best]
         self.entries = [*settled, winner] if winner else settled
         if may_close:
             self._size = len(self.entries)
         return min(costs)
+
+    def _cost(self, model: ResidualModel) -> float:
+        """The fewer the images, the more a pattern can seem to save by luck.
+
+        Places that were asked for are free, so that filling one with any gain counts as progress.
+        """
+        price = 0 if self._given_size else PRICE / math.sqrt(len(self._sample.targets))
+        return math.log(model.held_out_error + _SLIGHT_ERROR) + price * len(model.patterns)
 
     def _review_growth(self, cost: float, generation: int) -> None:
         """End the growth once it has stopped paying, and go back to the size that was best."""
@@ -127,7 +137,7 @@ class DiverseBank:
 
     def _plan(self, grown_by: int, size: int) -> None:
         trials = min(max(size, _FEWEST_TRIALS), _MOST_TRIALS)
-        self.planned_generations: int = grown_by + INTERVAL * trials
+        self.planned_generations = grown_by + INTERVAL * trials
 
     def _on_trial(self) -> BankEntry | None:
         if self._size is None or len(self.entries) < self._size:
@@ -158,9 +168,3 @@ class DiverseBank:
         patterns = tuple(entry.pattern for entry in self._settled())
         if patterns != self.residual_model.patterns:
             self.residual_model = ResidualModel.of(self._sample, patterns)
-
-
-def _cost(model: ResidualModel) -> float:
-    """The fewer the images, the more a pattern can seem to save by luck."""
-    price = PRICE / math.sqrt(len(model.sample.targets))
-    return math.log(model.held_out_error + _SLIGHT_ERROR) + price * len(model.patterns)
