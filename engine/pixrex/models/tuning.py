@@ -14,14 +14,14 @@ _ROWS = 1000  # that are fitted, and as many that are scored
 _MOST_HARM = 0.2  # the share of rows that a distortion may turn from right to wrong
 
 
-class Tuning(NamedTuple):
+class RidgeTuning(NamedTuple):
     """How to make the real fit."""
 
     gamma: float
     augment: bool
 
 
-def tune(points: Floats, targets: Integers, seed: int) -> Tuning:
+def tune(points: Floats, targets: Integers, seed: int) -> RidgeTuning:
     """Choose the kernel's width, and whether distorted copies keep their class.
 
     Points past the targets are the copies. Resampling blurs them a little, so a copy of a texture
@@ -45,4 +45,6 @@ def tune(points: Floats, targets: Integers, seed: int) -> Tuning:
         if not is_clearly_better(other, right):
             break
         gamma, right, right_augmented = narrower, other, other_augmented
-    return Tuning(gamma, int(right.sum()) - int(right_augmented.sum()) <= _MOST_HARM * len(held))
+    return RidgeTuning(
+        gamma, int(right.sum()) - int(right_augmented.sum()) <= _MOST_HARM * len(held)
+    )

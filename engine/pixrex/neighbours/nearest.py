@@ -87,7 +87,7 @@ def nearest(queries: PlacedRows, references: PlacedRows, count: int, jobs: int |
     keys, askers = _cut(queries, count)
     answerers = _cut(references, 0)[1]
 
-    def search(asker: _Block) -> None:
+    def search(asker: _TileSide) -> None:
         for answerer in answerers:
             asker.meet(answerer, mutual=False)
 
@@ -107,7 +107,7 @@ def nearest_among(points: PlacedRows, count: int) -> Integers:
     return keys
 
 
-class _Block:
+class _TileSide:
     """The points along one side of a tile, and the neighbours that they have found so far."""
 
     def __init__(self, points: PlacedRows, keys: Integers) -> None:
@@ -119,7 +119,7 @@ class _Block:
         self._asking = (*found, np.full(len(keys), np.inf, np.float32))
         self._answering = (*found, _NO_BOUNDS)
 
-    def meet(self, other: "_Block", mutual: bool) -> None:
+    def meet(self, other: "_TileSide", mutual: bool) -> None:
         # numpy sends the product of an array with itself to a slower routine.
         products = self._rough @ (other._rough.copy() if other is self else other._rough).T
         for (tags, apart, low, high), (others, _, other_low, other_high) in zip(
@@ -132,9 +132,9 @@ class _Block:
         collect(products, self._asking, other._asking if mutual else other._answering, mutual)
 
 
-def _cut(points: PlacedRows, count: int) -> tuple[Integers, list[_Block]]:
+def _cut(points: PlacedRows, count: int) -> tuple[Integers, list[_TileSide]]:
     keys = np.full((len(points.exact), count), NOBODY, np.int64)
-    return keys, [_Block(points.take(rows), keys[rows]) for rows in blocks(len(keys), TILE)]
+    return keys, [_TileSide(points.take(rows), keys[rows]) for rows in blocks(len(keys), TILE)]
 
 
 def _principal_axes(sample: Floats, rows: int) -> Floats | None:

@@ -23,7 +23,7 @@ from pixrex.training.calibration import held_out_scores
 from pixrex.training.recipe import TrainingRows
 
 # The classifier's scores for rows that neither it nor the search has seen, and their classes.
-Evidence = Callable[[], tuple[Floats, Integers] | None]
+HeldOutScores = Callable[[], tuple[Floats, Integers] | None]
 
 
 class Candidates(Protocol):
@@ -38,7 +38,7 @@ class Candidates(Protocol):
     def columns(self, rows: Integers) -> tuple[Array, Integers]:
         """The search's columns for some training rows, and which of those rows they are for."""
 
-    def model(self, factors: Floats, neighbours: int, evidence: Evidence | None) -> Model:
+    def model(self, factors: Floats, neighbours: int, evidence: HeldOutScores | None) -> Model:
         """A model of the columns whose factor is not 0, trained on the training rows."""
 
     def predict_with_all(self, scales: Floats, neighbours: int, inputs: Dataset) -> Array:
@@ -60,7 +60,7 @@ class TableColumns:
     def columns(self, rows: Integers) -> tuple[Array, Integers]:
         return self._rows.data.values[rows], rows
 
-    def model(self, factors: Floats, neighbours: int, evidence: Evidence | None) -> Model:
+    def model(self, factors: Floats, neighbours: int, evidence: HeldOutScores | None) -> Model:
         data, settings, kept = self._rows.data, self.settings, self._kept
         features, weighted = ColumnFeatures(factors), weigh(data.values[kept], factors)
         targets, sizes = self._rows.targets[kept], np.bincount(self._rows.targets)

@@ -14,7 +14,7 @@ from pixrex.models.patterns import PatternFeatures
 from pixrex.selection.scoring.rows import MOST_SCORED
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.select import SelectSettings
-from pixrex.training.candidates import Evidence
+from pixrex.training.candidates import HeldOutScores
 from pixrex.training.classifiers import fit_model
 from pixrex.training.findings import PatternFindings, PruningFindings, PruningSetup
 from pixrex.training.recipe import Report, TrainingRows
@@ -83,7 +83,7 @@ class _BankCandidates:
         rows = rows[stratified_sample(self._rows.targets[rows], MOST_SCORED, settings.seed)]
         return self.bank.transform(self._rows.data.values[rows], settings.jobs), rows
 
-    def model(self, factors: Floats, neighbours: int, evidence: Evidence | None) -> Model:
+    def model(self, factors: Floats, neighbours: int, evidence: HeldOutScores | None) -> Model:
         kept = tuple(self.bank.patterns[index] for index in np.unique(self.owners[factors > 0]))
         training = self._parent.settings.changed(jobs=self.settings.jobs)
         return fit_model(replace(self.bank, patterns=kept), self._rows, training)

@@ -13,12 +13,12 @@ from pixrex.data.limits import MAX_COLUMNS, check_size
 from pixrex.errors import DataError
 from pixrex.io.source import is_image_name
 from pixrex.io.tables.numbers import GAPS, GAPS_AMONG_NUMBERS, is_number, to_numbers
-from pixrex.io.tables.records import Record, is_value, split_cells
+from pixrex.io.tables.records import NumberedText, is_value, split_cells
 
 SUMMARY = re.compile(r"((grand |sub)?totals?|summe|sum|mean|average):?", re.IGNORECASE)
 _SIDE_COLUMNS = 16  # allowed beside the most features
 
-Row = list[str]
+Fields = list[str]
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Layout:
     """How a table is written."""
 
     delimiter: str
-    header: Row | None  # as wide as the table
+    header: Fields | None  # as wide as the table
     header_text: str  # as written, to know it if it comes again
     first_line: int  # of the data
     titles: list[int]  # the lines above the data that are not the header
-    sample: list[Row]  # the first rows of data, as wide as the table
+    sample: list[Fields]  # the first rows of data, as wide as the table
     holds_values: list[bool]  # for each column: whether it has numbers or file names
 
     @property
@@ -38,7 +38,9 @@ class Layout:
         return len(self.holds_values)
 
 
-def find_layout(name: str, head: list[Record], delimiter: str, expected: Sequence[str]) -> Layout:
+def find_layout(
+    name: str, head: list[NumberedText], delimiter: str, expected: Sequence[str]
+) -> Layout:
     """Tell titles, header and data apart. A header is a row of words above columns of numbers.
 
     A row that has all the `expected` names is a header too.
@@ -90,7 +92,7 @@ def find_layout(name: str, head: list[Record], delimiter: str, expected: Sequenc
     )
 
 
-def is_remark(row: Row, layout: Layout) -> bool:
+def is_remark(row: Fields, layout: Layout) -> bool:
     """Whether a row that does not fill the table is a comment, a footnote or a total."""
     filled = [cell for cell in row if cell]
     is_short = len(row) < layout.width
@@ -108,14 +110,14 @@ def is_remark(row: Row, layout: Layout) -> bool:
     return len(filled) == 1 and " " in row[0] and layout.width > 2
 
 
-def is_comment(row: Row, width: int) -> bool:
+def is_comment(row: Fields, width: int) -> bool:
     """Whether a row starts with a "#" that is not a label."""
     if not row[0].startswith("#") or len(row) == width:
         return False
     return row[0] != "#" or not all(map(is_value, filter(None, row[1:])))
 
 
-def padded(row: Row, width: int) -> Row:
+def padded(row: Fields, width: int) -> Fields:
     """A row with so many cells."""
     return row[:width] + [""] * (width - len(row))
 
@@ -128,7 +130,7 @@ def no_rows(name: str) -> DataError:
     )
 
 
-def _are_values(row: Row) -> Bools:
+def _are_values(row: Fields) -> Bools:
     """`is_value` of each cell. A row is taken in pieces, as those of plain numbers are quick."""
     pieces = [to_numbers(row[start : start + 200]) for start in range(0, len(row), 200)]
     are_values: Bools = np.isfinite(np.concatenate(pieces))
@@ -140,7 +142,7 @@ def _is_written(cell: str) -> bool:
     return cell.lower() not in GAPS_AMONG_NUMBERS
 
 
-def _usual_width(rows: list[Row]) -> int:
+def _usual_width(rows: list[Fields]) -> int:
     """The length of the rows that hold most of the data."""
     weights: Counter[int] = Counter()
     for row in rows:
@@ -148,12 +150,12 @@ def _usual_width(rows: list[Row]) -> int:
     return max(weights, key=lambda width: (weights[width], width))
 
 
-def _is_wide(row: Row, width: int, filled: int) -> bool:
+def _is_wide(row: Fields, width: int, filled: int) -> bool:
     return max(min(2, filled), 0.7 * filled - 1) <= sum(map(bool, row)) <= width + 2
 
 
 def _names_columns(
-    row: Row, below: list[Row], holds_values: list[bool], expected: Sequence[str]
+    row: Fields, below: list[Fields], holds_values: list[bool], expected: Sequence[str]
 ) -> bool:
     """Whether a first row is a header, though it has no words above numbers to show it."""
     if expected and {name.casefold() for name in expected} <= {cell.casefold() for cell in row}:
@@ -176,7 +178,7 @@ def _names_columns(
     return _is_axis(row, below, fewest=2 if stands_out else 5)
 
 
-def _is_axis(row: Row, below: list[Row], fewest: int) -> bool:
+def _is_axis(row: Fields, below: list[Fields], fewest: int) -> bool:
     """Whether a row's numbers are in order, as column numbers and wavelengths are."""
     numbers, steps = _numbers_and_steps(row)
     if len(numbers) < fewest or not _is_ordered(steps):
@@ -190,7 +192,7 @@ def _is_axis(row: Row, below: list[Row], fewest: int) -> bool:
     return len(numbers) >= fewest + 2 and not ordered_below
 
 
-def _numbers_and_steps(row: Row) -> tuple[Floats, Floats]:
+def _numbers_and_steps(row: Fields) -> tuple[Floats, Floats]:
     numbers = to_numbers([cell for cell in row[:200] if is_number(cell)] or ["0"])
     if len(numbers) > 1 and numbers[-1] == 0:
         numbers = numbers[:-1]  # pandas calls a column of labels 0 too
@@ -201,7 +203,7 @@ def _is_ordered(steps: Floats) -> bool:
     return bool((steps > 0).all() or (steps < 0).all())
 
 
-def _fitted(header: Row, width: int, rows: list[Row]) -> Row:
+def _fitted(header: Fields, width: int, rows: list[Fields]) -> Fields:
     """A header with a distinct name, or none, for each column."""
     header = [header[0].removeprefix("# "), *header[1:]]  # as numpy.savetxt writes it
     if len(header) == width + 1 and header[0] == "#":

@@ -16,7 +16,7 @@ from pixrex.io.source import is_image_name
 from pixrex.io.tables.numbers import is_number
 from pixrex.io.tables.workbook import sheet_as_csv
 
-Record = tuple[int, str]  # a line number from 1, and the text
+NumberedText = tuple[int, str]  # a line number from 1, and the text
 
 SPACES = " "  # as a delimiter: any run of white space
 BLANKS = " \t\n,;\x1a\xa0"  # all that an empty row holds
@@ -44,7 +44,7 @@ def open_table(path: Path) -> tuple[TextIO, tuple[str, ...]]:
     return path.open(encoding="utf-8-sig"), ()
 
 
-def read_head(name: str, file: TextIO) -> tuple[list[Record], str]:
+def read_head(name: str, file: TextIO) -> tuple[list[NumberedText], str]:
     """The first records that are not empty, and the delimiter that suits them."""
     lines: list[str] = []
     rows = length = 0
@@ -79,7 +79,9 @@ def rest_of_quote(quotes: int, file: TextIO) -> str:
     return rest
 
 
-def whole_records(name: str, lines: Iterable[str], first: int, delimiter: str) -> Iterator[Record]:
+def whole_records(
+    name: str, lines: Iterable[str], first: int, delimiter: str
+) -> Iterator[NumberedText]:
     """Join the lines of a quoted cell, and quote a bare quotation mark, which is a label."""
     edge = re.escape(delimiter)
     bare = re.compile(rf'(^|{edge})"(?= *({edge}|$))')
@@ -139,7 +141,7 @@ def _fit(lines: list[str], delimiter: str) -> float:
     return (sum(map(is_value, cells)) / len(cells) + 0.1) * alike
 
 
-def _close_quote(name: str, number: int, text: str, lines: Iterator[Record]) -> str:
+def _close_quote(name: str, number: int, text: str, lines: Iterator[NumberedText]) -> str:
     for _, following in islice(lines, QUOTED_LINES):
         text = f"{text} {following}"
         if following.count('"') % 2:
