@@ -21,6 +21,10 @@ class RunError(PixrexError):
     """A run folder is missing, damaged, busy or in the way."""
 
 
+class OwnCodeError(PixrexError):
+    """A function of the user's own cannot be found, fails, or returns the wrong thing."""
+
+
 class ClusterError(PixrexError):
     """A Dask cluster cannot be reached, or cannot do the work."""
 

@@ -9,7 +9,7 @@ from deap import tools
 
 from pixrex.evolution.lineage import Segment, Segments
 from pixrex.evolution.mating import MatingPool
-from pixrex.evolution.problem import Genome, Individual, Niches, Problem
+from pixrex.evolution.problem import Genome, Individual, Niches, Problem, Variation
 from pixrex.evolution.randomness import RandomStream
 from pixrex.settings.common import RunSettings
 
@@ -19,6 +19,7 @@ def breed(
     shared_fitness: Sequence[float],
     size: int,
     problem: Problem[Genome],
+    variation: Variation[Genome],
     settings: RunSettings,
     random: RandomStream,
 ) -> list[Individual[Genome]]:
@@ -36,11 +37,11 @@ def breed(
     for second in range(1, len(offspring), 2):
         if random.random() < crossover_rate:
             pair = slice(second - 1, second + 1)
-            offspring[pair] = _cross(offspring[pair], pool, problem, settings, random)
+            offspring[pair] = _cross(offspring[pair], pool, variation, settings, random)
     for child in offspring:
         if random.random() < settings.mutation_rate:
             child.crossed = child.genome if child.origin == "crossover" else None
-            child.genome, child.edits = problem.mutate(child.genome, random)
+            child.genome, child.edits = variation.mutate(child.genome, random)
             child.origin = "mutation" if child.origin == "copy" else child.origin
             child.birth = None
     return offspring + [member.descendant("elite") for member in elite]
@@ -92,13 +93,13 @@ def _niche_handicaps(island: Sequence[Individual[Genome]], problem: Problem[Geno
 def _cross(
     pair: Sequence[Individual[Genome]],
     pool: MatingPool[Genome],
-    problem: Problem[Genome],
+    variation: Variation[Genome],
     settings: RunSettings,
     random: RandomStream,
 ) -> list[Individual[Genome]]:
     """A child for each parent. One that only repeats a parent is bred again, with another mate."""
     mother, father = pair
-    daughter, (genome, segments) = problem.cross(mother.genome, father.genome, random)
+    daughter, (genome, segments) = variation.cross(mother.genome, father.genome, random)
     son = genome, tuple(Segment(1 - side, start, stop) for side, start, stop in segments)
     children = [_child(mother, father, *daughter), _child(father, mother, *son)]
     for side, parent in enumerate(pair):
@@ -106,7 +107,7 @@ def _cross(
             if children[side].genome not in children[side].parents:
                 break
             (mate,) = pool.draw(1)
-            again, _ = problem.cross(parent.genome, mate.genome, random)
+            again, _ = variation.cross(parent.genome, mate.genome, random)
             children[side] = _child(parent, mate, *again)
     return children
 

@@ -13,6 +13,7 @@ from pixrex.arrays import Json
 from pixrex.evolution.breeding import breed, migrate, most_survivors, share_fitness
 from pixrex.evolution.generation import Generation, Member, Statistics
 from pixrex.evolution.lineage import Birth, Entrant
+from pixrex.evolution.own_ideas import OwnIdeas, PlainGenomes
 from pixrex.evolution.problem import FitnessFunction, Genome, Individual, Landscape, Niches, Problem
 from pixrex.evolution.randomness import RandomStream
 from pixrex.evolution.stopping import StopRules
@@ -39,14 +40,20 @@ class Evolution(Generic[Genome]):
     """A genetic search over one problem, advanced a generation at a time."""
 
     def __init__(
-        self, problem: Problem[Genome], settings: RunSettings, evaluate: Evaluator = evaluate_here
+        self,
+        problem: Problem[Genome],
+        settings: RunSettings,
+        evaluate: Evaluator = evaluate_here,
+        plain: PlainGenomes[Genome] | None = None,
     ) -> None:
+        """Given the `plain` form of its genomes, it takes the user's own functions."""
         self.problem = problem
         self.settings = settings  # as now in force
         self.islands: list[list[Individual[Genome]]] = []
         self.upcoming = 0
         self.evaluations = 0
         self._evaluate = evaluate
+        self._own = OwnIdeas(problem, plain, settings) if plain else None
         self._stop_rules = StopRules(settings)
         self._random = RandomStream(settings.seed)
         self._landscape = Landscape.NEW
@@ -130,7 +137,7 @@ class Evolution(Generic[Genome]):
         return islands
 
     def _breed(self) -> list[list[Individual[Genome]]]:
-        settings = self.settings
+        settings, variation = self.settings, self._own or self.problem
         islands = [list(island) for island in self.islands]
         if len(islands) > 1 and self.upcoming % settings.migration_interval == 0:
             migrate(islands, settings.migrants)
@@ -138,7 +145,7 @@ class Evolution(Generic[Genome]):
             share_fitness(island, self.problem, settings.similarity_penalty) for island in islands
         ]
         return [
-            breed(island, shared_fitness, size, self.problem, settings, self._random)
+            breed(island, shared_fitness, size, self.problem, variation, settings, self._random)
             for island, shared_fitness, size in zip(
                 islands, shared, self._island_sizes(), strict=True
             )
@@ -157,7 +164,8 @@ class Evolution(Generic[Genome]):
                 batches.append(list(fresh))
         scores = self._evaluate(self.problem.objective, batches, self.problem.context)
         for batch, fitnesses in zip(batches, scores, strict=True):
-            known.update(zip(batch, map(float, fitnesses), strict=True))
+            final = self._own.rescore(batch, fitnesses) if self._own else fitnesses
+            known.update(zip(batch, map(float, final), strict=True))
             self.evaluations += len(batch)
         for member in chain.from_iterable(islands):
             member.fitness = known[member.genome]

@@ -49,7 +49,19 @@ class Landscape(Enum):
     NEW = auto()  # the next generation starts from random genomes
 
 
-class Problem(Protocol[Genome]):
+class Variation(Protocol[Genome]):
+    """Crossover and mutation."""
+
+    def cross(
+        self, mother: Genome, father: Genome, random: RandomStream
+    ) -> Sequence[tuple[Genome, Segments]]:
+        """Two children, and what each took from which parent."""
+
+    def mutate(self, genome: Genome, random: RandomStream) -> tuple[Genome, Edits]:
+        """A mutant, and what changed."""
+
+
+class Problem(Variation[Genome], Protocol[Genome]):
     """Genomes, their operators and their fitness. Operators draw from the given stream alone."""
 
     @property
@@ -73,14 +85,6 @@ class Problem(Protocol[Genome]):
 
     def initialize(self, random: RandomStream) -> Genome:
         """A random genome."""
-
-    def cross(
-        self, mother: Genome, father: Genome, random: RandomStream
-    ) -> Sequence[tuple[Genome, Segments]]:
-        """Two children, and what each took from which parent."""
-
-    def mutate(self, genome: Genome, random: RandomStream) -> tuple[Genome, Edits]:
-        """A mutant, and what changed."""
 
     def behaviours(self, genomes: Sequence[Genome]) -> Floats:
         """A vector for each genome, such that those that behave alike point the same way."""

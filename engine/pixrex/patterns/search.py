@@ -65,11 +65,14 @@ class RegexProblem:
         self.settings = cast(EvolveSettings, settings)
         if change.name not in (INJECT, ADOPT):
             return []
-        genome = self._genomes.from_pattern(self.read_pattern(change.value))
+        genome = self.read_genome(change.value)
         if change.name == INJECT:
             return [genome]
         self.bank.adopt(BankEntry(genome, self.objective([genome], self.context)[0], pinned=True))
         return []
+
+    def read_genome(self, written: str) -> RegexGenome:
+        return self._genomes.from_pattern(self.read_pattern(written))
 
     def read_pattern(self, written: str) -> Pattern:
         """Read `regex` or `regex@scan/plane`, and raise if it cannot be matched here."""

@@ -40,14 +40,14 @@ class RuleGenomes:
             if runs.shortest <= box.longest_line(scan):
                 return Rule(_written(_tidied(runs)), scan, box, random.choice(self._thresholds))
 
-    def cross(self, mother: Rule, father: Rule, splices: bool) -> list[tuple[Rule, Segments]]:
+    def cross(self, mother: Rule, father: Rule) -> list[tuple[Rule, Segments]]:
         """Each child looks for one parent's shape in the other's box, if there is room."""
         children: list[tuple[Rule, Segments]] = []
         for first, (shape, place) in enumerate([(mother, father), (father, mother)]):
             child = Rule(shape.regex, shape.scan, place.box, place.threshold)
             cut = (Segment(first, REGEX, BOX), Segment(1 - first, BOX, len(child)))
             whole = (Segment(first, REGEX, len(child)),)
-            children.append((child, cut) if splices and self.has_room(child) else (shape, whole))
+            children.append((child, cut) if self.has_room(child) else (shape, whole))
         return children
 
     def mutate(self, rule: Rule, random: RandomStream) -> Rule:

@@ -36,6 +36,7 @@ class Round:
         difficulty = (1 - regression.of_truth(regression.probabilities(weights))) * self._counts
         scored, counts = draw_hard_rows(difficulty, sample, rng)
         images = draft.examples.binary_of(self._rows[scored])
+        self.targets = draft.examples.targets[self._rows[scored]]  # of those images
         self.gain = NewtonGain.beside(regression.only(scored, counts), weights, images)
 
     def decide(self, finalists: Sequence[Rule]) -> Draft:

@@ -51,7 +51,7 @@ class RuleProblem:
 
     @property
     def context(self) -> Vacancy:
-        return Vacancy(self._round.gain, self.settings.length_penalty, self.settings.jobs)
+        return Vacancy(self.round.gain, self.settings.length_penalty, self.settings.jobs)
 
     @property
     def planned_generations(self) -> int:
@@ -63,7 +63,7 @@ class RuleProblem:
         return None if self._loss is None else -self._loss
 
     def founders(self) -> list[Rule]:
-        incumbent = self._round.incumbent
+        incumbent = self.round.incumbent
         return list(dict.fromkeys([*([incumbent] if incumbent else []), *self._survivors]))
 
     def niche(self, genome: Rule) -> Hashable:
@@ -75,7 +75,7 @@ class RuleProblem:
     def cross(
         self, mother: Rule, father: Rule, random: RandomStream
     ) -> Sequence[tuple[Rule, Segments]]:
-        return self.genomes.cross(mother, father, splices=self.settings.method != "blind")
+        return self.genomes.cross(mother, father)
 
     def mutate(self, genome: Rule, random: RandomStream) -> tuple[Rule, Edits]:
         if self.settings.method == "blind":
@@ -84,7 +84,7 @@ class RuleProblem:
         return mutant, edits_between(genome, mutant)
 
     def behaviours(self, genomes: Sequence[Rule]) -> Floats:
-        answers = self._round.gain.images.answer(genomes)
+        answers = self.round.gain.images.answer(genomes)
         centred: Floats = answers - answers.mean(axis=1, keepdims=True)
         return centred
 
@@ -156,7 +156,7 @@ class RuleProblem:
         return Card(self.draft.rules, rough_points(self.draft.weights))
 
     @cached_property
-    def _round(self) -> Round:
+    def round(self) -> Round:
         """The round under way. It follows from the state alone, so a resume finds it again."""
         incumbent = None
         if len(self.draft.rules) >= self.settings.rules:
@@ -165,7 +165,7 @@ class RuleProblem:
         return Round(self.draft, incumbent, self._budget.sample, self._rng(self.rounds_done))
 
     def _end_round(self, rules: list[Rule], fitnesses: list[float]) -> None:
-        contest, best_of_niches = self._round, dict[Hashable, Rule]()
+        contest, best_of_niches = self.round, dict[Hashable, Rule]()
         for place in np.argsort(np.negative(fitnesses), kind="stable"):
             if rules[place] not in self.draft.rules:
                 best_of_niches.setdefault(self.niche(rules[place]), rules[place])
@@ -198,7 +198,7 @@ class RuleProblem:
 
     def _revise(self, draft: Draft) -> None:
         self.draft = draft
-        for outdated in ("_round", "card_so_far"):
+        for outdated in ("round", "card_so_far"):
             vars(self).pop(outdated, None)
 
     def _unseen(self, parent: Rule | None, random: RandomStream) -> Rule:

@@ -1,4 +1,4 @@
-"""The process that `steering.launch` starts: python -m pixrex.runs RUN"""
+"""The process that `launching.launch` starts: python -m pixrex.runs RUN [MODULE:NAME...]"""
 
 import gc
 import sys
@@ -15,5 +15,5 @@ if __name__ == "__main__":
     folder = RunFolder(Path(sys.argv[1]))
     # The runner has put the cause into the run's status.
     with Watchdog(folder), suppress(PixrexError, KeyboardInterrupt):
-        Runner(folder).run()
+        Runner(folder, named=sys.argv[2:]).run()
     gc.freeze()  # and the exit, which lets go of the lock

@@ -20,6 +20,7 @@ from pixrex.selection.methods.bagging import BaggedProblem
 from pixrex.selection.methods.exhaustive import ExhaustiveSearch, check_exhaustible
 from pixrex.selection.methods.floating import FloatingSearch
 from pixrex.selection.methods.genetic import SelectionProblem
+from pixrex.selection.methods.plain import PlainWeights
 from pixrex.selection.methods.random_search import RandomDraws
 from pixrex.selection.methods.stepwise import StepwiseSearch, Strategy
 from pixrex.selection.scoring.objective import Objective
@@ -94,7 +95,7 @@ class Selection:
         self._problem = problem(self.objective, settings)
         self.search: Search
         if settings.method == "ga":
-            self.search = Evolution(self._problem, settings, evaluate)
+            self.search = Evolution(self._problem, settings, evaluate, PlainWeights(self._genes))
             self._archive = self._problem.archive
         else:
             self.search = stepwise = StepwiseSearch(self._strategy(), self.objective, settings)

@@ -7,11 +7,12 @@ from pydantic import BeforeValidator, PlainSerializer, PositiveInt, model_valida
 
 from pixrex.errors import SettingsError
 from pixrex.settings.declaration import Declared, about
+from pixrex.settings.own_code import FORM, OWN_CODE, OwnCode, written
 from pixrex.settings.schedule import FINISH, Change, WrittenChange
 
 
-def _read_shape(written: Any) -> Any:
-    return re.split("[x×,]", written.lower()) if isinstance(written, str) else written
+def _read_shape(typed: Any) -> Any:
+    return re.split("[x×,]", typed.lower()) if isinstance(typed, str) else typed
 
 
 Shape = Annotated[
@@ -176,6 +177,15 @@ class RunSettings(DataSettings):
         int | None,
         about("Stopping", "End after this many generations with no progress.", live=True, ge=1),
     ] = None
+    own_fitness: Annotated[
+        OwnCode | None, about("Own code", "A fitness function of your own.", form=FORM)
+    ] = None
+    own_crossover: Annotated[
+        OwnCode | None, about("Own code", "A crossover of your own.", form=FORM)
+    ] = None
+    own_mutation: Annotated[
+        OwnCode | None, about("Own code", "A mutation of your own.", form=FORM)
+    ] = None
     jobs: Annotated[
         int | None,
         about("Running", "Threads. Unset: $PIXREX_JOBS, or else all cores.", ge=-1, le=1024),
@@ -210,6 +220,10 @@ class RunSettings(DataSettings):
             if change.generation <= generation:
                 settings = settings.after(change)
         return settings
+
+    def own_code(self) -> dict[str, str]:
+        """MODULE:NAME for each setting that names a function of the user's."""
+        return {name: written(given) for name in OWN_CODE if (given := getattr(self, name))}
 
     def needs(self) -> dict[str, str]:
         """The settings that have no effect as the others stand, and what each would need."""

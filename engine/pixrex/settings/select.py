@@ -7,12 +7,13 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from pixrex.errors import SettingsError
 from pixrex.settings.common import CrossoverRate, MutationRate, Population, RunSettings
 from pixrex.settings.declaration import about
+from pixrex.settings.own_code import OWN_CODE
 
 _NAMED_LEVELS = {"bagged": 2, "binary": 2, "frequency": 2, "continuous": 2**16}
 
 _BREEDING = (
     *("parents", "tournament", "elite", "crossover_rate", "mutation_rate", "similarity_penalty"),
-    "crossover_attempts",
+    *("crossover_attempts", *OWN_CODE),
     *("operators", "gene_rate", "islands", "migration_interval", "migrants"),
 )
 

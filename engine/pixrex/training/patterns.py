@@ -15,6 +15,7 @@ from pixrex.matching.scans import Pattern
 from pixrex.models.evaluation import accuracy
 from pixrex.models.model import Model, classify
 from pixrex.models.patterns import PatternFeatures
+from pixrex.patterns.plain import PlainPatterns
 from pixrex.patterns.preparation import choose_feature_map
 from pixrex.patterns.sample import draw_sample
 from pixrex.patterns.search import RegexProblem
@@ -47,7 +48,7 @@ class PatternRecipe:
         sample = draw_sample(self.feature_map, images, targets, settings)
         self._problem = RegexProblem(sample, settings)
         self._problem.read_pattern("01")  # compiles the kernels
-        self.search = Evolution(self._problem, settings, evaluate)
+        self.search = Evolution(self._problem, settings, evaluate, PlainPatterns(self._problem))
         self.setup = PatternSetup(feature_map=asdict(self.feature_map))
 
     def check(self, change: Change) -> None:

@@ -21,6 +21,7 @@ from pixrex.rules.choosing import choose_preparation, choose_thresholds
 from pixrex.rules.control import BlindControl
 from pixrex.rules.draft import Draft
 from pixrex.rules.examples import Examples
+from pixrex.rules.plain import PlainRules
 from pixrex.rules.search import RuleProblem
 from pixrex.settings.rules import RuleSettings
 from pixrex.settings.schedule import ADOPT, INJECT, Change
@@ -57,7 +58,7 @@ class RuleRecipe:
             start = self._first_draft(examples)
             self._problem = RuleProblem(start, self._budget, settings)
         self._control = BlindControl(start, self._budget, settings) if settings.control else None
-        self.search = Evolution(self._problem, settings, evaluate)
+        self.search = Evolution(self._problem, settings, evaluate, PlainRules(self._problem))
 
     def check(self, change: Change) -> None:
         if change.name in (INJECT, ADOPT):

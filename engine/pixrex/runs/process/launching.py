@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Collection
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -68,14 +69,17 @@ def prepare_resume(folder: RunFolder, generations: int | None = None) -> None:
             command.path.unlink()
 
 
-def launch(folder: RunFolder, generations: int | None = None) -> subprocess.Popen[bytes]:
+def launch(
+    folder: RunFolder, generations: int | None = None, named: Collection[str] = ()
+) -> subprocess.Popen[bytes]:
     """Start, resume or extend a run in a process that outlives this one and its terminal."""
+    folder.require_named(named)
     with become_writer(folder) as lock, (folder.path / "runner.log").open("ab") as log:
         prepare_resume(folder, generations)
         write_status(folder, Status("starting"))
         # The runner inherits the lock, so at no time does the run seem to have no writer.
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "pixrex.runs", folder.path],
+            [sys.executable, "-P", "-m", "pixrex.runs", folder.path, *named],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -26,6 +26,7 @@ class RemoteControl:
         """Raises RunError if the run is being steered already, or cannot be written."""
         self.folder = folder
         self.rate = rate  # the most generations a second
+        self.named: list[str] = []  # functions of the user's own, which the run may import
         self._throttle = Throttle(folder, Pace(1 / rate))
         self._process: subprocess.Popen[bytes] | None = None
         self._is_new = self._folder_existed = False
@@ -38,6 +39,7 @@ class RemoteControl:
         existed = out is not None and os.path.lexists(out)
         controls = cls(create_run(settings, out), rate)
         controls._is_new, controls._folder_existed = True, existed
+        controls.named = list(settings.own_code().values())
         controls.launch()
         return controls
 
@@ -49,7 +51,7 @@ class RemoteControl:
     def launch(self, generations: int | None = None) -> None:
         """Resume the run, or extend it to a new total of generations."""
         self.go_on()
-        self._process = launch(self.folder, generations)
+        self._process = launch(self.folder, generations, self.named)
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, self._process.pid, NICENESS)
             # Where Linux schedules by session, only the session's own niceness counts.

@@ -1,7 +1,7 @@
 """The one process that writes a run. It may be killed at any moment."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -50,7 +50,7 @@ def start_run(
     folder = create_run(settings, out)
     with become_writer(folder):
         try:
-            return Runner(folder, observer).run()
+            return Runner(folder, observer, named=settings.own_code().values()).run()
         except PixrexError as error:
             if not (isinstance(error, UnwritableError) or (folder.path / CHECKPOINT).exists()):
                 folder.erase(keep_folder=existed)
@@ -58,26 +58,37 @@ def start_run(
 
 
 def resume_run(
-    folder: RunFolder, generations: int | None = None, observer: Observer = lambda event: None
+    folder: RunFolder,
+    generations: int | None = None,
+    observer: Observer = lambda event: None,
+    named: Collection[str] = (),
 ) -> Result:
-    """Finish a run in this process, or extend it to a new total of generations."""
+    """Finish a run in this process, or extend it to a new total of generations.
+
+    Any functions of the user's own that it was bred with must be `named` again.
+    """
     result = folder.result() if folder.is_finished() else None
     if result and generations in (None, result.generations):
         return result  # which takes no write access
+    folder.require_named(named)
     with become_writer(folder):
         prepare_resume(folder, generations)
-        return Runner(folder, observer).run()
+        return Runner(folder, observer, named=named).run()
 
 
 class Runner:
     """Takes a run from its checkpoint to its result. The caller holds the writer's lock."""
 
     def __init__(
-        self, folder: RunFolder, observer: Observer = lambda event: None, split: Split | None = None
+        self,
+        folder: RunFolder,
+        observer: Observer = lambda event: None,
+        split: Split | None = None,
+        named: Collection[str] = (),
     ) -> None:
         """A `split` is the run's rows, which the caller has stored and checked."""
         self._folder = folder
-        self._split = split
+        self._split, self._named = split, named
         self._observer = observer
         self._settings = folder.settings()
         self._status: Status | None = None
@@ -87,6 +98,7 @@ class Runner:
         try:
             if self._folder.is_finished() and (result := self._folder.result()):
                 return result
+            self._folder.require_named(self._named)
             count_jobs(self._settings.jobs)  # refuses a bad $PIXREX_JOBS before any work
             self._observer(self._folder)
             self._begin("loading")

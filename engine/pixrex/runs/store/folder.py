@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -105,6 +106,18 @@ class RunFolder:
     def command(self, verb: str) -> str:
         """A shell command on this run, for messages."""
         return shlex.join(["pixrex", verb, str(self.path)])
+
+    def require_named(self, named: Collection[str]) -> None:
+        """A folder may come from anyone, so the code that it names runs only if named again."""
+        settings = self.settings()
+        own = settings.own_code()
+        if not set(own.values()) <= set(named):
+            declared = settings.declarations()
+            flags = shlex.join(word for key in own for word in (declared[key].flag, own[key]))
+            raise RunError(
+                f"{self.path} was bred with its author's own code, which runs only if you name it. "
+                f"If you trust it: {self.command('resume')} {flags}"
+            )
 
     def is_finished(self) -> bool:
         """Whether the run has a result, and has not been asked to go further."""

@@ -15,6 +15,7 @@ from pixrex.runs.process.runner import Observer, Runner
 from pixrex.runs.process.status import become_writer
 from pixrex.runs.store.folder import RunFolder
 from pixrex.runs.store.history import Record
+from pixrex.runs.store.result import Result
 
 
 class Workers(Protocol):
@@ -47,13 +48,18 @@ def carry_out(folder: RunFolder, timed: bool, observer: Observer = lambda event:
             if timed and folder.checkpoint() is None:
                 _run_timed(folder, split, observer)
             else:
-                Runner(folder, observer, split).run()
+                _run(folder, split, observer)
     except Stopped:
         raise RunError("It was told to stop.") from None
     except PixrexError as error:
         raise RunError(str(error)) from None
     except Exception as error:
         raise RunError(f"{type(error).__name__}: {error}") from error
+
+
+def _run(folder: RunFolder, split: Split, observer: Observer) -> Result:
+    """A batch has checked that the folder's settings are those that the user gave it."""
+    return Runner(folder, observer, split, folder.settings().own_code().values()).run()
 
 
 def _run_timed(folder: RunFolder, split: Split, observer: Observer) -> None:
@@ -68,5 +74,5 @@ def _run_timed(folder: RunFolder, split: Split, observer: Observer) -> None:
             ended = time.thread_time()
         observer(event)
 
-    result = Runner(folder, clock, split).run()
+    result = _run(folder, split, clock)
     folder.write_result(result.model_copy(update={"cpu_seconds": round(ended - began, 3)}))
