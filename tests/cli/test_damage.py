@@ -28,6 +28,8 @@ NEEDED_BY = {
     "setup.json": ("", "report resume"),
     "checkpoint.json": ("", "resume"),
     "generations/*": ("", "report"),
+    "ancestors.jsonl": ("", ""),
+    "choices.json": ("", ""),
     "status.json": ("", ""),
     "writer.lock": ("", ""),
 }

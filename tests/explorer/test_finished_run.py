@@ -44,12 +44,12 @@ async def test_evolve_shows_the_bank_the_population_and_the_islands(finished):
             pair for pair in enumerate(user.session.members) if len(pair[1].parents) == 2
         )
         await user.press("tab", *["down"] * (place + 1))
-        await user.sees("Crossover")
-        lineage = "\n".join(user.panel("#lineage"))
-        assert all(f"parent {''.join(genes)} " in lineage for genes, *_ in child.parents)
+        await user.sees("mother")
+        lineage = "\n".join(user.panel("#lineage")).replace("│", "")
+        assert all(f"ther  {''.join(genes)}@" in lineage for genes, *_ in child.parents)
 
         await user.press("v")
-        await user.sees("Island 1: .* Island 2: ")
+        await user.sees("Island 1 .* Island 2 ")
 
         chosen = user.session.chosen
         await user.press("4")

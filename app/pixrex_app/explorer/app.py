@@ -16,6 +16,8 @@ from textual.theme import Theme
 
 from pixrex.errors import PixrexError
 from pixrex.settings.common import RunSettings
+from pixrex_app.explorer.experiments import experiment_commands
+from pixrex_app.explorer.figures import save_screen
 from pixrex_app.explorer.help import Help
 from pixrex_app.explorer.monitor import Monitor
 from pixrex_app.explorer.palette import Commands, commands
@@ -48,6 +50,7 @@ class Explorer(App[None]):
         Binding("z", "toggle_look('zoomed')", "Large images compact, or at full size", show=False),
         Binding("A", "toggle_look('ascii')", "ASCII only, or Unicode", show=False),
         Binding("ctrl+t", "next_theme", "Next theme: dark, light, terminal", show=False),
+        Binding("ctrl+s", "save_figure", "Save the screen as SVG", show=False, priority=True),
         Binding("question_mark", "help", "Help"),
         Binding("ctrl+p", "command_palette", "Commands", priority=True),
         Binding("q,ctrl+c", "quit", "Quit"),
@@ -97,10 +100,21 @@ class Explorer(App[None]):
 
     def start(self, settings: RunSettings, *, ask: bool = True) -> None:
         """Begin a new run in place of the open one, which is stopped if there is no asking."""
-        self.switch_run(lambda: Session.start(settings), ask=ask)
 
-    def switch_run(self, opener: Callable[[], Session], *, ask: bool = True) -> None:
-        """Open another run, once the user has said what is to become of a live one."""
+        def opener() -> Session:
+            if self.session:
+                self.session.check_own_code(settings)
+            return Session.start(settings)
+
+        self.switch_run(opener, ask=ask)
+
+    def switch_run(
+        self, opener: Callable[[], Session], *, ask: bool = True, stop: bool = True
+    ) -> None:
+        """Open another run, once the user has said what is to become of a live one.
+
+        Where there is no asking, `stop` says.
+        """
 
         async def switch(stop: bool) -> None:
             if not self.is_open:
@@ -116,7 +130,7 @@ class Explorer(App[None]):
         if ask:
             self._settle_live_run(lambda stop: self.call_later(switch, stop))
         else:
-            self.call_later(switch, True)
+            self.call_later(switch, stop)
 
     def notify(self, message: str, **options: Any) -> None:
         """A message is plain text, as it may quote the user's own."""
@@ -160,6 +174,7 @@ class Explorer(App[None]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         yield from commands(self)
+        yield from experiment_commands(self)
         yield SystemCommand("Choose among all themes", "", self.action_change_theme)
 
     async def action_show(self, name: str) -> None:
@@ -188,6 +203,9 @@ class Explorer(App[None]):
             for tab in self._tabs.values():
                 for widget in tab.query("*"):
                     widget.refresh()
+
+    def action_save_figure(self) -> None:
+        self.notify(f"Saved {save_screen(self)}")
 
     def action_next_theme(self) -> None:
         self.theme = cycled([theme.name for theme in looks.THEMES], self.theme, 1)

@@ -29,6 +29,7 @@ class Series(NamedTuple):
 class Curve(NamedTuple):
     """Series over the generations, or over the sizes of a front, that share an axis."""
 
+    name: str  # one word
     title: str
     series: list[Series]
     y_format: str
@@ -38,9 +39,16 @@ class Curve(NamedTuple):
 
 
 def history_curve(
-    name: str, view: AnyRunView, records: Sequence[Record], marks: Sequence[int] = ()
+    name: str,
+    view: AnyRunView,
+    records: Sequence[Record],
+    marks: Sequence[int] = (),
+    trunk: Sequence[Record] = (),
 ) -> Curve:
-    """One of `HISTORY_CURVES`, with those of its series that have any points."""
+    """One of `HISTORY_CURVES`, with those of its series that have any points.
+
+    A branch is compared with the records of its `trunk`, all but the baseline.
+    """
     validation = dict(zip(view.curve_names, ("validation", "validation_baseline"), strict=True))
     title, fields, y_format, y_range = {
         "fitness": (view.fitness_words[0], {"best": "best", "median": "median"}, ".3f", None),
@@ -48,7 +56,17 @@ def history_curve(
         "diversity": ("Diversity", {"distinct genomes": "diversity"}, ".0%", (0.0, 1.0)),
     }[name]
     series = [series_of(records, *named) for named in fields.items()]
-    return Curve(title, [each for each in series if each.x], y_format, marks, y_range=y_range)
+    compared = {name: field for name, field in fields.items() if field != "validation_baseline"}
+    series += [
+        series_of(trunk, f"{own} was" if len(compared) > 1 else "was", field)
+        for own, field in compared.items()
+    ]
+    return Curve(name, title, [each for each in series if each.x], y_format, marks, y_range=y_range)
+
+
+def since_fork(records: Sequence[Record], shared: int) -> Sequence[Record]:
+    """A trunk's records from the last generation that its branch has too."""
+    return [record for record in records if record.generation >= shared - 1]
 
 
 def front_curve(front: Sequence[FrontPoint]) -> Curve:
@@ -58,13 +76,13 @@ def front_curve(front: Sequence[FrontPoint]) -> Curve:
         for name, field in (("training", "train_score"), ("validation", "validation_accuracy"))
     ]
     known = [each for each in series if each.x]
-    return Curve("Accuracy by number of features", known, ".1%", x_name="features")
+    return Curve("front", "Accuracy by number of features", known, ".1%", x_name="features")
 
 
 def size_curve(card: CardView) -> Curve:
     """The validation accuracy of smaller cards."""
     series = _known("validation", card.by_size.items())
-    return Curve("Accuracy by number of rules", [series], ".1%", x_name="rules")
+    return Curve("sizes", "Accuracy by number of rules", [series], ".1%", x_name="rules")
 
 
 def series_of(records: Sequence[Record], name: str, field: str) -> Series:

@@ -1,6 +1,7 @@
 """All that a report says about a run, whatever form it takes."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -9,13 +10,21 @@ from pixrex.arrays import Array, Floats, Integers, Json
 from pixrex.errors import RunError
 from pixrex.runs.process.status import read_status
 from pixrex.runs.store.folder import PREDICTIONS, RESULT, SETUP, RunFolder, load_model
+from pixrex.runs.store.history import Record
 from pixrex.runs.store.result import ClassResult
 from pixrex.settings.kinds import as_command, untimed
 from pixrex.storage import blaming
 from pixrex.training.findings import BankPattern
 from pixrex_app.views.accuracy import weakest_classes
 from pixrex_app.views.confusion import Confusion
-from pixrex_app.views.curves import HISTORY_CURVES, Curve, front_curve, history_curve, size_curve
+from pixrex_app.views.curves import (
+    HISTORY_CURVES,
+    Curve,
+    front_curve,
+    history_curve,
+    since_fork,
+    size_curve,
+)
 from pixrex_app.views.kinds import AnyRunView, run_view
 
 if TYPE_CHECKING:
@@ -84,12 +93,28 @@ class Report:
     def curves(self) -> list[Curve]:
         """Those that have any points."""
         changes = [record.generation for record in self.records if record.changes]
-        curves = [history_curve(name, self.view, self.records, changes) for name in HISTORY_CURVES]
+        fork = self.folder.fork()
+        trunk = (
+            since_fork(RunFolder(Path(fork.trunk)).history.records(), fork.shared) if fork else ()
+        )
+        curves = [
+            history_curve(name, self.view, self.records, changes, trunk) for name in HISTORY_CURVES
+        ]
         if (selection := self.view.selection) and len(selection.front) > 1:
             curves.append(front_curve(selection.front))
         if (card := self.view.card) and len(card.by_size) > 1:
             curves.append(size_curve(card))
         return [curve for curve in curves if curve.series]
+
+    @property
+    def curve_table(self) -> list[list[object]]:
+        """A heading, and a row for each generation. What was not measured is None."""
+        fields = [name for name in Record._fields if name not in ("planned", "changes")]
+        rows = [
+            [*(getattr(record, name) for name in fields), " ".join(record.changes)]
+            for record in self.records
+        ]
+        return [[*fields, "changes"], *rows]
 
     @cached_property
     def predictions(self) -> Array | None:

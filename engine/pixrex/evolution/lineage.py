@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from pixrex.evolution.randomness import Operator
 
@@ -22,6 +22,11 @@ class Entrant(NamedTuple):
     birth: Birth
     fitness: float | None  # None where the genome is unusable
     handicap: float  # taken off its fitness, for being like a fitter genome
+
+    @classmethod
+    def read(cls, stored: Sequence[Any]) -> Self:
+        birth, fitness, handicap = stored
+        return cls(Birth(*birth), fitness, handicap)
 
 
 class Segment(NamedTuple):

@@ -112,7 +112,14 @@ class RuleSettings(RunSettings):
     def needs(self) -> dict[str, str]:
         needs = super().needs()
         if self.method == "blind":
-            breeding = ("parents", "tournament", "crossover_rate", "similarity_penalty", "control")
+            breeding: tuple[str, ...] = (
+                "parents",
+                "tournament",
+                "crossover_rate",
+                "similarity_penalty",
+                "control",
+            )
+            breeding += ("crossover_attempts", "own_crossover", "own_mutation")
             needs |= dict.fromkeys(breeding, "method = evolution")
         return needs
 

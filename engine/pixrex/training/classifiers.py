@@ -84,11 +84,11 @@ def _fit_with_augmentation(
             1,
         )
 
-    augmentations = _count_augmentations(images, settings.distortions)
+    augmentations = count_augmentations(images, settings.distortions)
     return KernelRidge.fit(featurize, targets, augmentations, settings.seed, settings.jobs)
 
 
-def _count_augmentations(images: Array, asked: int | None) -> int:
+def count_augmentations(images: Array, asked: int | None) -> int:
     if min(images.shape[1:]) < SMALLEST_SIDE:
         return 0
     by_size = min(

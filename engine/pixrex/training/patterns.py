@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from pixrex.arrays import Array, Floats, Integers
+from pixrex.arrays import Array, Floats, Integers, Json
 from pixrex.data.dataset import Dataset
 from pixrex.data.splits import stratified_sample
 from pixrex.evolution.generation import Generation
@@ -21,7 +21,7 @@ from pixrex.patterns.sample import draw_sample
 from pixrex.patterns.search import RegexProblem
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.schedule import ADOPT, INJECT, Change
-from pixrex.training.classifiers import Transform, fit_classifier, fit_model
+from pixrex.training.classifiers import Transform, count_augmentations, fit_classifier, fit_model
 from pixrex.training.findings import BankPattern, PatternFindings, PatternSetup, Setup
 from pixrex.training.recipe import Baseline, Report, TrainingRows, Validation
 
@@ -50,6 +50,19 @@ class PatternRecipe:
         self._problem.read_pattern("01")  # compiles the kernels
         self.search = Evolution(self._problem, settings, evaluate, PlainPatterns(self._problem))
         self.setup = PatternSetup(feature_map=asdict(self.feature_map))
+
+    @property
+    def choices(self) -> Json:
+        feature_map, images = self.feature_map, self._rows.data.images
+        return {
+            "thresholds": [round(level, 4) for level in feature_map.thresholds],
+            "planes": feature_map.planes,
+            "regions": feature_map.layout,
+            "grid": feature_map.grid,
+            "straighten": feature_map.deskew,
+            "distortions": count_augmentations(images, self._settings.distortions),
+            "baselines": self._settings.baselines is not False,
+        }
 
     def check(self, change: Change) -> None:
         if change.name in (INJECT, ADOPT):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from pixrex.arrays import Array, Bools, Integers
+from pixrex.arrays import Array, Bools, Integers, Json
 from pixrex.data.dataset import Dataset
 from pixrex.data.lines import TrainingLines
 from pixrex.evolution.generation import Generation, Search
@@ -75,6 +75,10 @@ class Recipe(Protocol):
 
     @property
     def setup(self) -> Setup: ...
+
+    @property
+    def choices(self) -> Json:
+        """By name, the value in use of each setting that the recipe chooses if it is left unset."""
 
     def check(self, change: Change) -> None:
         """Raise PixrexError if the search could not apply a change."""

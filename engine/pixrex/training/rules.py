@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 
-from pixrex.arrays import Array, Floats
+from pixrex.arrays import Array, Floats, Json
 from pixrex.data.dataset import Dataset
 from pixrex.errors import DataError
 from pixrex.evolution.generation import Generation
@@ -59,6 +59,19 @@ class RuleRecipe:
             self._problem = RuleProblem(start, self._budget, settings)
         self._control = BlindControl(start, self._budget, settings) if settings.control else None
         self.search = Evolution(self._problem, settings, evaluate, PlainRules(self._problem))
+
+    @property
+    def choices(self) -> Json:
+        budget, preparation = self._budget, self._preparation
+        return {
+            "round_generations": budget.round_generations,
+            "polish": budget.polish,
+            "sample": min(budget.sample, len(self._problem.draft.examples.targets)),
+            "distortions": self._problem.draft.examples.copies,
+            "thresholds": self.setup.thresholds,
+            "contrast": bool(preparation.contrast_radius),
+            "straighten": bool(preparation.usual_width),
+        }
 
     def check(self, change: Change) -> None:
         if change.name in (INJECT, ADOPT):

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from pixrex.arrays import Floats, Integers
+from pixrex.arrays import Floats, Integers, Json
 from pixrex.evolution.generation import Generation
 from pixrex.evolution.loop import Evaluator, evaluate_here
 from pixrex.models.evaluation import accuracy, balanced_accuracy
@@ -52,6 +52,17 @@ class SelectionRecipe:
             held_values, held = candidates.columns(rows.held)
             self._validation_rows = values, labels[searched], held_values, labels[held]
         self._validated: dict[tuple[bytes, int], float] = {}
+
+    @property
+    def choices(self) -> Json:
+        settings, objective = self._settings, self._selection.objective
+        return {
+            "max_features": settings.max_features,
+            "weights": settings.weighting,
+            "fitness": settings.criterion,
+            "size_penalty": round(objective.size_penalty / objective.scorer.unit, 4),
+            "neighbours": self._selection.neighbours,
+        }
 
     def check(self, change: Change) -> None:
         """Selection has no action that could fail."""

@@ -48,7 +48,7 @@ def source_of(settings: DataSettings) -> dict[str, Any]:
 
 def texts(settings: RunSettings) -> dict[str, str]:
     """Each value as it would be typed; empty if it is unset."""
-    return {name: _written(value) for name, value in settings.model_dump(mode="json").items()}
+    return {name: as_typed(value) for name, value in settings.model_dump(mode="json").items()}
 
 
 def nudged(setting: Setting, text: str, steps: int) -> str:
@@ -64,9 +64,9 @@ def nudged(setting: Setting, text: str, steps: int) -> str:
     return f"{round(float(text) + steps * step, 6):g}"
 
 
-def _written(value: Any) -> str:
+def as_typed(value: Any) -> str:
     if isinstance(value, list):
-        return shlex.join(map(_written, value))
+        return shlex.join(map(as_typed, value))
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):

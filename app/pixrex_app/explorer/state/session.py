@@ -11,10 +11,13 @@ from pixrex.arrays import Array
 from pixrex.errors import RunError
 from pixrex.evolution.generation import Generation, Member
 from pixrex.runs.following import Follower
+from pixrex.runs.process.forking import Branch, create_branch
 from pixrex.runs.process.remote_control import RemoteControl
 from pixrex.runs.store.folder import RunFolder
 from pixrex.settings.common import RunSettings
 from pixrex.settings.schedule import Change
+from pixrex_app.explorer.state.draft import SettingsDraft
+from pixrex_app.explorer.state.forks import Trunk
 from pixrex_app.views.kinds import AnyRunView, run_view
 from pixrex_app.views.matches import Sought, Threshold
 
@@ -50,6 +53,10 @@ class Session:
         self._leader_since = -math.inf
         self._view = run_view(self.run.settings)
         self._sent: dict[str, str] = {}
+        self.trunk = Trunk.of(folder)
+        self.draft = SettingsDraft(lambda: self.settings_in_view)
+        self.is_forking = False  # whether edits of live settings are kept for a fork
+        self._is_catching_up = False  # with the fork, which a new branch reaches at full speed
         self.poll()
 
     @classmethod
@@ -57,6 +64,15 @@ class Session:
         """Begin a new run."""
         remote = RemoteControl.start(settings, DEFAULT_RATE, out)
         return cls(remote.folder, remote)
+
+    @classmethod
+    def branch(cls, trunk: RunFolder, branch: Branch) -> Self:
+        """Begin a branch of a run."""
+        remote = RemoteControl.begin(create_branch(trunk, branch), DEFAULT_RATE)
+        remote.step(branch.shared)
+        session = cls(remote.folder, remote)
+        session._is_catching_up = True
+        return session
 
     @classmethod
     def launch(cls, folder: RunFolder) -> Self:
@@ -128,10 +144,30 @@ class Session:
             settings = settings.after(Change(1, name, value))
         return settings
 
+    @property
+    def settings_in_view(self) -> RunSettings:
+        """Those of the generation after the one in view."""
+        if self.past is None:
+            return self.settings_now
+        return self.run.settings.at(self.past.number + 1).changed(schedule=())
+
+    def check_own_code(self, settings: RunSettings) -> None:
+        """Refuse to start a run with a function that only the open run's folder names."""
+        stored = set(self.run.settings.own_code().values())
+        unnamed = stored.difference(self.remote.named if self.remote else ())
+        if taken := unnamed.intersection(settings.own_code().values()):
+            raise RunError(
+                f"This would run {', '.join(sorted(taken))}, which you have not named. If you "
+                "trust it, start the run with the command that Parameters shows."
+            )
+
     def poll(self) -> bool:
         """Catch up with the run, and say whether there is anything new to show."""
         result = self.run.result
-        changes = [self.run.poll()]
+        changes = [self.run.poll(), self.trunk and self.trunk.poll()]
+        if self._is_catching_up and self.run.status.state == "paused":
+            self._is_catching_up = False
+            self.take_remote().go_on()
         try:
             changes += [self._advance_replay(), self._follow_leader()]
         except RunError:  # a damaged snapshot
@@ -174,6 +210,7 @@ class Session:
             self.take_remote(math.inf).pause()
         elif verb == "Go on":
             self.look_at(math.inf)
+            self.is_forking = False
             self.take_remote().go_on()
         elif verb == "Resume":
             self.resume()

@@ -1,6 +1,7 @@
 """What all tabs share: the bars at the top and bottom, and the keys that steer the run."""
 
 import math
+from functools import partial
 from pkgutil import resolve_name
 from typing import ClassVar
 
@@ -12,6 +13,7 @@ from textual.screen import Screen
 from pixrex.errors import SettingsError
 from pixrex.runs.store.folder import BATCH_LOCK
 from pixrex_app.explorer.host import Host, host_of
+from pixrex_app.explorer.state.forks import plan_branch
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.tabs.header import StatusBar, TabBar
 from pixrex_app.explorer.widgets.bars import KeyBar
@@ -95,6 +97,7 @@ class RunTab(Tab):
         Binding("home", "scrub_to(0)", "Look at the first generation", show=False),
         Binding("end", "scrub_to", "Return to the latest generation", show=False),
         Binding("r", "restart", "Restart", show=False, tooltip="Start a new run like this one"),
+        Binding("f", "fork", "Fork here with edited parameters, and compare", show=False),
         Binding("F", "finish", "Finish now, and train the model", show=False),
         Binding("E", "extend", "Extend a finished run", show=False),
     ]
@@ -125,6 +128,20 @@ class RunTab(Tab):
 
     def action_restart(self) -> None:
         self.explorer.start(self.session.settings_now, ask=False)
+
+    async def action_fork(self) -> None:
+        """With nothing edited yet, hold the run and go to where edits are made."""
+        session = self.session
+        if session.draft.edits:
+            branch = plan_branch(session.run, session.moment[0], session.draft)
+            session.check_own_code(branch.settings)
+            opener = partial(Session.branch, session.run.folder, branch)
+            self.explorer.switch_run(opener, ask=False, stop=False)
+            return
+        session.is_forking, session.is_replaying = True, False
+        if session.remote and session.is_steering:
+            session.remote.pause()
+        await self.explorer.action_show("parameters")
 
     def action_finish(self) -> None:
         self.session.send("finish", "user")

@@ -25,13 +25,14 @@ class CurvePlot(Panel):
         super().__init__(history_curve(name, session.view, ()).title, id=name)
 
     def inputs(self) -> Hashable:
-        past = self._session.past
-        return self._session.run.curves.upcoming, past.number if past else None
+        run, past, trunk = self._session.run, self._session.past, self._session.trunk
+        return run.curves.upcoming, past and past.number, trunk and trunk.curves.upcoming
 
     def draw(self) -> Lines:
         curves, past = self._session.run.curves, self._session.past
+        trunk = self._session.trunk.records if self._session.trunk else ()
         marks = [number for number, _ in curves.changes]
-        curve = history_curve(str(self.id), self._session.view, curves.records, marks)
+        curve = history_curve(str(self.id), self._session.view, curves.records, marks, trunk)
         if self.id == "validation" and curves.validated is None:
             split = self._session.run.split
             if split and not split.validation.any():
@@ -60,6 +61,8 @@ class CurvePlot(Panel):
     def _remark(self, curve: Curve) -> Text:
         """The latest mid-run change; until there is one, a word on the curve, if that fits."""
         changes, view = self._session.run.curves.changes, self._session.view
+        if trunk := self._session.trunk:
+            return Text(f"forked with {trunk.fork.difference}", "yellow")
         if changes and self.id != "diversity":
             number, change = changes[-1]
             return Text(f"▲ {number}: {change}", "yellow")

@@ -12,6 +12,7 @@ from textual.widgets import Input
 from pixrex.errors import PixrexError
 from pixrex.settings.declaration import Setting
 from pixrex_app.explorer.state.draft import SettingsDraft, nudged, texts
+from pixrex_app.explorer.state.in_use import when_unset
 from pixrex_app.explorer.widgets.cursor import Highlighted, Opened
 from pixrex_app.explorer.widgets.list_panel import ListPanel
 from pixrex_app.explorer.widgets.panel import Lines, Panel
@@ -23,6 +24,7 @@ class SettingsForm(Horizontal):
     """The settings in a list, beside the help and the text box of the one under the cursor.
 
     `applies_now` says whether a setting's new value goes to `send` rather than into the draft.
+    `in_use` gives the values that a run chose for settings that were left open.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -36,13 +38,14 @@ class SettingsForm(Horizontal):
         first_groups: Sequence[str],
         applies_now: Callable[[Setting], bool] = lambda setting: False,
         send: Callable[[str, str], None] = lambda name, value: None,
+        in_use: Callable[[], dict[str, str]] = dict,
     ) -> None:
         super().__init__()
         self.draft, self.applies_now, self._send = draft, applies_now, send
-        self.error = ""
+        self.in_use, self.error = in_use, ""
         self._list = _SettingList(self, first_groups)
         self._help = _SettingHelp(self)
-        self._box = _ValueBox(placeholder="unset")
+        self._box = _ValueBox()
 
     @property
     def setting(self) -> Setting:
@@ -58,6 +61,7 @@ class SettingsForm(Horizontal):
     def show_value(self) -> None:
         """Put the present value into the box, unless the user is typing there."""
         self.query_one("#editor").border_title = self.setting.name
+        self._box.placeholder = self.in_use().get(self.setting.name) or when_unset(self.setting)
         if not self._box.has_focus and self._box.value != self._present:
             with self.prevent(Input.Changed):
                 self._box.value = self._present
@@ -79,11 +83,17 @@ class SettingsForm(Horizontal):
             self.leave_box()
 
     def action_nudge(self, steps: int) -> None:
-        self._attempt(lambda: self._accept(nudged(self.setting, self._present, steps)))
+        self._attempt(lambda: self._accept(nudged(self.setting, self._nudged_from, steps)))
 
     def leave_box(self) -> None:
         self.screen.set_focus(self._list)
         self.call_after_refresh(self._refresh_with, "")
+
+    @property
+    def _nudged_from(self) -> str:
+        """The present value, or else the number that the run chose."""
+        chosen = self.in_use().get(self.setting.name, "")
+        return self._present or (chosen if chosen.replace(".", "", 1).isdecimal() else "")
 
     @property
     def _present(self) -> str:
@@ -130,12 +140,13 @@ class _SettingList(ListPanel[Setting]):
         self._settings = sorted(declared, key=lambda setting: groups.index(setting.group))
         self._firsts = {setting.group: setting for setting in reversed(self._settings)}
         self._values: dict[str, str] = {}
+        self._in_use: dict[str, str] = {}
 
     def items(self) -> Sequence[Setting]:
         return self._settings
 
     def window(self) -> tuple[Lines, int]:
-        self._values = texts(self._form.draft.settings)
+        self._values, self._in_use = texts(self._form.draft.settings), self._form.in_use()
         return super().window()
 
     def heading(self, width: int) -> Text:
@@ -143,11 +154,12 @@ class _SettingList(ListPanel[Setting]):
 
     def row(self, item: Setting, width: int) -> Text:
         is_edited, value = item.name in self._form.draft.edits, self._values[item.name]
+        chosen = (not is_edited and self._in_use.get(item.name)) or when_unset(item)
         note = ("edited", "bold yellow") if is_edited else ("  live", "green")
         return Text.assemble(
             (f"{item.group if self._firsts[item.group] is item else '':10}", "magenta"),
             f"{item.name:19}",
-            fitted(Text(value, "cyan") if value else Text("unset", "dim"), width - 36),
+            fitted(Text(value, "cyan") if value else Text(chosen, "dim"), width - 36),
             " ",
             note if is_edited or self._form.applies_now(item) else "",
         )
@@ -160,7 +172,7 @@ class _SettingHelp(Panel):
 
     def draw(self) -> Lines:
         form, setting = self._form, self._form.setting
-        when = "from the next generation" if form.applies_now(setting) else "to a new run"
+        when = "from the next generation" if form.applies_now(setting) else "to a new run or a fork"
         valid = Text(f"{setting.valid[0].upper()}{setting.valid[1:]}.", "dim")
         return self.wrapped(
             Text(f"Error: {form.error}", "bold red") if form.error else valid,

@@ -3,8 +3,10 @@
 import base64
 import io
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import groupby
+from typing import NamedTuple, Self
 
 import numpy as np
 from PIL import Image
@@ -35,16 +37,43 @@ class SvgChart(NamedTuple):
     marks: list[float]
 
 
-def marked_image(codes: Integers) -> str:
-    """An image with matches, from its pixel codes."""
-    return _png(codes, bytes.fromhex("".join(colour[1:] for colour in CODE_COLOURS)))
+class Picture(NamedTuple):
+    """An image as indexes into its colours."""
 
+    indexes: Integers
+    colours: Sequence[str]
 
-def shaded_image(shares: Array, colour: str = CODE_COLOURS[1]) -> str:
-    """Values from 0 to 1, as shades from background to a colour."""
-    ends = [list(bytes.fromhex(each[1:])) for each in (CODE_COLOURS[0], colour)]
-    palette = np.linspace(ends[0], ends[1], 32).round().astype(np.uint8).tobytes()
-    return _png(np.rint(np.clip(shares, 0, 1) * 31), palette)
+    @classmethod
+    def marked(cls, codes: Integers) -> Self:
+        """An image with matches, from its pixel codes."""
+        return cls(codes, CODE_COLOURS)
+
+    @classmethod
+    def shaded(cls, shares: Array, colour: str = CODE_COLOURS[1]) -> Self:
+        """Values from 0 to 1, as shades from background to a colour."""
+        ends = [list(bytes.fromhex(each[1:])) for each in (CODE_COLOURS[0], colour)]
+        shades = np.linspace(ends[0], ends[1], 32).round().astype(np.uint8)
+        colours = [f"#{shade.tobytes().hex()}" for shade in shades]
+        return cls(np.rint(np.clip(shares, 0, 1) * 31).astype(int), colours)
+
+    def as_uri(self) -> str:
+        """A PNG, for a page."""
+        image = Image.fromarray(self.indexes.astype(np.uint8))
+        image.putpalette(bytes.fromhex("".join(colour[1:] for colour in self.colours)))
+        content = io.BytesIO()
+        image.save(content, "PNG")
+        return f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"
+
+    def as_paths(self) -> dict[str, str]:
+        """An SVG path for each colour, a unit to the pixel. It stays sharp at any size."""
+        paths: defaultdict[str, str] = defaultdict(str)
+        for y, row in enumerate(self.indexes.tolist()):
+            x = 0
+            for index, run in groupby(row):
+                length = len(list(run))
+                paths[self.colours[index]] += f"M{x} {y}h{length}v1h-{length}z"
+                x += length
+        return paths
 
 
 def chart(curve: Curve) -> SvgChart:
@@ -91,11 +120,3 @@ def _round_steps(low: float, high: float, finest: float) -> list[float]:
     return [
         step * count for count in range(min(math.floor(round(low / step, 9)), top - 1), top + 1)
     ]
-
-
-def _png(indexes: Array, palette: bytes) -> str:
-    image = Image.fromarray(indexes.astype(np.uint8))
-    image.putpalette(palette)
-    content = io.BytesIO()
-    image.save(content, "PNG")
-    return f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"

@@ -1,11 +1,13 @@
 """A report as one web page, with no script and nothing to fetch."""
 
+from functools import cache
 from typing import NamedTuple
 
 import jinja2
 import numpy as np
 
 from pixrex_app.render.html import drawings
+from pixrex_app.render.html.drawings import Picture
 from pixrex_app.views.accuracy import accuracy_table, early_end
 from pixrex_app.views.blocks import Paragraph
 from pixrex_app.views.card import drawn_traits
@@ -23,14 +25,52 @@ SHOWN_FEATURES = 500
 class Miss(NamedTuple):
     """A test image that got the wrong label."""
 
-    image: str
+    picture: Picture
     name: str
     label: str
     prediction: str
 
 
 def render_page(report: Report, patterns: int | None = None) -> str:
-    templates = jinja2.Environment(
+    view, confusion, weights = report.view, report.confusion, report.pixel_weights
+    has_map = MATRIX_CLASSES < len(confusion.labels) <= MAP_CLASSES
+    is_drawn = view.bank or view.selection or view.card  # in a section of its own
+    return (
+        templates()
+        .get_template("page.html")
+        .render(
+            report=report,
+            result=report.result,
+            accuracies=accuracy_table(view),
+            early_end=early_end,
+            charts=list(map(drawings.chart, report.curves)),
+            area=drawings.PLOT_AREA,
+            matrix_labels=confusion.labels if len(confusion.labels) <= MATRIX_CLASSES else [],
+            confusion_map=has_map
+            and Picture.shaded(np.sqrt(confusion.shares()), drawings.ACCENT).as_uri(),
+            mistakes=list(map(confusion.entry, confusion.mistakes[:SHOWN_MISTAKES])),
+            misses=misses(report),
+            classes=report.per_class(SHOWN_CLASSES),
+            weight_map="" if weights is None else Picture.shaded(weights, drawings.ACCENT).as_uri(),
+            selected=view.selection.selected[:SHOWN_FEATURES] if view.selection else [],
+            patterns=[
+                (each, report.examples(each, SHOWN_EXAMPLES)) for each in view.bank[:patterns]
+            ],
+            blocks=view.describe() if view.kept and not is_drawn else [],
+            card=view.card if view.kept else None,
+            portraits=[
+                (each.label, drawn_traits(each)) for each in report.portraits[:SHOWN_CLASSES]
+            ],
+            marked_image=lambda codes: Picture.marked(codes).as_uri(),
+            colours=drawings.CODE_COLOURS,
+        )
+    )
+
+
+@cache
+def templates() -> jinja2.Environment:
+    """Those of this folder. Users' text stays text in them."""
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__.rpartition(".")[0], "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -38,33 +78,9 @@ def render_page(report: Report, patterns: int | None = None) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["as"] = format
-    templates.tests["paragraph"] = lambda block: isinstance(block, Paragraph)
-    view, confusion, weights = report.view, report.confusion, report.pixel_weights
-    has_map = MATRIX_CLASSES < len(confusion.labels) <= MAP_CLASSES
-    is_drawn = view.bank or view.selection or view.card  # in a section of its own
-    return templates.get_template("page.html").render(
-        report=report,
-        result=report.result,
-        accuracies=accuracy_table(view),
-        early_end=early_end,
-        charts=list(map(drawings.chart, report.curves)),
-        area=drawings.PLOT_AREA,
-        matrix_labels=confusion.labels if len(confusion.labels) <= MATRIX_CLASSES else [],
-        confusion_map=has_map
-        and drawings.shaded_image(np.sqrt(confusion.shares()), drawings.ACCENT),
-        mistakes=list(map(confusion.entry, confusion.mistakes[:SHOWN_MISTAKES])),
-        misses=_misses(report),
-        classes=report.per_class(SHOWN_CLASSES),
-        weight_map="" if weights is None else drawings.shaded_image(weights, drawings.ACCENT),
-        selected=view.selection.selected[:SHOWN_FEATURES] if view.selection else [],
-        patterns=[(each, report.examples(each, SHOWN_EXAMPLES)) for each in view.bank[:patterns]],
-        blocks=view.describe() if view.kept and not is_drawn else [],
-        card=view.card if view.kept else None,
-        portraits=[(each.label, drawn_traits(each)) for each in report.portraits[:SHOWN_CLASSES]],
-        marked_image=drawings.marked_image,
-        colours=drawings.CODE_COLOURS,
-    )
+    environment.filters["as"] = format
+    environment.tests["paragraph"] = lambda block: isinstance(block, Paragraph)
+    return environment
 
 
 def _printable(value: object) -> object:
@@ -72,7 +88,7 @@ def _printable(value: object) -> object:
     return value if is_markup else escaped(value)
 
 
-def _misses(report: Report) -> list[Miss]:
+def misses(report: Report) -> list[Miss]:
     if report.predictions is None or report.split is None or report.shape is None:
         return []
     test = report.split.test
@@ -80,7 +96,7 @@ def _misses(report: Report) -> list[Miss]:
     images = test.images[wrong].astype(np.float64)
     return [
         Miss(
-            drawings.shaded_image((image - images.min()) / (np.ptp(images) or 1)),
+            Picture.shaded((image - images.min()) / (np.ptp(images) or 1)),
             *(str(column[row]) for column in (test.ids, test.labels, report.predictions)),
         )
         for row, image in zip(wrong, images, strict=True)

@@ -27,6 +27,11 @@ class GenomeView(NamedTuple):
     genes: tuple[str, ...] = ()  # if they can be read one by one
     pattern: Sought | None = None  # to mark on images
 
+    @property
+    def written(self) -> str:
+        """In full."""
+        return str(self.pattern) if self.pattern else "".join(self.genes)
+
 
 class FeatureWeights(NamedTuple):
     """A weight from 0 to 1 for each feature that a run selects among."""

@@ -25,6 +25,8 @@ from pixrex_app.views.kinds.base import FeatureWeights, GenomeView, RunView
 SHOWN_FEATURES = 64
 SHOWN_SIZES = 16
 
+_WEIGHTS = ".123456789#"
+
 
 class SelectionRunView(RunView[SelectionFindings]):
     """Weights for the data's own columns, and the front of accuracy against size."""
@@ -50,7 +52,10 @@ class SelectionRunView(RunView[SelectionFindings]):
         return isinstance(settings, SelectSettings)
 
     def genome(self, stored: Any) -> GenomeView:
-        return GenomeView(f"{(unpack_weights(stored) > 0).sum():,} features")
+        """A gene is a character: a dot for a dropped column, or else its weight in tenths."""
+        weights = unpack_weights(stored)
+        genes = tuple(_WEIGHTS[tenths] for tenths in np.ceil(10 * weights).astype(int).tolist())
+        return GenomeView(f"{(weights > 0).sum():,} features", genes=genes)
 
     def accuracies(self, result: Result) -> dict[str, float | None]:
         return {

@@ -9,6 +9,7 @@ from pixrex.runs.process.pace import read_pace
 from pixrex.runs.process.status import Status
 from pixrex.runs.store.folder import CHECKPOINT, EXTENSION, RESULT, RunFolder
 from pixrex.runs.store.history import Record
+from pixrex.runs.store.pedigree import Pedigree
 from pixrex.settings.common import RunSettings
 from pixrex.settings.kinds import untimed
 from pixrex.settings.schedule import FINISH, Change
@@ -36,12 +37,16 @@ class CheckpointedSearch:
         self._manifest, self._settings = folder.manifest(), folder.settings()
         self._refusal = ""  # why the latest command was not applied
         self._save_at = 0.0
+        self._kept: list[str] = []  # the names in the result so far
         if (checkpoint := folder.checkpoint()) is not None:
             with blaming(folder.path / CHECKPOINT):
                 self._search.restore(checkpoint["search"])
                 self.clock.set(checkpoint["seconds"])
                 self.evaluations = checkpoint["evaluations"]
+                self._kept = checkpoint.get("kept", [])
         folder.history.cut_back(self._search.upcoming)
+        self._pedigree = Pedigree(folder.history)
+        self._pedigree.cut_back(self._search.upcoming)
 
     def run(self) -> None:
         """Breed until a stop rule holds."""
@@ -92,6 +97,8 @@ class CheckpointedSearch:
             *self._recipe.validate(generation),
             [f"{change.name}={change.value}" for change in due],
         )
+        before, self._kept = self._kept, self._recipe.setup.findings(generation.details).kept
+        self._pedigree.note(generation, keeps_something_new=not set(self._kept) <= set(before))
         self._folder.history.append(record, generation)
         self._announce(record)
 
@@ -155,7 +162,7 @@ class CheckpointedSearch:
             return
         began = time.monotonic()
         self._folder.history.sync()
-        tally = {"seconds": self.clock.seconds, "evaluations": self.evaluations}
+        tally = {"seconds": self.clock.seconds, "evaluations": self.evaluations, "kept": self._kept}
         write_document(self._folder.path / CHECKPOINT, tally | {"search": self._search.state()})
         cost = time.monotonic() - began
         self._save_at = began + max(CHECKPOINT_SECONDS, cost / CHECKPOINT_SHARE)

@@ -37,9 +37,14 @@ class RemoteControl:
     ) -> Self:
         """Begin a new run."""
         existed = out is not None and os.path.lexists(out)
-        controls = cls(create_run(settings, out), rate)
+        return cls.begin(create_run(settings, out), rate, existed)
+
+    @classmethod
+    def begin(cls, folder: RunFolder, rate: float, existed: bool = False) -> Self:
+        """Begin a run that has just been created, in a folder that may have `existed` before."""
+        controls = cls(folder, rate)
         controls._is_new, controls._folder_existed = True, existed
-        controls.named = list(settings.own_code().values())
+        controls.named = list(folder.settings().own_code().values())
         controls.launch()
         return controls
 

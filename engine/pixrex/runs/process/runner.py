@@ -21,7 +21,7 @@ from pixrex.runs.process.commands import Stopped, is_told_to_stop
 from pixrex.runs.process.launching import create_run, prepare_resume
 from pixrex.runs.process.recipes import load_rows, make_recipe
 from pixrex.runs.process.status import State, Status, become_writer, write_status
-from pixrex.runs.store.folder import CHECKPOINT, EXTENSION, PREDICTIONS, SETUP, RunFolder
+from pixrex.runs.store.folder import CHECKPOINT, CHOICES, EXTENSION, PREDICTIONS, SETUP, RunFolder
 from pixrex.runs.store.history import Record
 from pixrex.runs.store.line_result import LineResult
 from pixrex.runs.store.result import Result
@@ -149,6 +149,7 @@ class Runner:
                 f"{self._settings.data} has changed or gone since the run began, or {path} is "
                 "damaged. Start a new run."
             )
+        write_document(self._folder.path / CHOICES, recipe.choices, durable=False)
         return recipe
 
     def _finalize(self, recipe: Recipe, search: CheckpointedSearch, split: Split) -> Result:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import platformdirs
@@ -16,6 +16,7 @@ from pixrex.arrays import Array, Json
 from pixrex.data.splits import Split
 from pixrex.errors import RunError
 from pixrex.runs.store.history import History
+from pixrex.runs.store.pedigree import ANCESTORS
 from pixrex.runs.store.result import Result
 from pixrex.runs.store.rows import FIELDS, PARTS, read_split
 from pixrex.settings.common import FILE_SETTINGS, DataSettings, RunSettings
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 MANIFEST = "run.json"
 SETUP = "setup.json"
+CHOICES = "choices.json"
 CHECKPOINT = "checkpoint.json"
 RESULT = "result.json"
 EXTENSION = "extension.json"
@@ -39,6 +41,7 @@ BATCH_LOCK = "batch.lock"  # marks the folder of a sweep or a study, which has r
 # All that pixrex writes in a run. What marks the folder as a run is last, to be deleted last.
 _OWN_FILES = (
     *(RESULT, PREDICTIONS, "model.json", "model-*.npz", CHECKPOINT, SETUP, "history.jsonl"),
+    *(ANCESTORS, CHOICES),
     *("generations/[0-9]*.json", "commands/[0-9]*.json", "data/split.json", "data/validation.npy"),
     *(f"data/{part}_{field}.npy" for part in PARTS for field in FIELDS),
     *(EXTENSION, "status.json", "pace.json", "pace.lock", "runner.log"),
@@ -72,6 +75,14 @@ def load_model(run: str | os.PathLike[str]) -> "Model":
             )
         raise RunError(f"{folder.path} has no model yet. Finish it: {folder.command('resume')}")
     return read_model(path)
+
+
+class Fork(NamedTuple):
+    """Where a run branched off from another."""
+
+    trunk: str  # the other's path
+    shared: int  # generations that they have in common, counting generation 0
+    difference: str  # such as mutation_rate=0
 
 
 @dataclass(frozen=True)
@@ -136,6 +147,16 @@ class RunFolder:
         manifest = self.manifest()
         with blaming(self.path / MANIFEST):
             return settings_class(manifest["kind"]).checked(manifest["settings"])
+
+    def fork(self) -> Fork | None:
+        """None unless the run is a branch of one that is still there."""
+        stored = self.manifest().get("fork")
+        with blaming(self.path / MANIFEST):
+            return Fork(**stored) if stored and is_run(stored["trunk"]) else None
+
+    def choices(self) -> Json:
+        """The values that the run chose for settings that were left unset, once it has begun."""
+        return self._optional(CHOICES) or {}
 
     def split(self) -> Split | None:
         """The run's own copy of its rows, mapped into memory; None until they are loaded."""

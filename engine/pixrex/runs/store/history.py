@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pixrex.arrays import Json
 from pixrex.evolution.generation import Generation, Member, Statistics
-from pixrex.evolution.lineage import Birth, Entrant
+from pixrex.evolution.lineage import Entrant
 from pixrex.storage import blaming, parse_document, write_document
 
 RECENT_SNAPSHOTS = 100
@@ -134,8 +134,6 @@ def _decode(stored: Json) -> Generation:
         "statistics": Statistics(*stored["statistics"]),
         "island_statistics": tuple(Statistics(*each) for each in stored["island_statistics"]),
         "islands": tuple(tuple(map(Member.read, island)) for island in stored["islands"]),
-        "entrants": tuple(
-            Entrant(Birth(*birth), *figures) for birth, *figures in stored.get("entrants", ())
-        ),
+        "entrants": tuple(map(Entrant.read, stored.get("entrants", ()))),
     }
     return Generation(**stored | fields)

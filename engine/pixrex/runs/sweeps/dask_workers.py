@@ -31,7 +31,7 @@ from pixrex.storage import replacing
 Files = dict[str, bytes]  # by path within a run
 
 _ASKING_SECONDS = 1.0
-_TRAVELLING = ("generations/*.json", "history.jsonl", "*.npy", "*.npz", "*.json")
+_TRAVELLING = ("generations/*.json", "*.jsonl", "*.npy", "*.npz", "*.json")
 
 
 class _Finished(NamedTuple):

@@ -60,8 +60,9 @@ class SimpleOperators:
         )
 
     def _in_columns(self, segment: Segment) -> Segment:
-        first, last = self._genes.first_columns[[segment.start, segment.stop - 1]].tolist()
-        return Segment(segment.parent, first, last + 1)
+        """Columns that have no gene go with the gene before them."""
+        edges = [0, *self._genes.first_columns[1:].tolist(), len(self._genes.of_column)]
+        return Segment(segment.parent, edges[segment.start], edges[segment.stop])
 
     def _nudge(self, codes: list[int], rate: float, random: RandomStream) -> Integers:
         moved = random.bound(tools.mutGaussian)(codes, 0, max(1, _SIGMA * self._top), rate)[0]

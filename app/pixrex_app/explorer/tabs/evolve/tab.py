@@ -13,10 +13,12 @@ from pixrex.settings.rules import FIRST_LESSON
 from pixrex_app.explorer.state.draft import source_of
 from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.tabs.evolve.bank import BankList
+from pixrex_app.explorer.tabs.evolve.birth import BirthSheet
 from pixrex_app.explorer.tabs.evolve.card import CardList, CardSheet
+from pixrex_app.explorer.tabs.evolve.islands import Islands
 from pixrex_app.explorer.tabs.evolve.layout import Contents, Places, roomy_views, small_views
 from pixrex_app.explorer.tabs.evolve.match_strip import MatchStrip, Reading
-from pixrex_app.explorer.tabs.evolve.population import Islands, Lineage, PopulationList
+from pixrex_app.explorer.tabs.evolve.population import Lineage, PopulationList
 from pixrex_app.explorer.tabs.evolve.selection import SelectionPanel
 from pixrex_app.explorer.tabs.evolve.where import WhereItCounts
 from pixrex_app.explorer.widgets.curves import CurvePlot
@@ -61,6 +63,8 @@ class EvolveTab(RunTab):
         Binding("shift+left", "scrub(-10)", "Look ten generations back", show=False),
         Binding("shift+right", "scrub(10)", "Look ten generations ahead", show=False),
         Binding("v", "next_view", "View", tooltip="Show other panels: plots, population, islands"),
+        Binding("w", "birth", "Birth", tooltip="Show how the chosen one was born, step by step"),
+        Binding("g", "glance", "Show the whole population at a glance", show=False),
         Binding("c", "card", "Card", tooltip="Show the whole card of a run of rules"),
         Binding("n", "new", "New", tooltip="Start another kind of search: rules, patterns, blog"),
         Binding("r", "restart", "Restart", show=False, tooltip="Start a new run like this one"),
@@ -72,6 +76,7 @@ class EvolveTab(RunTab):
     def compose_body(self) -> ComposeResult:
         session = self.session
         self._population = PopulationList(session)
+        self._view = 1 if session.trunk else 0  # a branch is compared on fitness and diversity
         with Container(id="stage"):
             yield from (CurvePlot(session, name) for name in HISTORY_CURVES)
             yield CardList(session) if session.view.has_card else BankList(session)
@@ -131,6 +136,16 @@ class EvolveTab(RunTab):
 
         title = "Start another search on this data"
         self.app.push_screen(Question(title, _SEARCHES_TEXT, list(_SEARCHES)), start)
+
+    def action_birth(self) -> None:
+        chooser = self.focused if isinstance(self.focused, PopulationList | Islands) else None
+        self.app.push_screen(BirthSheet(self.session, chooser.item if chooser else None))
+
+    def action_glance(self) -> None:
+        """The population's map is in the last view. From there, this returns to the first."""
+        islands = self.query_one(Islands)
+        self._view = -1 if islands.has_focus else -2
+        self.action_next_view()
 
     def action_card(self) -> None:
         self.app.push_screen(CardSheet(self.session))

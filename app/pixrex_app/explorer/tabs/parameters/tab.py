@@ -13,7 +13,8 @@ from pixrex.errors import SettingsError
 from pixrex.settings.common import RunSettings
 from pixrex.settings.declaration import Setting
 from pixrex.settings.kinds import as_command, as_toml, command_of, untimed
-from pixrex_app.explorer.state.draft import SettingsDraft
+from pixrex_app.explorer.state.forks import plan_branch
+from pixrex_app.explorer.state.in_use import values_in_use
 from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.widgets.bars import Toolbar
 from pixrex_app.explorer.widgets.dialogs import Prompt, Question
@@ -27,6 +28,9 @@ class ParametersTab(RunTab):
     Settings marked "live" apply from the next generation, and are flagged on the plots. Others are
     marked "edited" until you restart with them.
 
+    To see what a change does, press f, edit, and press f again. The run forks at the generation in
+    view, and the plots show both branches. A value in grey is one that pixrex chose.
+
     The command repeats this run without the explorer, mid-run changes included. While there are
     edits, the command and the TOML file give the edited run instead.
     """
@@ -34,6 +38,7 @@ class ParametersTab(RunTab):
     AUTO_FOCUS = "#settings"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "restart", "Restart", tooltip="Restart with the edited settings"),
+        Binding("f", "fork", "Fork", tooltip="Fork at the generation in view, with the edits"),
         Binding("p", "preset", "Preset", tooltip="Load a preset"),
         Binding("w", "save", "Save", tooltip="Save the settings as TOML"),
         Binding("c", "copy", "Copy", tooltip="Copy the command that repeats this run"),
@@ -41,9 +46,19 @@ class ParametersTab(RunTab):
     ]
 
     def compose_body(self) -> ComposeResult:
-        self._draft = SettingsDraft(lambda: self.session.settings_now)
-        first_groups = ["Evolution", "Islands", "Features", "Search", "Fitness", "Stopping"]
-        yield SettingsForm(self._draft, first_groups, self._applies_now, self.session.send)
+        self._draft = self.session.draft
+        first_groups = [
+            "Evolution",
+            "Islands",
+            "Rules",
+            "Features",
+            "Search",
+            "Fitness",
+            "Stopping",
+        ]
+        yield SettingsForm(
+            self._draft, first_groups, self._applies_now, self.session.send, self._in_use
+        )
         yield Toolbar(self._offer)
         yield Note("Command", lambda: [as_command(self._repeatable)], id="command")
 
@@ -70,6 +85,7 @@ class ParametersTab(RunTab):
 
     def action_undo(self) -> None:
         self._draft.edits.clear()
+        self.session.is_forking = False
 
     @property
     def _repeatable(self) -> RunSettings:
@@ -79,13 +95,25 @@ class ParametersTab(RunTab):
         return untimed(run.settings) if run.result else run.settings
 
     def _applies_now(self, setting: Setting) -> bool:
-        return setting.live and self.session.is_steering and setting.name not in self._draft.edits
+        is_live = self.session.is_steering and not (self.session.past or self.session.is_forking)
+        return setting.live and is_live and setting.name not in self._draft.edits
+
+    def _in_use(self) -> dict[str, str]:
+        return values_in_use(self.session.run, self.session.view)
 
     def _offer(self) -> list[Text]:
-        if not (count := len(self._draft.edits)):
-            return [Text("Live settings apply at once; others need a restart.", "dim")]
+        session, count = self.session, len(self._draft.edits)
+        if not count and session.is_forking:
+            return [
+                Text(f"Edit, then press f to fork after generation {session.moment[0]}.", "yellow")
+            ]
+        if not count:
+            return [Text("Live settings apply at once; others need a restart. f forks.", "dim")]
+        shared = plan_branch(session.run, session.moment[0], self._draft).shared
+        place = f"after generation {shared - 1}" if shared else "from the start"
         return [
             Text(f"{count} edited.", "bold yellow"),
+            link(f"[f] Fork {place}", "screen.fork", "bold"),
             link("[r] Restart with the edits", "screen.restart", "bold"),
             link("[u] Undo", "screen.undo"),
         ]
