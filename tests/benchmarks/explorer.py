@@ -28,6 +28,7 @@ LESSON = [f"--{name}={value}" for name, value in FIRST_LESSON.items()]
 TINY_RUN = ("--population", 10, "--patterns", 3, "--limit", 200, "--validation-share", 0)
 BRIEF = {"generations": 4, "population": 10, "patterns": 4, "distortions": 0, "baselines": False}
 UP, DOWN, RIGHT, LEFT, F2, BACKSPACE = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1bOQ", "\x7f"
+CLEAR = "\x15"
 MATCHES = r"\d match|×\d| yes "
 
 
@@ -53,9 +54,10 @@ ANY_RUN = [
 RULES = [
     Screen("Evolve, a rule", None, [(UP, r"Rule \d"), (DOWN, r"Rule \d")], before=DOWN * 6),
     Screen("Digits", ("3", MATCHES), [("p", r"\d of 6")]),
-    Screen("Playground, the box", ("4", r"\d%"), []),
+    Screen("Playground", ("4", r"\d%"), []),
+    Screen("typing a rule", ("1@rows:0-1,0-1", "rows 0-1 columns 0-1"), [], before=CLEAR),
+    Screen("moving its box", None, [(DOWN, "rows 1-2"), (UP, "rows 0-1")], before="\t"),
 ]
-BOX = Screen("moving it", None, [(DOWN, "rows 1-2"), (UP, "rows 0-1")], "\x151@rows:0-1,0-1\t")
 CELL = r"read as \S+ \("
 RESULTS = Screen("Results", ("6", CELL), [(DOWN, "▸"), (UP, "▸")], before=F2)
 WHY = Screen("Why", ("w", "(?s)Why this.*ahead of"), [], before="n")
@@ -117,7 +119,7 @@ def first_screen():
     with explorer(*LESSON, *LONG_RUN) as terminal:
         traffic(terminal)
         terminal.expect("Generation [\\d,]{3}")
-        times = tour("bare pixrex, live", terminal, [PACE, *RULES, BOX], count=20, gaps=(0.1, 0.2))
+        times = tour("bare pixrex, live", terminal, [PACE, *RULES], count=20, gaps=(0.1, 0.2))
         print(f"  over all, 95th percentile: {np.percentile(times, 95):.0f} ms (target 50)")
 
 
