@@ -12,7 +12,7 @@ from pixrex.arrays import Integers
 from pixrex_app.explorer.state.image_subset import ImageSubset
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.cursor import ARROWS, ENTER, Highlighted, Opened
-from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid, scale_note
+from pixrex_app.explorer.widgets.image_grid import Captioned, ImageGrid, scale_note
 from pixrex_app.explorer.widgets.wording import matches_text
 from pixrex_app.render.grids import GAP, grid_lines
 from pixrex_app.render.text import fitted
@@ -49,7 +49,7 @@ class Gallery(ImageGrid, can_focus=True):
     def card_count(self) -> int:
         return len(self.subset.rows) if self.subset else 0
 
-    def cards(self, places: range) -> list[Card]:
+    def cards(self, places: range) -> list[Captioned]:
         subset, overlay, pattern = self.subset, self.session.overlay, self._pattern()
         assert subset and overlay
         rows, look = subset.rows[places.start : places.stop], self.look
@@ -76,7 +76,7 @@ class Gallery(ImageGrid, can_focus=True):
         return _beside(label, Text(f"  {words}" if fits else f" ×{count}", "dim"), width - 1)
 
 
-class Examples(Gallery):
+class ExampleGallery(Gallery):
     """A telling image of every class, as large as fits. A rule's answer and points are under it."""
 
     shows_all = captions_below = True
@@ -144,7 +144,7 @@ class Browser(Gallery):
     def inputs(self) -> Hashable:
         return super().inputs(), self.cursor
 
-    def captions(self, grid_row: int, cards: Sequence[Card]) -> Text:
+    def captions(self, grid_row: int, cards: Sequence[Captioned]) -> Text:
         cards, place = list(cards), self.cursor - grid_row * self.across
         if 0 <= place < len(cards):
             caption, drawing = cards[place]

@@ -18,7 +18,7 @@ from pixrex_app.render.grids import GAP, Line, Look, legend, rule_legend
 from pixrex_app.render.text import fitted
 from pixrex_app.views.matches import Sought
 
-Card = tuple[Text, list[Line]]  # a caption and a drawing
+Captioned = tuple[Text, list[Line]]  # a caption and a drawing
 
 MOST_FITTED = 12  # images, for whose sake all are drawn smaller
 _BROWSED = 10  # images that stay in view when all are drawn larger
@@ -41,7 +41,7 @@ class ImageGrid(Panel):
         super().__init__("Images", id=id)
         self.session = session
         self._left = 0  # the first column in view, of a card that is wider than the panel
-        self._grid_rows: dict[int, list[Card]] = {}
+        self._grid_rows: dict[int, list[Captioned]] = {}
         self._cards_from: Hashable = None
         self._sizes: Hashable = None
 
@@ -52,7 +52,7 @@ class ImageGrid(Panel):
         """How many are to be in view, where all are shown."""
         return self.card_count()
 
-    def cards(self, places: range) -> list[Card]:
+    def cards(self, places: range) -> list[Captioned]:
         raise NotImplementedError
 
     def titles(self) -> tuple[Text | str, Text | str]:
@@ -74,7 +74,7 @@ class ImageGrid(Panel):
         """All that the cards depend on."""
         return self.session.pattern, self.session.threshold
 
-    def captions(self, row: int, cards: Sequence[Card]) -> Text:
+    def captions(self, row: int, cards: Sequence[Captioned]) -> Text:
         return Text(" " * self.gap).join(fitted(caption, self.card_size[0]) for caption, _ in cards)
 
     def find_place(self) -> None:

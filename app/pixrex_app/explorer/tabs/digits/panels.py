@@ -13,7 +13,7 @@ from pixrex.arrays import Floats, Integers
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.background import Background
 from pixrex_app.explorer.widgets.gallery import Browser
-from pixrex_app.explorer.widgets.image_grid import Card, ImageGrid
+from pixrex_app.explorer.widgets.image_grid import Captioned, ImageGrid
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.widgets.wording import how_often, in_words, matches_text, pattern_title
 from pixrex_app.render.grids import GAP, Line, grid_lines, shade_legend, shade_lines
@@ -51,7 +51,7 @@ class HeatMaps(ImageGrid, can_focus=True):
         overlay = self.session.overlay
         return len(overlay.split.classes) if overlay and self.session.pattern else 0
 
-    def cards(self, places: range) -> list[Card]:
+    def cards(self, places: range) -> list[Captioned]:
         overlay, pattern = self.session.overlay, self.session.pattern
         assert overlay and pattern
         asked = pattern, self.session.threshold
@@ -108,12 +108,12 @@ class Figure(ImageGrid, can_focus=True):
     def when_empty(self) -> Lines:
         return [Text("There are no patterns or no images to show yet.", "dim")]
 
-    def cards(self, places: range) -> list[Card]:
+    def cards(self, places: range) -> list[Captioned]:
         overlay, subset, across = self.session.overlay, self._browser.subset, self.across
         assert overlay and subset
         first = max(0, min(self._browser.cursor, len(subset.rows) - across))
         rows = subset.rows[first : first + across]
-        cards: list[Card] = []
+        cards: list[Captioned] = []
         for pattern in self.session.bank[places.start // across : places.stop // across]:
             values = subset.source.values[rows]
             codes, _ = overlay.marked(values, pattern, self.session.threshold)
@@ -122,7 +122,7 @@ class Figure(ImageGrid, can_focus=True):
             cards += [(Text(), [[]] * (self.card_size[1] - 1))] * (across - len(rows))
         return cards
 
-    def captions(self, grid_row: int, cards: Sequence[Card]) -> Text:
+    def captions(self, grid_row: int, cards: Sequence[Captioned]) -> Text:
         pattern = self.session.bank[grid_row]
         words = (f": {in_words(pattern, self.shape)}", "dim")
         title = Text.assemble(f"{grid_row + 1}. ", pattern_title(pattern), words)

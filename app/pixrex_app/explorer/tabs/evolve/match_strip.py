@@ -5,13 +5,13 @@ from collections.abc import Hashable
 from rich.text import Text
 
 from pixrex_app.explorer.state.session import Session
-from pixrex_app.explorer.widgets.gallery import Examples
+from pixrex_app.explorer.widgets.gallery import ExampleGallery
 from pixrex_app.explorer.widgets.introduction import introduction
 from pixrex_app.explorer.widgets.panel import Lines, Panel
 from pixrex_app.explorer.widgets.wording import in_words, pattern_title
 
 
-class MatchStrip(Examples):
+class MatchStrip(ExampleGallery):
     """The pattern or the rule on show, marked on an image of every class."""
 
     def __init__(self, session: Session) -> None:

@@ -8,12 +8,12 @@ from textual.binding import Binding, BindingType
 
 from pixrex.rules.rule import Box, Rule
 from pixrex_app.explorer.state.session import Session
-from pixrex_app.explorer.widgets.gallery import Examples
+from pixrex_app.explorer.widgets.gallery import ExampleGallery
 
 _ARROWS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
-class BoxEditor(Examples):
+class BoxEditor(ExampleGallery):
     """Arrows move the box, and with Shift its lower right corner. A drag draws a new one."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -17,7 +17,7 @@ from pixrex_app.explorer.tabs.base import RunTab
 from pixrex_app.explorer.tabs.playground.counts import ClassCounts
 from pixrex_app.explorer.widgets.background import Background
 from pixrex_app.explorer.widgets.bars import Toolbar, stepper
-from pixrex_app.explorer.widgets.gallery import Examples
+from pixrex_app.explorer.widgets.gallery import ExampleGallery
 from pixrex_app.explorer.widgets.panel import Note, link
 from pixrex_app.explorer.widgets.text_box import TextBox
 from pixrex_app.explorer.widgets.wording import paraphrase
@@ -64,7 +64,7 @@ class PlaygroundTab(RunTab):
             self, self._take_score, self._take_error
         )
         self._box = TextBox(first.regex, "a regex, such as 10+1", select=False)
-        self._gallery = Examples(self.session, id="tried", pattern=lambda: self._valid)
+        self._gallery = ExampleGallery(self.session, id="tried", pattern=lambda: self._valid)
         self._counts = ClassCounts(self.session, lambda: bool(self._valid and self.session.overlay))
         with Vertical(id="regex", classes="framed") as frame:
             frame.border_title, frame.border_subtitle = "Your regex (esc leaves the box)", _SYNTAX
