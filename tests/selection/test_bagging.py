@@ -62,3 +62,10 @@ def test_past_a_limit_only_the_commonest_classes_lose_rows(monkeypatch):
     values, labels = blobs(rows=200)[0], np.repeat([0, 1, 2], [100, 90, 10])
     assert np.bincount(prepare(values, labels).rows.targets).tolist() == [30, 30, 10]
     assert len(prepare(values, labels, votes="equal").rows) == 200
+
+
+def test_on_many_rows_the_result_is_the_best_bargain_on_the_front(monkeypatch):
+    monkeypatch.setattr("pixrex.selection.search.MOST_SCORED", 100)
+    result, _ = finish(prepare(*blobs(rows=200, useful=8, noise=0, classes=2, spread=6)))
+    assert (result.best.size, result.best.accuracy) == (1, 1)
+    assert result.out_of_bag_score is None

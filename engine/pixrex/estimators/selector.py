@@ -14,11 +14,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pixrex.arrays import Array, Bools, Floats, Integers
-from pixrex.data.encoding import Cells, Encoder
+from pixrex.data.encoding import Encoder
 from pixrex.errors import DataError, SettingsError
 from pixrex.estimators.cross_validation import CrossValidation, EstimatorScorer
 from pixrex.estimators.parameters import FOR_RUNS, FOR_TRAINING_ROWS, estimator_settings
 from pixrex.estimators.selector_input import (
+    FitArguments,
     encoded_like,
     is_frame,
     needs_encoding,
@@ -147,9 +148,8 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             check_classification_targets(labels)
         self._encoder: Encoder | None = Encoder.fit(cells)
         prepare = self._around_an_estimator if self._cross_validates else self._around_knn
-        selection = prepare(
-            X if is_frame(X) else cells.values, cells, labels, groups, params, settings
-        )
+        table = X if is_frame(X) else cells.values
+        selection = prepare(FitArguments(table, cells, labels, groups, params), settings)
         self.history_ = []
         for generation in generations(selection.search, settings.time_limit):
             self.history_.append(generation.statistics)
@@ -158,7 +158,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if isinstance(scorer := selection.objective.scorer, EstimatorScorer):
             scorer.check_fit(result.best.accuracy)
         self.n_neighbors_ = result.neighbours
-        self.oob_score_ = result.out_of_bag and result.out_of_bag.tuning.accuracy
+        self.oob_score_ = result.out_of_bag_score
         self.scales_ = by_feature(selection.scales, owners)
         self.frequency_ = None if result.frequency is None else by_feature(result.frequency, owners)
         best, *self.front_ = (
@@ -253,15 +253,8 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         )
         return settings.changed(votes="equal") if is_plain else settings
 
-    def _around_knn(
-        self,
-        table: Any,
-        cells: Cells,
-        labels: Array,
-        groups: Array | None,
-        params: dict[str, Any],
-        settings: SelectSettings,
-    ) -> Selection:
+    def _around_knn(self, given: FitArguments, settings: SelectSettings) -> Selection:
+        _, cells, labels, groups, params = given
         if unknown := params.keys() - {"sample_weight"}:
             raise SettingsError(f"fit was given {min(unknown)}, but there is no estimator for it.")
         assert self._encoder
@@ -274,15 +267,8 @@ class GeneticSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             constraints=self._constraints(),
         )
 
-    def _around_an_estimator(
-        self,
-        table: Any,
-        cells: Cells,
-        labels: Array,
-        groups: Array | None,
-        params: dict[str, Any],
-        settings: SelectSettings,
-    ) -> Selection:
+    def _around_an_estimator(self, given: FitArguments, settings: SelectSettings) -> Selection:
+        table, cells, labels, groups, params = given
         assert self._encoder
         estimator, scales, values = self.estimator, None, self._encoder.transform(cells)
         if estimator is None:

@@ -1,6 +1,6 @@
 """The columns that a selector is given, as its search and its estimator are to see them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils import assert_all_finite
@@ -9,6 +9,16 @@ from sklearn.utils.validation import validate_data
 from pixrex.arrays import Array, Floats
 from pixrex.data.encoding import Cells, Encoder, has_gaps
 from pixrex.neighbours.weighing import weigh
+
+
+class FitArguments(NamedTuple):
+    """What `fit` was given, checked."""
+
+    table: Any  # a DataFrame as it came, or else an array
+    cells: Cells
+    labels: Array
+    groups: Array | None
+    params: dict[str, Any]
 
 
 def is_frame(table: Any) -> bool:

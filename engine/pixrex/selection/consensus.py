@@ -8,8 +8,7 @@ import numpy as np
 from pixrex.arrays import Floats
 from pixrex.selection.bags import PARTS, Bags
 from pixrex.selection.genes import Genes, Genome
-from pixrex.selection.scoring.objective import MANY_ROWS_PENALTY
-from pixrex.selection.scoring.rows import MOST_SCORED, LabelledRows
+from pixrex.selection.scoring.rows import LabelledRows
 from pixrex.selection.scoring.tuning import TUNING_ROWS, HeldOut, Tuning, tune
 from pixrex.settings.select import SelectSettings
 
@@ -108,7 +107,7 @@ def judge_out_of_bag(
     penalty = settings.size_penalty
     if penalty is None:
         loss = 1 - max(one.tuning.score for one in verdicts)
-        penalty = max(_WORTH_A_DOUBLING * loss, MANY_ROWS_PENALTY * (len(rows) > MOST_SCORED))
+        penalty = _WORTH_A_DOUBLING * loss
     return max(
         verdicts, key=lambda one: one.tuning.score - penalty * np.log2(genes.size(one.genome))
     )

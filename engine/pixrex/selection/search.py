@@ -23,7 +23,7 @@ from pixrex.selection.methods.genetic import SelectionProblem
 from pixrex.selection.methods.plain import PlainWeights
 from pixrex.selection.methods.random_search import RandomDraws
 from pixrex.selection.methods.stepwise import StepwiseSearch, Strategy
-from pixrex.selection.scoring.objective import Objective
+from pixrex.selection.scoring.objective import MANY_ROWS_PENALTY, Objective
 from pixrex.selection.scoring.preparation import choose_scorer, fitting_rows
 from pixrex.selection.scoring.rows import MOST_SCORED
 from pixrex.selection.scoring.scorers import Scorer
@@ -49,6 +49,7 @@ class SearchResult:
     frequency: Floats | None  # how often the GA selected each column, over the run or the bags
     neighbours: int  # the k that all these accuracies are for
     out_of_bag: Verdict | None = None
+    out_of_bag_score: float | None = None  # if the best is what that verdict is on
 
 
 def at_most(size: int, sizes: Sequence[int]) -> int:
@@ -119,10 +120,16 @@ class Selection:
             neighbours = choose_neighbours(self.rows, genes.weights(genome), settings)
         objective = self._objective_with(neighbours, genes)
         archive = Archive(objective)
-        best = _choice(trace_from(genome, archive, objective), genes)
+        entry = trace_from(genome, archive, objective)
+        if len(self.rows) > MOST_SCORED:
+            # On so many rows luck counts for little, and the front can be taken at its word.
+            price = MANY_ROWS_PENALTY if settings.size_penalty is None else settings.size_penalty
+            entry = max(archive.front, key=lambda one: one.accuracy - price * np.log2(one.size))
+        best = _choice(entry, genes)
+        forecast = verdict.tuning.accuracy if verdict and entry.genome == genome else None
         frequency = genes.spread(tally(ballots, genes)[0] / len(ballots))
         front = _front(archive, best, genes)
-        return SearchResult(best, front, frequency, neighbours, verdict)
+        return SearchResult(best, front, frequency, neighbours, verdict, forecast)
 
     def _result_of_one_search(self) -> SearchResult:
         genes, leader, neighbours = self._genes, self._problem.leader, self.neighbours

@@ -96,7 +96,7 @@ class SelectionRecipe:
             kept_rows=candidates.kept_rows,
             neighbours=neighbours,
             baseline_neighbours=selection.neighbours,
-            out_of_bag_score=verdict.tuning.accuracy if verdict and choice is result.best else None,
+            out_of_bag_score=result.out_of_bag_score if choice is result.best else None,
             weights=by_feature(choice.weights, owners).tolist(),
             scales=by_feature(selection.scales, owners).tolist(),
             frequency=None
