@@ -143,6 +143,8 @@ class SelectionRunView(RunView[SelectionFindings]):
                 if self._are_columns
                 else "."
             )
+        if found.kept_rows:
+            note += f" The model keeps {found.kept_rows:,} of the training rows."
         if found.out_of_bag_score is not None:
             note += f" Rows that a search had not seen scored {found.out_of_bag_score:.1%}."
         return Paragraph(note, faint=True)
