@@ -21,7 +21,7 @@ from pixrex.io.tables.numbers import thousands_mark, to_numbers
 from pixrex.io.tables.table import Table, Text
 from pixrex.wording import counted, listed
 
-BLOCK_LENGTH, BLOCK_LENGTH_A_COLUMN = 1_000_000, 15_000  # characters
+BLOCK_LENGTH, BLOCK_LENGTH_A_COLUMN = 4_000_000, 15_000  # characters
 _WIDE = 500  # columns, beyond which NumPy parses faster than pandas
 _USUAL_GAPS = ("", "NA", "NaN", "nan", "?")  # any other sends its column the way of text
 _PLAIN = re.compile(  # lines that lose nothing as numbers: not 01, +1, or 20 digits
@@ -40,7 +40,7 @@ def read_cells(path: Path, keeps_text: KeepsText, expected: Sequence[str] = ()) 
     file, notes = records.open_table(path)
     with file:
         layout = find_layout(name, *records.read_head(name, file), expected)
-        parser = _Parser(name, layout, keeps_text, is_small=path.stat().st_size < BLOCK_LENGTH)
+        parser = _Parser(name, layout, keeps_text, is_small=path.stat().st_size < BLOCK_LENGTH / 4)
         blocks = list(parser.blocks(file))
         if parser.surprises:
             parser.text_columns = sorted({*parser.text_columns, *parser.surprises})
@@ -102,7 +102,7 @@ class _Parser:
     def blocks(self, file: TextIO) -> Iterator[_Block]:
         self.skipped, self.empty = [], []
         line, rows, width = self.layout.first_line, 0, self.layout.width
-        length = min(max(BLOCK_LENGTH, BLOCK_LENGTH_A_COLUMN * width), 12 * BLOCK_LENGTH)
+        length = min(max(BLOCK_LENGTH, BLOCK_LENGTH_A_COLUMN * width), 3 * BLOCK_LENGTH)
         file.seek(0)
         for _ in range(line - 1):
             file.readline()
