@@ -10,6 +10,7 @@ from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.errors import NotALineError
 from pixrex.lines.framing import Band
 from pixrex.lines.lifting import SOLID, lift_text
+from pixrex.preprocessing.ink import stroke_width
 
 ROWS = 42  # of a line's ink, with its band in the middle
 LEVELS = 255  # of ink, so that a line can be stored in bytes with no loss
@@ -20,6 +21,7 @@ _TILTS = np.linspace(-0.2, 0.2, 41)  # rows for each column
 _SLANTS = np.linspace(-0.4, 0.4, 17)  # columns for each row
 _LEAST_GAIN = 1.04  # in sharpness, for a tilt or a slant to be believed
 _POINTS = 3000
+_THINNEST = 1.6  # pixels across a stroke, once it is scaled
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,18 @@ class TextLine:
         """From the first ink to the last, in heights of the band."""
         return float(np.ptp(np.flatnonzero((self.ink > SOLID).any(axis=0)))) / self.band.height
 
-    def upright(self) -> Self:
-        """The same line without its slant."""
-        if not self.slant:
+    def upright(self, share: float = 1) -> Self:
+        """The same line without its slant, or without a share of it."""
+        if not (shear := share * self.slant):
             return self
-        margin = round(abs(self.slant) * ROWS / 2)
-        terms = (1, self.slant, -margin - self.slant * ROWS / 2, 0, 1, 0)
-        ink = _transformed(self.ink, (ROWS, self.ink.shape[1] + 2 * margin), terms)
-        return replace(self, ink=ink, slant=0)
+        margin = round(abs(shear) * ROWS / 2)
+        sheared = Image.fromarray(self.ink).transform(
+            (self.ink.shape[1] + 2 * margin, ROWS),
+            Image.Transform.AFFINE,
+            (1, shear, -margin - shear * ROWS / 2, 0, 1, 0),
+            Image.Resampling.BILINEAR,
+        )
+        return replace(self, ink=np.asarray(sheared), slant=0)
 
 
 def find_line(name: str, grey: Array) -> TextLine | None:
@@ -54,12 +60,12 @@ def find_line(name: str, grey: Array) -> TextLine | None:
     ink = _levelled(ink)
     rows, *others = _text_rows(ink > SOLID)
     if others:
-        raise NotALineError(f"{name} has {1 + len(others)} lines of text. Crop it to one.")
+        raise NotALineError(f"{name} has more than one line of text. Crop it to one.")
     band = _band_of(ink > SOLID, rows)
     if band.height < LEAST_HEIGHT:
         raise NotALineError(
-            f"{name} has marks only {band.height:.0f} pixels high, and reading takes "
-            f"{LEAST_HEIGHT}. Crop it to the text, or use a larger image."
+            f"{name} has no marks that are {LEAST_HEIGHT} pixels high, as reading needs."
+            " Crop it to the text, or use a larger image."
         )
     ink, band = _cut_out(name, ink, band)
     ink = np.rint(LEVELS * ink) / np.float32(LEVELS)
@@ -146,10 +152,16 @@ def _cut_out(name: str, ink: Floats, band: Band) -> tuple[Floats, Band]:
     _check_length(name, int(np.ptp(columns)), band.height)
     image = Image.fromarray(ink).crop((left, top, right, top + rows))
     if not is_kept:
+        image = _widened(image, _THINNEST / scale)
         image = image.resize((round(scale * image.width), ROWS), Image.Resampling.HAMMING)
     return np.asarray(image), Band(scale * (band.top - top), scale * (band.bottom - top))
 
 
-def _transformed(ink: Floats, shape: tuple[int, int], terms: tuple[float, ...]) -> Floats:
-    affine, smoothly = Image.Transform.AFFINE, Image.Resampling.BILINEAR
-    return np.asarray(Image.fromarray(ink).transform(shape[::-1], affine, terms, smoothly))
+def _widened(image: Image.Image, least: float) -> Image.Image:
+    """Thicken a fine pen line, which would fade away when it is scaled down."""
+    ink = np.asarray(image)
+    if (reach := round((least - stroke_width(ink)) / 2)) < 1:
+        return image
+    from scipy.ndimage import maximum_filter
+
+    return Image.fromarray(maximum_filter(ink, 2 * reach + 1))

@@ -10,8 +10,8 @@ from pixrex.arrays import Array, Floats
 from pixrex.data.dataset import compact
 from pixrex.data.normalizer import GlyphBox, ImageNormalizer
 from pixrex.data.schema import Size
-from pixrex.preprocessing.ink import INKED, border_of, ink_evidence
-from pixrex.preprocessing.placing import fit_glyph, slide_glyphs
+from pixrex.preprocessing.ink import INKED, border_of, centre_of_mass, ink_evidence
+from pixrex.preprocessing.placing import is_right_size
 
 _MEASURED = 200  # images
 
@@ -64,23 +64,34 @@ class Lettering:
 
     def draw(self, inks: Floats, band: Band) -> Array:
         """A row for each of a stack of pieces, which are centred across, on a line with a band."""
-        frames = self._in_band(inks, band) if self.box is None else self._in_box(inks, self.box)
-        levels = frames.reshape(len(inks), prod(self.shape)).astype(np.float64)
-        values = self.background + levels * (self.ink - self.background)
+        steps, corners = (
+            self._in_band(inks, band) if self.box is None else self._in_box(inks, self.box)
+        )
+        down, across = (
+            _sampling(self.shape[axis], inks.shape[1 + axis], corners[:, axis], steps)
+            for axis in (0, 1)
+        )
+        frames = (down @ inks @ across.transpose(0, 2, 1)).reshape(len(inks), prod(self.shape))
+        if self.box is not None:
+            frames /= np.maximum(frames.max(axis=1, keepdims=True), 1e-6)
+        values = self.background + frames.astype(np.float64) * (self.ink - self.background)
         return compact(values.round() if self.whole else values)
 
-    def _in_box(self, inks: Floats, box: GlyphBox) -> Floats:
-        frames, fits = slide_glyphs(inks, self.shape, box)
-        others = np.flatnonzero(~fits)
-        for index, (top, bottom, left, right) in zip(others, extents(inks[others]), strict=True):
-            frames[index] = fit_glyph(inks[index, top:bottom, left:right], self.shape, box)
-        return frames
+    def _in_box(self, inks: Floats, box: GlyphBox) -> tuple[Floats, Floats]:
+        """For each piece, the size of the frame's pixels, and where its corner is."""
+        starts, stops = extents(inks).reshape(-1, 2, 2).transpose(2, 0, 1)
+        fits = is_right_size(stops - starts, box.size)  # these keep their very pixels
+        steps = np.where(fits, 1, ((stops - starts) / box.size).max(axis=1))[:, None]
+        centres = centre_of_mass(inks) if box.centre == "mass" else (starts + stops) / 2
+        corners = centres - steps * (np.divide(self.shape, 2) + box.offset)
+        corners[fits] = np.floor(corners[fits] + 0.499)
+        return steps[:, 0], np.clip(corners, stops - steps * self.shape, starts)
 
-    def _in_band(self, inks: Floats, band: Band) -> Floats:
+    def _in_band(self, inks: Floats, band: Band) -> tuple[Floats, Floats]:
+        """The same, once for all the pieces."""
         step = band.height / self.band.height
-        down = _sampling(self.shape[0], inks.shape[1], band.top - step * self.band.top, step)
-        start = (inks.shape[2] - step * self.shape[1]) / 2
-        return np.asarray(down @ inks @ _sampling(self.shape[1], inks.shape[2], start, step).T)
+        corner = band.top - step * self.band.top, (inks.shape[2] - step * self.shape[1]) / 2
+        return np.array([step]), np.array([corner])
 
 
 # That of a model which learns from whole lines.
@@ -105,9 +116,9 @@ def centred(inks: Floats) -> Floats:
     return np.ascontiguousarray(padded[np.arange(len(inks))[:, None], columns].transpose(0, 2, 1))
 
 
-def _sampling(count: int, length: int, start: float, step: float) -> Floats:
-    """[sample, pixel]: even steps along an axis, each a weighted mean of the pixels near it."""
-    reach = max(step, 1)
-    places = start + step * (np.arange(count) + 0.5) - 0.5
-    weights = np.maximum(1 - np.abs(places[:, None] - np.arange(length)) / reach, 0)
-    return np.asarray(weights / np.maximum(weights.sum(axis=1, keepdims=True), reach), np.float32)
+def _sampling(count: int, length: int, starts: Floats, steps: Floats) -> Floats:
+    """[piece, sample, pixel]: even steps along an axis, each a mean of the pixels near it."""
+    places = starts[:, None] + steps[:, None] * (np.arange(count) + 0.5) - 0.5
+    widths = np.maximum(steps, 1).astype(np.float32)[:, None, None]
+    distances = np.abs(places.astype(np.float32)[:, :, None] - np.arange(length, dtype=np.float32))
+    return np.asarray(np.clip((widths + 1) / 2 - distances, 0, 1) / widths)

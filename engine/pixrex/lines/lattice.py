@@ -16,8 +16,10 @@ from pixrex.preprocessing.ink import INKED
 WIDEST = 1.45
 _MOST_CUTS = 24  # within a character
 _MOST_SHARED = 0.01  # of ink between two cuts where they have crossed
-_FOR_CROSSING, _FOR_GAP, _FOR_DUST = 4.0, 12.0, 700.0  # what a length or a mass costs a score
-_SLIGHT = 0.2  # a cut through more ink than this parts nothing as small as a point
+_FOR_CROSSING, _FOR_GAP, _FOR_DUST = 2.5, 9.0, 700.0  # what a length or a mass costs a score
+_HAIRLINE, _FOR_PARTING = 0.06, 0.7  # to part a stroke costs this besides, however fine it is
+_SLIGHT = 0.2  # a cut through more ink than this parts nothing as small as a point,
+_NARROW = 0.07  # nor anything with a wider gap than this in it
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,9 @@ class Lattice:
         between = cuts.before[stops] - cuts.before[starts]
         masses = np.maximum(between, 0).sum(axis=1)
 
-        may_be_small = np.maximum(cuts.crossed[starts], cuts.crossed[stops]) < _SLIGHT
+        crossed = np.maximum(cuts.crossed[starts], cuts.crossed[stops])
         fits = (boxes[:, 3] - boxes[:, 2] <= WIDEST) & (masses - between.sum(axis=1) < _MOST_SHARED)
-        fits &= may_be_small | (boxes[:, 1] - boxes[:, 0] > 0.5)
+        fits &= (crossed < _SLIGHT) | ((boxes[:, 1] - boxes[:, 0] > 0.5) & (gaps < _NARROW))
         every = cls(line, cuts, starts, stops, boxes, masses, gaps)
         return every.take(fits | (spans == 0))  # so that some path always leads through
 
@@ -72,12 +74,19 @@ class Lattice:
     @property
     def scores(self) -> Floats:
         """The logarithm of how likely each is to be a character, by its cuts and gaps alone."""
-        return np.asarray(-_FOR_CROSSING * self.crossed / 2 - _FOR_GAP * self.gaps)
+        return np.asarray(self._cut_scores - _FOR_GAP * self.gaps)
 
     @property
     def dust_scores(self) -> Floats:
         """Likewise, to be a speck that means nothing."""
-        return np.asarray(-_FOR_CROSSING * self.crossed / 2 - _FOR_DUST * self.masses)
+        return np.asarray(self._cut_scores - _FOR_DUST * self.masses)
+
+    @property
+    def _cut_scores(self) -> Floats:
+        crossed = self.cuts.crossed[self.stops]
+        return np.asarray(
+            -_FOR_CROSSING * crossed - _FOR_PARTING * np.minimum(crossed / _HAIRLINE, 1)
+        )
 
     def cut_columns(self, cuts: Integers) -> Integers:
         """[cut, row]: where some cuts run in the line's own ink."""

@@ -17,7 +17,8 @@ def lift_text(grey: Array) -> Floats:
     """Ink from 0 to 1, be it dark or light. All zeros if the image is blank."""
     from scipy import ndimage  # slow to import
 
-    image, reach = grey.astype(np.float32), max(min(grey.shape), 8)
+    image = _within_rim(grey.astype(np.float32))
+    reach = max(min(image.shape), 8)
     brightest, grain = float(np.abs(image).max()), _grain(image)
     if grain:
         image = ndimage.gaussian_filter(image, max(0.7, reach / 100), truncate=2.5)
@@ -41,6 +42,21 @@ def lift_text(grey: Array) -> Floats:
     if bare or grain:  # a photograph's strokes fade out, where drawn ones end
         ink = (ink - 0.2) / 0.65
     return _without_frame(ink.clip(0, 1))
+
+
+def _within_rim(image: Floats) -> Floats:
+    """Without any rim of another tone that runs along all four edges, as around a display."""
+    height, width = image.shape
+    middle = image[height // 3 : height - height // 3, width // 4 : width - width // 4]
+    differences = np.abs(image - np.median(middle))
+    is_other = differences > differences.max() / 3
+    rows, columns = (np.flatnonzero(is_other.mean(axis=axis) < 0.95) for axis in (1, 0))
+    if min(len(rows), len(columns)) < 8 or min(rows[0], columns[0]) == 0:
+        return image
+    if rows[-1] == height - 1 or columns[-1] == width - 1:
+        return image
+    trim = 1 + len(rows) // 40  # the rim's blurred edge
+    return image[rows[0] + trim : rows[-1] + 1 - trim, columns[0] + trim : columns[-1] + 1 - trim]
 
 
 def _grain(image: Floats) -> float:

@@ -7,11 +7,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from pixrex.arrays import Array, Bools, Floats
+from pixrex.arrays import Array, Floats
 from pixrex.io.lines import LineImage
 from pixrex.lines.finding import TextLine, find_line
 from pixrex.lines.framing import Lettering
 from pixrex.lines.lattice import Lattice
+from pixrex.lines.marks import find_marks, mark_scores
 from pixrex.lines.paths import Hypothesis, Step, best_paths, dust_steps
 from pixrex.lines.spacing import Spacing, guess_spaces
 from pixrex.parallel import blocks, serial_blas, thread_map
@@ -19,10 +20,9 @@ from pixrex.parallel import blocks, serial_blas, thread_map
 Item = TypeVar("Item")
 
 _LINES_AT_ONCE = 32
-_SURE = 0.5  # a slanted line that is read with less than this is read again, upright
+_SURE = 0.5  # a slanted line that is read with less than this is read again
 _SLANTED = 0.12
 _SETTLED = -0.1  # a score
-_FOR_MARK = -1.0  # the score of a point or a dash that is known by its shape alone
 _SHORTEST, _FOR_SHORTNESS = 0.6, 20.0  # of the band, for a digit or a capital that is cropped
 
 
@@ -61,7 +61,7 @@ class LineExplanation(NamedTuple):
 class LineReader:
     """Reads lines with a model, which it knows only as a judge of rows."""
 
-    judge: Callable[[Array], Opinions]
+    judge: Callable[[Array, bool], Opinions]  # given True, it need not classify plain junk
     classes: Sequence[str]
     lettering: Lettering
     spacing: Spacing | None  # if the model learnt from whole lines, which it saw upright
@@ -84,16 +84,21 @@ class LineReader:
             return list(chain(*thread_map(of_block, blocks(len(items), _LINES_AT_ONCE), jobs)))
 
     def _read_any_slant(self, lines: Sequence[TextLine]) -> list[LineExplanation]:
-        if self.spacing is not None:
-            return self._read([line.upright() for line in lines])
-        found = self._read(lines)
-        again = [
-            at
-            for at, line in enumerate(lines)
-            if abs(line.slant) > _SLANTED and found[at].reading.probability < _SURE
-        ]
-        for at, other in zip(again, self._read([lines[at].upright() for at in again]), strict=True):
-            found[at] = max(found[at], other, key=lambda each: each.reading.probability)
+        """A slant may be the type's, or only that of 777. So a doubtful line is read again.
+
+        A model of single characters is first shown them as they stand, and one of lines upright.
+        """
+        first, *others = (0.0, 1.0) if self.spacing is None else (1.0, 0.5, 0.0)
+        found = self._read([line.upright(first) for line in lines])
+        for share in others:
+            again = [
+                at
+                for at, line in enumerate(lines)
+                if abs(line.slant) > _SLANTED and found[at].reading.probability < _SURE
+            ]
+            second = self._read([lines[at].upright(share) for at in again])
+            for at, other in zip(again, second, strict=True):
+                found[at] = max(found[at], other, key=lambda each: each.reading.probability)
         return found
 
     def _read(self, lines: Sequence[TextLine]) -> list[LineExplanation]:
@@ -102,15 +107,17 @@ class LineReader:
         found = [Lattice.of(line) for line in lines]
         # Most characters stand free, and one that is plainly right need not be cut through.
         free = [each.take(each.crossed == 0) for each in found]
-        left = list(map(_unsettled, found, free, self._judge(free)))
-        return list(map(self._choose, left, self._judge(left)))
+        of_free = self._judge(free, screens=False)
+        left = list(map(_unsettled, found, free, of_free))
+        of_cut = self._judge([each.take(each.crossed > 0) for each in left], screens=True)
+        return list(map(self._choose, left, map(_merged, left, of_free, of_cut)))
 
-    def _judge(self, found: Sequence[Lattice]) -> list[Opinions]:
+    def _judge(self, found: Sequence[Lattice], *, screens: bool) -> list[Opinions]:
         rows = np.concatenate([each.rows(self.lettering) for each in found])
         if not len(rows):
             return [Opinions(np.empty((0, len(self.classes))), np.empty(0))] * len(found)
         ends = np.cumsum([len(each) for each in found])[:-1]
-        return list(map(Opinions, *(np.split(part, ends) for part in self.judge(rows))))
+        return list(map(Opinions, *(np.split(part, ends) for part in self.judge(rows, screens))))
 
     def _choose(self, lattice: Lattice, opinions: Opinions) -> LineExplanation:
         texts = [self.classes[target] for target in opinions.probabilities.argmax(axis=1)]
@@ -141,10 +148,10 @@ class LineReader:
         """Points and dashes, for a model of single characters that has no class for them."""
         if self.spacing is not None:
             return []
-        scores = _FOR_MARK + lattice.scores
+        scores = mark_scores(lattice)
         return [
             Step(at, mark, float(scores[at]))
-            for mark, fits in _marks(lattice).items()
+            for mark, fits in find_marks(lattice).items()
             if mark not in self.classes
             for at in np.flatnonzero(fits).tolist()
         ]
@@ -156,10 +163,10 @@ class LineReader:
         if not steps:
             return ()
         chosen, texts = [step.candidate for step in steps], [step.text for step in steps]
-        find_spaces = self.spacing.spaces if self.spacing else guess_spaces
-        spaces = [False, *find_spaces(texts, lattice.boxes[chosen]).tolist()]
+        boxes = lattice.boxes[chosen]
+        spaces = self.spacing.spaces(texts, boxes) if self.spacing else guess_spaces(boxes)
         probabilities = (chances.get(step, 1.0) for step in steps)
-        return tuple(map(Character, texts, probabilities, spaces))
+        return tuple(map(Character, texts, probabilities, [False, *spaces.tolist()]))
 
 
 def _unsettled(every: Lattice, free: Lattice, opinions: Opinions) -> Lattice:
@@ -172,14 +179,6 @@ def _unsettled(every: Lattice, free: Lattice, opinions: Opinions) -> Lattice:
     return every.take(~is_closed[every.starts] & ~is_closed[every.stops])
 
 
-def _marks(lattice: Lattice) -> dict[str, Bools]:
-    """Which candidates stand free, with the size and the place of each mark."""
-    top, bottom, left, right = lattice.boxes.T
-    height, width = bottom - top, right - left
-    is_free = (lattice.crossed < 0.05) & (lattice.gaps == 0)
-    is_point = (np.maximum(height, width) < 0.33) & (np.minimum(height, width) > 0.06)
-    is_dash = (height < 0.26) & (width > np.maximum(0.22, 1.4 * height))
-    return {
-        ".": is_free & is_point & (top > 0.65) & (bottom < 1.2) & (width < 2 * height),
-        "-": is_free & is_dash & (np.abs(top + bottom - 1.1) < 0.4),
-    }
+def _merged(lattice: Lattice, of_free: Opinions, of_cut: Opinions) -> Opinions:
+    order = np.argsort(np.argsort(lattice.crossed > 0, kind="stable"))
+    return Opinions(*(np.concatenate(both)[order] for both in zip(of_free, of_cut, strict=True)))

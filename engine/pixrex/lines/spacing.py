@@ -9,7 +9,9 @@ import numpy as np
 
 from pixrex.arrays import Array, Bools, Floats
 
-_LEAST_SPACE, _CLEAR_STEP = 0.4, 0.22
+# The least width of a space, and how far it exceeds the usual gap. A hand spaces less evenly.
+_IN_PRINT, _BY_HAND = (0.42, 0.25), (0.68, 0.45)
+_LEVEL = 0.075  # printed characters end within this of each other
 _SHRINK = 0.5  # a character that was seldom seen keeps nearly the usual margins
 
 
@@ -54,16 +56,16 @@ def gaps_between(boxes: Floats) -> Floats:
     return np.asarray(boxes[1:, 2] - boxes[:-1, 3])
 
 
-def guess_spaces(texts: Sequence[str], boxes: Floats) -> Bools:
+def guess_spaces(boxes: Floats) -> Bools:
     """With nothing learnt, a space is a gap that is far wider than the line's other gaps.
 
     A narrow character, such as 1, often stands in as much room as the others fill.
     """
-    widths = boxes[:, 3] - boxes[:, 2]
-    slack = np.maximum(np.quantile(widths, 0.75) - widths, 0)
-    gaps = np.maximum(gaps_between(boxes) - (slack[1:] + slack[:-1]) / 2, 0)
-    ordered = np.sort(gaps)
-    for narrower, gap in pairwise(ordered):
-        if gap > _LEAST_SPACE and gap - narrower > _CLEAR_STEP + narrower - ordered[0] / 2:
-            return np.asarray(gaps >= gap)
-    return np.zeros(len(gaps), np.bool_)
+    if len(boxes) < 2:
+        return np.zeros(0, np.bool_)
+    heights, widths = boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 2]
+    is_tall = heights > heights.max() / 2
+    slack = np.maximum(np.quantile(widths[is_tall], 0.75) - widths, 0) * np.where(is_tall, 1, 0.5)
+    gaps = gaps_between(boxes) - (slack[1:] + slack[:-1]) / 2
+    least, beyond = _BY_HAND if np.ptp(boxes[is_tall, 1]) > _LEVEL else _IN_PRINT
+    return np.asarray(gaps > max(least, np.quantile(gaps, 0.4, method="lower") + beyond))

@@ -12,11 +12,15 @@ import numpy as np
 
 from pixrex.arrays import Array, Floats
 from pixrex.lines.framing import Lettering
+from pixrex.lines.reader import Opinions
 from pixrex.models.rbf import Rbf, precision_for
 from pixrex.parallel import blocks, serial_blas, thread_map
 from pixrex.preprocessing.edges import edge_histograms
 
 DOUBTFUL = 0.8  # an answer that is less probable than this is worth a look
+PLAIN_JUNK = -1.1  # a lead below this
+# How a line's cuts are chosen. Doubt counts for less there, as some cut has to be taken.
+_FOR_LEAD, _EVEN_LEAD, _FOR_PROBABILITY = 2.0, -0.2, 2
 _ROWS_AT_ONCE = 1024
 
 
@@ -58,6 +62,12 @@ class JunkDetector:
         """The chance of junk is shared evenly among the classes, which keep their order and sum."""
         known = logistic(self.slope * leads + self.offset)[:, None]
         return known * probabilities + (1 - known) / (len(self.intercepts) - 1)
+
+    def opinions(self, probabilities: Floats, leads: Floats) -> Opinions:
+        """Of the candidates for a line's characters, given the classifier's probabilities."""
+        likeness = logistic(_FOR_LEAD * (leads - _EVEN_LEAD))
+        scores = np.log(likeness) + _FOR_PROBABILITY * np.log(probabilities.max(axis=1))
+        return Opinions(self.doubted(probabilities, leads), scores)
 
     @cached_property
     def _kernel(self) -> Rbf:

@@ -15,7 +15,7 @@ from pixrex.io.inputs import rows_from
 from pixrex.io.lines import is_one_image, line_images
 from pixrex.lines.reader import LineReader, Opinions, Reading
 from pixrex.lines.spacing import Spacing
-from pixrex.models.doubt import JunkDetector, logistic
+from pixrex.models.doubt import PLAIN_JUNK, JunkDetector
 from pixrex.models.explanation import Explanation, explain
 from pixrex.models.parts import Classifier, Decision, Features
 from pixrex.models.probabilities import Calibration
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 NO_CLASS = ""  # the label of a blank image
 _ROWS_AT_ONCE = 1024
-_FOR_LEAD, _FOR_PROBABILITY = 2.5, 2  # the weights of the two opinions on where a line is cut
 
 
 class Predictions(NamedTuple):
@@ -156,12 +155,14 @@ class Model:
             return probabilities
         return self.detector.doubted(probabilities, self.detector.leads_of(rows, jobs))
 
-    def _opinions(self, rows: Array) -> Opinions:
-        assert self.detector and self.calibration
+    def _opinions(self, rows: Array, screens: bool) -> Opinions:
+        assert self.detector
         leads = self.detector.leads_of(rows, 1)
-        probabilities = self.calibration.probabilities(self._scores(rows, 1))
-        likeness = logistic(_FOR_LEAD * leads) * probabilities.max(axis=1) ** _FOR_PROBABILITY
-        return Opinions(self.detector.doubted(probabilities, leads), np.log(likeness))
+        probabilities = np.full((len(rows), len(self.classes)), 1 / len(self.classes))
+        if (wanted := (leads > PLAIN_JUNK) | (not screens)).any():
+            scores = self._scores(rows[wanted], 1)
+            probabilities[wanted] = self.need_calibration().probabilities(scores)
+        return self.detector.opinions(probabilities, leads)
 
     def _answer(self, rows: Array, jobs: int | None, *, doubts: bool = True) -> Answers:
         def of_the_winner(decision: Decision) -> Floats:
