@@ -20,7 +20,8 @@ from pixrex.training.junk import make_junk
 from pixrex.training.recipe import TrainingRows
 
 MOST_ROWS, FEWEST_JUNK, MOST_LANDMARKS = 10_000, 300, 2000
-MOST_LOST = 0.01  # the probability that real images may lose to doubt, on average
+MOST_LOST = 0.008  # the probability that real images may lose to doubt, on average
+_FEW_HELD = 200  # so few rows may have missed the odd ones, and are allowed half of that
 _MOST_PIXELS = MOST_ROWS * 32 * 32  # of junk
 _GAMMA = 0.7  # over the variance of the real images' histograms
 _HELD_SHARE = 0.2
@@ -114,4 +115,5 @@ def _calibrated(detector: JunkDetector, held: Floats) -> JunkDetector:
     """Doubt less until real images lose little. Where junk is like them, hardly any is left."""
     offsets = _SLOPE * np.arange(-_EVEN_LEAD, 4, 0.02)
     lost = logistic(-_SLOPE * detector.leads(held) - offsets[:, None]).mean(axis=1)
-    return replace(detector, slope=_SLOPE, offset=float(offsets[np.argmax(lost <= MOST_LOST)]))
+    is_enough = lost <= max(MOST_LOST * len(held) / (len(held) + _FEW_HELD), lost[-1])
+    return replace(detector, slope=_SLOPE, offset=float(offsets[is_enough.argmax()]))
