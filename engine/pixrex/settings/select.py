@@ -152,7 +152,7 @@ class SelectSettings(RunSettings):
         if self.operators != "simple":
             needs["gene_rate"] = "operators = simple"
         if self.weighting == "binary":
-            needs["threshold"] = "weights other than binary"
+            needs["threshold"] = "weights = continuous, or a number of levels"
         if self.error_limit is not None:
             needs["size_penalty"] = "error_limit unset"
         if self.classifier != "knn":
