@@ -29,7 +29,7 @@ class Rival(NamedTuple):
     handicap: float
 
 
-class Comparison(NamedTuple):
+class Disagreement(NamedTuple):
     """Training rows, led by those on which a child differs from its first parent."""
 
     rows: Integers
@@ -101,13 +101,13 @@ class Genealogy:
         return type(view)(view.settings, view.setup, generation, None).on_show
 
 
-def compare(overlay: "Overlay[Any]", patterns: Sequence[Sought], as_answers: bool) -> Comparison:
+def compare(overlay: "Overlay[Any]", patterns: Sequence[Sought], as_answers: bool) -> Disagreement:
     """The child is the last of the patterns. After the differences come images that it matches."""
     rows = overlay.order[: min(COMPARED_IMAGES, 1 + _COMPARED_PIXELS // np.prod(overlay.shape))]
     values = overlay.split.train.values[rows]
     parent, child = (overlay.marked(values, each, None)[1] for each in (patterns[0], patterns[-1]))
     differs = (parent > 0) != (child > 0) if as_answers else parent != child
-    return Comparison(rows[np.lexsort((child == 0, ~differs))], int(differs.sum()))
+    return Disagreement(rows[np.lexsort((child == 0, ~differs))], int(differs.sum()))
 
 
 def _likeness(one: Sought, other: Sought) -> tuple[int, float]:
