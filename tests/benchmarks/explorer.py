@@ -43,7 +43,7 @@ class Screen(NamedTuple):
 
 PACE = Screen("Evolve, pace", None, [("-", "10/s"), ("+", "full speed")])
 SCRUB = Screen("Evolve, look back", None, [(LEFT, "looking back"), (RIGHT, "finished|stopped")])
-PIXELS = Screen("Evolve, 0/1", None, [("b", "1=1~"), ("b", "[█▓] matched ink")])
+PIXELS = Screen("Evolve, 0/1", None, [("b", "1=1~"), ("b", "█ matched")])
 ANY_RUN = [
     Screen("Parameters", ("2", "Applies"), [(DOWN, "parents"), (UP, "population")]),
     Screen("Digits", ("3", MATCHES), [(DOWN, r"\d of [\d,]+ training")] * 2),
