@@ -48,7 +48,7 @@ class Panel(Widget):
         self._drawn_size = Size()
         self._rendered: dict[Hashable, Line] = {}
         self._drawn_from: Hashable = None
-        self._titles = (Text(), Text())
+        self._titles, self._is_retitled = (Text(), Text()), False
         self.set_titles(title)
 
     @property
@@ -93,6 +93,7 @@ class Panel(Widget):
         if titles != self._titles:
             self._titles = titles
             self.border_title, self.border_subtitle = titles
+            self._is_retitled = True
 
     def fits_frame(self, title: str) -> bool:
         return cell_len(title) + 3 <= self.room
@@ -176,11 +177,11 @@ class Panel(Widget):
         thumb, width = self._place_thumb(), self.size.width
         dirty = [Region(0, y, width, 1) for y in set(thumb) ^ set(self._thumb)]
         for y, (old, new) in enumerate(zip_longest(self._lines, lines, fillvalue=_BLANK)):
-            if old != new:
+            if old != new or self._is_retitled:
                 before, after = ("".join(each.text for each in line) for line in (old, new))
                 dirty.append(Region(0, y, min(width, max(cell_len(before), cell_len(after))), 1))
                 self.explorer.bandwidth.spend(len(after.encode()) + _STYLE_BYTES * (len(new) + 3))
-        self._lines, self._thumb = lines, thumb
+        self._lines, self._thumb, self._is_retitled = lines, thumb, False
         return dirty
 
     def _place_thumb(self) -> range:

@@ -1,6 +1,7 @@
 """Where the Evolve tab's panels go, by their ids."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from textual.geometry import Region, Size
@@ -96,7 +97,8 @@ def _images_size(contents: Contents, most: Size) -> Size:
     """That of a panel around as many images, and as large ones, as fit."""
     shape, room = contents.shape or _USUAL_SHAPE, most - _FRAME
     count = min(contents.images, MOST_FITTED)
-    look = contents.appearance.fitting(shape, room, count)
+    # Panels do not make way for 0s and 1s, so that the key for those is answered at once.
+    look = replace(contents.appearance, literal=False).fitting(shape, room, count)
     across, down = look.capacity(shape, room, 1)
     if not across * down:
         return most
