@@ -23,7 +23,7 @@ from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.schedule import ADOPT, INJECT, Change
 from pixrex.training.classifiers import Transform, count_augmentations, fit_classifier, fit_model
 from pixrex.training.findings import BankPattern, PatternFindings, PatternSetup, Setup
-from pixrex.training.recipe import Baseline, Report, TrainingRows, Validation
+from pixrex.training.recipe import Announce, Baseline, TrainingRows, Validation
 
 CURVE_ROWS = 1024  # that train, and that are scored, for a point of the validation curve
 FINAL_ROWS = 2048  # likewise for the result's validation accuracy, and a large run's baselines
@@ -81,7 +81,7 @@ class PatternRecipe:
         described = self._problem.describe(self._problem.result(self.search.population))
         return list(map(BankPattern.model_validate, described))
 
-    def finalize(self, report: Report) -> tuple[Model, PatternFindings]:
+    def finalize(self, report: Announce) -> tuple[Model, PatternFindings]:
         bank = self.bank()
         features = self._features([member.pattern for member in bank])
         report("training the classifier")

@@ -17,7 +17,7 @@ from pixrex.settings.select import SelectSettings
 from pixrex.training.candidates import HeldOutScores
 from pixrex.training.classifiers import fit_model
 from pixrex.training.findings import PatternFindings, PruningFindings, PruningSetup
-from pixrex.training.recipe import Report, TrainingRows
+from pixrex.training.recipe import Announce, TrainingRows
 from pixrex.training.selection import SelectionRecipe
 
 _KEPT_SHARE = 1 / 3
@@ -51,7 +51,7 @@ class PruningRecipe(SelectionRecipe):
             patterns=parent.findings.patterns,
         )
 
-    def finalize(self, report: Report) -> tuple[Model, PruningFindings]:
+    def finalize(self, report: Announce) -> tuple[Model, PruningFindings]:
         model, selection = super().finalize(report)
         return model, self.setup.with_patterns(selection)
 

@@ -17,7 +17,7 @@ from pixrex.training.findings import Findings, Setup
 if TYPE_CHECKING:
     from pixrex.models.model import Model
 
-Report = Callable[[str], None]  # hears of each long step, and raises if the work is to stop
+Announce = Callable[[str], None]  # hears of each long step, and raises if the work is to stop
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Recipe(Protocol):
     def validate(self, generation: Generation) -> Validation:
         """Measure the result so far, if that is due. This never steers the search."""
 
-    def finalize(self, report: Report) -> tuple["Model", Findings]:
+    def finalize(self, report: Announce) -> tuple["Model", Findings]:
         """The calibrated model of what the search has found."""
 
     def baselines(self, model: "Model") -> Iterator[Baseline]:

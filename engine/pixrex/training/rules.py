@@ -27,7 +27,7 @@ from pixrex.settings.rules import RuleSettings
 from pixrex.settings.schedule import ADOPT, INJECT, Change
 from pixrex.training.doubt import with_doubt
 from pixrex.training.findings import RuleFindings, RuleSetup, Setup, SizedCard
-from pixrex.training.recipe import Baseline, Report, TrainingRows, Validation
+from pixrex.training.recipe import Announce, Baseline, TrainingRows, Validation
 
 _FINAL_ROWS = 8  # that the card's points are fitted on, for each that fitness is measured on
 _SIZING_ROWS = 2  # likewise for the smaller cards
@@ -86,7 +86,7 @@ class RuleRecipe:
         own = self._validate(self._problem.card_so_far)
         return Validation(own, self._validate(blind) if blind else None)
 
-    def finalize(self, report: Report) -> tuple[Model, RuleFindings]:
+    def finalize(self, report: Announce) -> tuple[Model, RuleFindings]:
         rows, seed = self._rows, self._settings.seed
         with serial_blas():
             report("fitting the points")

@@ -18,7 +18,7 @@ from pixrex.selection.search import Choice, Selection, at_most
 from pixrex.settings.schedule import Change
 from pixrex.training.candidates import Candidates, fit_nearest, predict_nearest, read_constraints
 from pixrex.training.findings import FrontPoint, SelectionFindings, SelectionSetup
-from pixrex.training.recipe import Baseline, Report, TrainingRows, Validation
+from pixrex.training.recipe import Announce, Baseline, TrainingRows, Validation
 
 
 class SelectionRecipe:
@@ -72,7 +72,7 @@ class SelectionRecipe:
         validate = partial(self._validate, neighbours=self._selection.neighbours)
         return Validation(validate(weights), validate(np.ones_like(weights)))
 
-    def finalize(self, report: Report) -> tuple[Model, SelectionFindings]:
+    def finalize(self, report: Announce) -> tuple[Model, SelectionFindings]:
         candidates, selection, owners = self._candidates, self._selection, self._candidates.owners
         report("measuring the front")
         result = selection.result()

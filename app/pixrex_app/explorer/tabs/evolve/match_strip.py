@@ -32,7 +32,7 @@ class MatchStrip(ExampleGallery):
         return Text.assemble(pattern_title(pattern), upright), self.legend
 
 
-class Reading(Panel):
+class PatternWording(Panel):
     """The same in words."""
 
     def __init__(self, session: Session) -> None:

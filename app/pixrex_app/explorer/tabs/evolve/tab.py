@@ -17,7 +17,7 @@ from pixrex_app.explorer.tabs.evolve.birth import BirthSheet
 from pixrex_app.explorer.tabs.evolve.card import CardList, CardSheet
 from pixrex_app.explorer.tabs.evolve.islands import Islands
 from pixrex_app.explorer.tabs.evolve.layout import Contents, Places, roomy_views, small_views
-from pixrex_app.explorer.tabs.evolve.match_strip import MatchStrip, Reading
+from pixrex_app.explorer.tabs.evolve.match_strip import MatchStrip, PatternWording
 from pixrex_app.explorer.tabs.evolve.population import Lineage, PopulationList
 from pixrex_app.explorer.tabs.evolve.selection import SelectionPanel
 from pixrex_app.explorer.tabs.evolve.where import WhereItCounts
@@ -85,7 +85,7 @@ class EvolveTab(RunTab):
             yield Islands(session)
             yield SelectionPanel(session)
             yield WhereItCounts(session)
-            yield Reading(session)
+            yield PatternWording(session)
             yield MatchStrip(session)
 
     def lay_out(self) -> None:
