@@ -2,11 +2,13 @@
 
 import os
 import shutil
+from contextlib import suppress
 
 from pixrex.errors import RunError
 from pixrex.runs.process.launching import create_run
 from pixrex.runs.process.runner import Observer, resume_run
 from pixrex.runs.store.folder import CHECKPOINT, SETUP, RunFolder
+from pixrex.runs.store.pedigree import ANCESTORS
 from pixrex.runs.store.result import Result
 from pixrex.selection.search import at_most
 from pixrex.settings.select import SelectSettings
@@ -42,6 +44,8 @@ def resized_folder(
             shutil.copytree(folder.path / name, resized.path / name)
         for name in ("history.jsonl", SETUP, CHECKPOINT):
             shutil.copyfile(folder.path / name, resized.path / name)
+        with suppress(FileNotFoundError):  # format 1 has none
+            shutil.copyfile(folder.path / ANCESTORS, resized.path / ANCESTORS)
     except OSError as error:
         shutil.rmtree(resized.path)
         raise RunError(f"{folder.path} cannot be copied: {error.strerror or error}.") from error

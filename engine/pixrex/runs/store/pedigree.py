@@ -65,11 +65,13 @@ class Pedigree:
             known = self.born(birth) if (birth := known.forebear) else None
 
     def born(self, birth: Birth) -> Life | None:
+        if birth in self.ancestors:
+            return self.ancestors[birth]
         at_hand = (each for each in self._latest if each.number == birth.generation)
         if generation := next(at_hand, None) or self.snapshot(birth.generation):
             members = (member for member in generation.members if member.birth == birth)
             return next((Life.of(generation, member) for member in members), None)
-        return self.ancestors.get(birth)
+        return None
 
     @cached_property
     def ancestors(self) -> dict[Birth | None, Life]:

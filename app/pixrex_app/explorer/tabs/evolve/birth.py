@@ -35,8 +35,9 @@ class BirthSheet(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)", "Ancestor", priority=True),
         Binding("down,j", "move(1)", "Descendant", priority=True),
-        Binding("right,v", "turn(1)", "Steps, images, ancestry"),
+        Binding("right,v", "turn(1)", "Next page"),
         Binding("left", "turn(-1)", show=False),
+        Binding("i", "other_images", "Other images"),
         Binding("escape,q,w", "dismiss", "Close"),
     ]
 
@@ -65,9 +66,16 @@ class BirthSheet(ModalScreen[None]):
         self._show()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "turn" or not self._is_roomy
+        is_useful = {"turn": not self._is_roomy, "other_images": self._family.has_images}
+        return is_useful.get(action, True)
+
+    def action_other_images(self) -> None:
+        self._family.turns += self._family.display
+        self._page = _PAGES.index("family")
+        self._show()
 
     def action_move(self, steps: int) -> None:
+        self._family.turns = 0
         self._ancestry.action_move(steps)
 
     def action_turn(self, steps: int) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from itertools import chain
 
+import numpy as np
 from rich.segment import Segment
 from rich.text import Text
 
@@ -26,13 +27,14 @@ class FamilyImages(Panel):
     def __init__(self, session: Session, member: Callable[[], Member]) -> None:
         super().__init__("On the same images", id="family")
         self._session, self._member = session, member
+        self.turns = 0  # to other images
 
     @property
     def has_images(self) -> bool:
         return self._session.view.genome(self._member().genome).pattern is not None
 
     def inputs(self) -> Hashable:
-        return id(self._member()), self._session.overlay, self.appearance
+        return id(self._member()), self._session.overlay, self.appearance, self.turns
 
     def draw(self) -> Lines:
         overlay, family, is_card = (
@@ -49,7 +51,7 @@ class FamilyImages(Panel):
         title = f"The child {verb} otherwise than its {first} on {differing} of {len(rows)} images"
         key = rule_legend(look) if is_card else legend(look, brief=True)
         self.set_titles(title if len(family) > 1 else "On some images", key)
-        shown = rows[: across * down].tolist()
+        shown = np.roll(rows, -self.turns * across * down)[: across * down].tolist()
         return [
             line
             for first_place in range(0, len(shown), across)

@@ -24,7 +24,6 @@ from pixrex_app.render.text import fitted
 _LEAST_WIDTH = 17  # of an island
 _GAP = 2
 _HEADING_LINES = 2
-_UNKNOWN = Birth(0, 0)  # the founder in a run that did not record any
 
 
 class Islands(Panel, can_focus=True):
@@ -40,7 +39,7 @@ class Islands(Panel, can_focus=True):
     def __init__(self, session: Session) -> None:
         super().__init__("Population", id="islands")
         self._session = session
-        self._by_founder = True
+        self._wants_founders = True
         self._cursor = 0  # among the cells of all islands
         self._maps: list[tuple[Region, CellGrid, range]] = []  # and the cells that each one holds
 
@@ -82,7 +81,7 @@ class Islands(Panel, can_focus=True):
         return lines
 
     def action_recolour(self) -> None:
-        self._by_founder = not self._by_founder
+        self._wants_founders = not self._wants_founders
 
     def action_move(self, steps: int) -> None:
         count = sum(map(len, self._islands()))
@@ -97,6 +96,12 @@ class Islands(Panel, can_focus=True):
                     self._cursor = places[min(place, len(places) - 1)]
                     self.redraw()
 
+    @property
+    def _by_founder(self) -> bool:
+        """Runs of format 1, and searches that do not breed, have no founders."""
+        generation = self._session.generation
+        return self._wants_founders and bool(generation and generation.islands[0][0].founder)
+
     def _islands(self) -> list[Sequence[Member]]:
         """Each with its fittest first; or family by family, the largest first."""
         generation = self._session.generation
@@ -105,7 +110,7 @@ class Islands(Panel, can_focus=True):
 
     def _cells(self, members: Sequence[Member]) -> list[Cell]:
         if self._by_founder:
-            return [founder_cell(member.founder or _UNKNOWN) for member in members]
+            return [founder_cell(member.founder) for member in members if member.founder]
         known = [member.fitness for member in members if member.fitness is not None] or [0]
         low, spread, look = min(known), max(known) - min(known), self.appearance.look((1, 1))
         above = (0 if each.fitness is None else each.fitness - low for each in members)
@@ -140,7 +145,7 @@ def _heading(generation: Generation, number: int, width: int) -> tuple[Text, Tex
         f"{len(families)} famil{'y' if len(families) == 1 else 'ies'}",
         f"largest {largest:.0%}",
     ]
-    facts.append(f"{figures.diversity:.0%} distinct")
+    facts = [*facts * (None not in families), f"{figures.diversity:.0%} distinct"]
     while len(facts) > 1 and len(", ".join(facts)) > width:
         facts.pop()
     title = Text.assemble((name, "bold"), f" {'best ' * (width > 22)}{fitness_text(figures.best)}")
