@@ -2,12 +2,13 @@
 
 from typing import NamedTuple, Self
 
+from pixrex.errors import SettingsError
 from pixrex.settings.rules import RuleSettings
 
 _SMALL_SET = 5000  # images, up to which a longer search only learns their accidents
 _BLOCK = 1024  # images that the matcher takes at once, and so the unit of a sample
 _MOST_COPIES = 16
-_MOST_PIXELS = 400_000_000  # of the images and their copies
+_USUAL_PIXELS, _MOST_PIXELS = 400_000_000, 2_000_000_000  # of the images and their copies
 
 
 class Budget(NamedTuple):
@@ -20,18 +21,21 @@ class Budget(NamedTuple):
 
     @classmethod
     def of(cls, settings: RuleSettings, images: int, pixels: int, classes: int) -> Self:
-        rules, is_small = settings.rules, images <= _SMALL_SET
-        wanted = min(rules * max(600 if is_small else 3200, 40 * classes), _MOST_PIXELS // pixels)
-        sample = max(2 if is_small else 5, min(classes // 8, 10)) * _BLOCK
-        chosen = cls(
-            copies=min(max(wanted // images - 1, 0), _MOST_COPIES),
-            sample=sample,
-            round_generations=4 if is_small else 10,
-            polish=min(max(2 * rules - 30, 12), 50)
-            if is_small
-            else min(6 * rules, max(2400 // rules, 24)),
-        )
-        given = settings.distortions, settings.sample, settings.round_generations, settings.polish
+        """For so many training images, each of so many pixels."""
+        rules = settings.rules
+        if images <= _SMALL_SET:
+            images_a_rule, blocks, generations = 600, 2, 4
+            polish = min(max(2 * rules - 30, 12), 50)
+        else:
+            images_a_rule, blocks, generations = 3200, 5, 10
+            polish = min(6 * rules, max(2400 // rules, 24))
+        wanted = min(rules * max(images_a_rule, 40 * classes), _USUAL_PIXELS // pixels)
+        copies = min(max(wanted // images - 1, 0), _MOST_COPIES)
+        if (settings.distortions or 0) > (room := max(_MOST_PIXELS // (images * pixels) - 1, 0)):
+            raise SettingsError(f"These images are too many for over {room} distortions of each.")
         return cls(
-            *(own if own is not None else usual for own, usual in zip(given, chosen, strict=True))
+            copies if settings.distortions is None else settings.distortions,
+            settings.sample or max(blocks, min(classes // 8, 10)) * _BLOCK,
+            settings.round_generations or generations,
+            polish if settings.polish is None else settings.polish,
         )
