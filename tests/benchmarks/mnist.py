@@ -1,6 +1,5 @@
 """`pixrex evolve` on MNIST, through the command line, beside an SVM on binarized pixels."""
 
-import json
 import tempfile
 import time
 import tracemalloc
@@ -12,15 +11,10 @@ from sklearn.svm import SVC
 from pixrex import load_model
 from pixrex.io.loading import load_split
 from pixrex.settings.common import DataSettings
-from tests.benchmarks.interfaces import measure
+from tests.benchmarks import rules
+from tests.benchmarks.rules import evolve
 
 FIGURES = "test_accuracy", "sample_accuracy", "random_accuracy", "baseline_accuracy"
-
-
-def evolve(data, out, *flags):
-    """The result, seconds for the whole command, and its peak memory in GB."""
-    output, *cost = measure("-m", "pixrex_app", "evolve", data, "--json", "--out", out, *flags)
-    return json.loads(output), *cost
 
 
 def report(data, scratch, flags, seeds=3):
@@ -39,14 +33,12 @@ def report(data, scratch, flags, seeds=3):
     return np.mean(seconds)
 
 
-def run(data: Path) -> None:
-    mnist = data / "mnist"
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        report(mnist, scratch, ["--limit=10000"])
-        report(mnist, scratch, ["--patterns=8"])
-        ours = report(mnist, scratch, [])
-        model = load_model(scratch / "0")
+def beside_svm(mnist, scratch):
+    """Returns the SVM's seconds."""
+    report(mnist, scratch, ["--limit=10000"])
+    report(mnist, scratch, ["--patterns=8"])
+    ours = report(mnist, scratch, [])
+    model = load_model(scratch / "0")
     split = load_split(DataSettings(data=str(mnist)))
     model.predict(split.test.images[:1])
     start = time.perf_counter()
@@ -72,3 +64,10 @@ def run(data: Path) -> None:
         f"images a second: pixrex {len(split.test) / predicting:,.0f}, "
         f"SVC {len(split.test) / scoring:,.0f}: {scoring / predicting:.0f}x"
     )
+    return theirs
+
+
+def run(data: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        mnist, scratch = data / "mnist", Path(folder)
+        rules.speed(mnist, scratch, beside_svm(mnist, scratch), kernel_run=scratch / "0")

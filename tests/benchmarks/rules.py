@@ -17,7 +17,7 @@ from tests.benchmarks.interfaces import measure
 from tests.benchmarks.synthetic import write_sets
 
 SEEDS = 3
-FIGS_ROWS = {20: 60_000, 100: 10_000}  # its time grows with the rows and the square of the tests
+FIGS_ROWS = {20: 20_000, 100: 5_000}  # its time grows with the rows and the square of the tests
 # Clauses for each class, and the most literals in a clause.
 TSETLIN_SHAPES = {20: [(2, 8), (2, 12), (4, 4)], 100: [(8, 8), (12, 5), (16, 4), (20, 3)]}
 
@@ -142,22 +142,15 @@ def growth(train):
     )
 
 
-def mnist(folder, scratch):
-    made = {rules: cards("MNIST", folder, scratch, rules) for rules in (20, 50, 100, 256)}
-    blind_error, _, _ = cards("MNIST", folder, scratch, 20, "blind")
-    print(f"evolution makes {made[20][0] / blind_error:.2f} of blind search's errors")
-    for rules in FIGS_ROWS:
-        error, _, runs = made[rules]
-        peers(rules, error, runs[0], scratch)
-    split = RunFolder.open(made[20][2][0]).split()
-    start = time.perf_counter()
-    svm = SVC(C=10).fit(split.train.values > 127, split.train.labels)
-    accuracy = svm.score(split.test.values > 127, split.test.labels)
-    seconds = time.perf_counter() - start
-    shares = ", ".join(f"{rules} rules {made[rules][1] / seconds:.2f}" for rules in (20, 100))
-    print(f"SVC(C=10) {accuracy:.2%}, {seconds:.0f} s; of that time, {shares}", flush=True)
-    evolve(folder, scratch / "kernel")
-    kernel, card = (rate(run, split.test.images) for run in (scratch / "kernel", made[100][2][0]))
+def speed(mnist, scratch, svm_seconds, kernel_run):
+    """The timed part. The `mnist` benchmark calls it, as that has an SVM's time to hand."""
+    evolve("digits", scratch / "warm", "--rules=2")  # compiles the kernels
+    cards("digits", "digits", scratch, 20)
+    for rules in (20, 100):
+        _, seconds, (card_run, *_) = cards("MNIST", mnist, scratch, rules)
+        print(f"{rules} rules take {seconds / svm_seconds:.2f} of the SVM's time")
+    split = RunFolder.open(card_run).split()
+    kernel, card = (rate(each, split.test.images) for each in (kernel_run, card_run))
     print(
         f"images a second: 100 rules {card:,.0f}, kernel model {kernel:,.0f}: {card / kernel:.0f}x"
     )
@@ -165,7 +158,14 @@ def mnist(folder, scratch):
 
 
 def run(data: Path) -> None:
+    """Accuracy, which needs no idle machine."""
+    mnist = data / "mnist"
     with tempfile.TemporaryDirectory() as folder:
-        evolve("digits", Path(folder) / "warm", "--rules=2")  # compiles the kernels
-        small_sets(data, Path(folder))
-        mnist(data / "mnist", Path(folder))
+        scratch = Path(folder)
+        small_sets(data, scratch)
+        made = {rules: cards("MNIST", mnist, scratch, rules) for rules in (20, 50, 100, 256)}
+        blind_error, _, _ = cards("MNIST", mnist, scratch, 20, "blind")
+        print(f"evolution makes {made[20][0] / blind_error:.2f} of blind search's errors")
+        for rules in FIGS_ROWS:
+            error, _, runs = made[rules]
+            peers(rules, error, runs[0], scratch)

@@ -12,7 +12,8 @@ from pixrex import PixrexError, RuleClassifier, load_model
 from pixrex.runs.process.runner import start_run
 from pixrex.runs.store.folder import RunFolder
 from pixrex.runs.sweeps import Sweep
-from pixrex.settings.kinds import as_command
+from pixrex.settings.evolve import EvolveSettings
+from pixrex.settings.kinds import as_command, with_preset
 from tests.cli.calling import output, refusal
 from tests.rules.oracles import re_answer
 from tests.runs.samples import SIDE, TINY_RULES, outcome, strokes, tiny
@@ -111,7 +112,8 @@ def test_a_sweep_varies_the_number_of_rules(strokes_csv, tmp_path):
     lines = [f"{name} = {value!r}" for name, value in fixed.items() if name != "rules"]
     (tmp_path / "sweep.toml").write_text("\n".join([*lines, "[grid]", "rules = [1, 3]"]))
     comparison = Sweep.read(tmp_path / "sweep.toml").run(tmp_path / "sweep")
-    assert [row.labels["rules"] for row in comparison.rows] == [3, 1]
+    kept = {row.labels["rules"]: row.estimates["n_kept"].mean for row in comparison.rows}
+    assert kept == {1: 1, 3: 3}
 
 
 @pytest.mark.parametrize(
@@ -141,3 +143,16 @@ def test_images_that_are_all_alike_are_refused():
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("values", [{"rules": 20}, {"rules": 20, "population": 200}, {"rules": 50}])
+def test_defaults_follow_the_size_of_the_card_and_survive_being_written_down(values):
+    chosen = with_preset(EvolveSettings, values)
+    assert chosen.population == values.get("population", 64 if values["rules"] == 20 else 200)
+    assert chosen.non_defaults() == values
+    assert chosen.with_rules(100).elite == 32
+
+
+def test_very_long_lines_get_regexes_that_the_matcher_can_take():
+    lines = np.random.default_rng(0).random((20, 1, 5000))
+    assert quick(1).fit(lines, np.arange(20) % 2).rules_

@@ -48,7 +48,7 @@ def fitted(examples, rules):
 def test_offspring_are_tidy_rules_that_fit_the_image_and_read_back():
     random, rules = RandomStream(0), random_rules(30)
     for _ in range(30):
-        (first, _), (second, _) = GENOMES.cross(rules[0], rules[1], True)
+        (first, _), (second, _) = GENOMES.cross(rules[0], rules[1])
         rules = [GENOMES.mutate(rule, random) for rule in [*rules[2:], first, second]]
         for rule in rules:
             runs = read_runs(rule.regex)

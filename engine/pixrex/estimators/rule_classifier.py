@@ -32,7 +32,7 @@ class RuleClassifier(RecipeClassifier):
     thresholds : int or list of int, optional
         Ink is a value above the threshold, from 0 to 255 once prepared. By default five.
     population, generations : int, optional
-        The size and length of the search. By default 200, and until the card is full and polished.
+        The size and length of the search. By default they follow from the size of the card.
     warm_start : bool, default False
         Start the next `fit` from the card of the last. With fewer `n_rules`, it is cut down.
     settings : dict, optional

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Self
 
 from pixrex.errors import SettingsError
-from pixrex.settings.rules import RuleSettings
+from pixrex.settings.rules import SMALL_CARD, RuleSettings
 
 _SMALL_SET = 5000  # images, up to which a longer search only learns their accidents
 _BLOCK = 1024  # images that the matcher takes at once, and so the unit of a sample
@@ -24,8 +24,8 @@ class Budget(NamedTuple):
         """For so many training images, each of so many pixels."""
         rules = settings.rules
         if images <= _SMALL_SET:
-            images_a_rule, blocks, generations = 600, 2, 4
-            polish = min(max(2 * rules - 30, 12), 50)
+            images_a_rule, blocks, generations = 600, 2, 8 if rules <= SMALL_CARD else 4
+            polish = min(rules, 50)
         else:
             images_a_rule, blocks, generations = 3200, 5, 10
             polish = min(6 * rules, max(2400 // rules, 24))

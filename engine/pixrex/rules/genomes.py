@@ -14,6 +14,7 @@ REGEX, BOX = 0, 2
 
 _CHANGES = ("changed", "turned", "moved the box", "changed the threshold")
 _ZONES = 4  # along each side of the image, for niches
+_LONGEST_RUN = 48  # that is drawn, however long the lines: the matcher has a state for each pixel
 _ANOTHER_EDIT = 0.4
 _ATTEMPTS = 50
 
@@ -29,8 +30,8 @@ class RuleGenomes:
         self, shape: tuple[int, int], scans: Sequence[str], thresholds: Sequence[int]
     ) -> None:
         self._shape, self._scans, self._thresholds = shape, scans, thresholds
-        self._longest_run = max(3, max(shape) // 2)
-        self._longest_step = max(2, max(shape) // 6)
+        self._longest_run = min(max(3, max(shape) // 2), _LONGEST_RUN)
+        self._longest_step = max(2, self._longest_run // 3)
 
     def initialize(self, random: RandomStream) -> Rule:
         height, width = self._shape

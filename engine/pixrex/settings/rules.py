@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import model_validator
 
 from pixrex.errors import SettingsError
-from pixrex.settings.common import CrossoverRate, MutationRate, Population, RunSettings
+from pixrex.settings.common import CrossoverRate, MutationRate, RunSettings
 from pixrex.settings.declaration import about
 from pixrex.settings.schedule import ADOPT, FINISH, INJECT
 
@@ -16,12 +16,17 @@ FIRST_LESSON: dict[str, Any] = {"rules": 6, "preset": "lesson"}
 _LESSON = {
     "control": True,
     "population": 50,
+    "tournament": 8,
     "elite": 4,
     "round_generations": 8,
     "polish": 12,
     "straighten": False,
     "validation_share": 0.3,
 }
+
+# A small card gains most by polishing, which takes many rounds and so a small population in each.
+SMALL_CARD = 30
+_FOR_SMALL_CARDS = {"population": 64, "tournament": 6, "elite": 16}
 
 
 class RuleSettings(RunSettings):
@@ -32,7 +37,16 @@ class RuleSettings(RunSettings):
     presets: ClassVar[dict[str, dict[str, Any]]] = {"default": {}, "lesson": _LESSON}
     actions: ClassVar[tuple[str, ...]] = (INJECT, ADOPT, FINISH)
 
-    population: Population = 200
+    population: Annotated[
+        int,
+        about(
+            "Evolution",
+            "Genomes in a generation. Up to 30 rules: 64, with tournament 6 and elite 16.",
+            live=True,
+            ge=2,
+            le=10**5,
+        ),
+    ] = 200
     tournament: Annotated[
         int, about("Evolution", "Genomes that compete to be a parent.", live=True, ge=1, le=100)
     ] = 8
@@ -107,7 +121,14 @@ class RuleSettings(RunSettings):
 
     def non_defaults(self) -> dict[str, Any]:
         """With `rules` always among them, as that is what asks for a card."""
-        return super().non_defaults() | {"rules": self.rules}
+        usual = _loop_defaults(self.rules)
+        others = {name: each for name, each in super().non_defaults().items() if name not in usual}
+        loop = {name: own for name in usual if (own := getattr(self, name)) != usual[name]}
+        return others | loop | {"rules": self.rules}
+
+    def with_rules(self, rules: int) -> Self:
+        """The settings for a card of another size, with the defaults of that size."""
+        return self.checked(self.non_defaults() | {"rules": rules})
 
     def needs(self) -> dict[str, str]:
         needs = super().needs()
@@ -123,6 +144,16 @@ class RuleSettings(RunSettings):
             needs |= dict.fromkeys(breeding, "method = evolution")
         return needs
 
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_by_size(cls, values: Any) -> Any:
+        try:
+            return (
+                _loop_defaults(int(values.get("rules", cls.model_fields["rules"].default))) | values
+            )
+        except (TypeError, ValueError):  # the field's own check words the error
+            return values
+
     @model_validator(mode="after")
     def _check_search(self) -> Self:
         if not self.scans:
@@ -134,3 +165,8 @@ class RuleSettings(RunSettings):
         if self.contrast and self.straighten:
             raise SettingsError("contrast and straighten do not go together. Leave one out.")
         return self
+
+
+def _loop_defaults(rules: int) -> dict[str, int]:
+    declared = {name: RuleSettings.model_fields[name].default for name in _FOR_SMALL_CARDS}
+    return _FOR_SMALL_CARDS if rules <= SMALL_CARD else declared

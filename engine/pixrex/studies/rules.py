@@ -17,20 +17,19 @@ _METHODS = ("blind", "evolution")
 
 
 def _plan(replicate: Replicate) -> Iterator[Trial]:
-    sizes = replicate.points or _SIZES
+    base, sizes = replicate.base, replicate.points or _SIZES
+    assert isinstance(base, RuleSettings)
     for size, method in product(sizes, _METHODS):
-        yield replicate.trial(
-            {"against": "rules", "at": size, "method": method}, rules=size, method=method
-        )
-    settings = replicate.base.changed(rules=min(_USUAL_SIZE, max(sizes)))
-    assert isinstance(settings, RuleSettings)
+        labels = {"against": "rules", "at": size, "method": method}
+        yield Trial(labels, base.with_rules(size).changed(method=method))
+    settings = base.with_rules(min(_USUAL_SIZE, max(sizes)))
     split = replicate.split
     searched = int((~split.validation).sum())
     budget = Budget.of(settings, searched, split.train.values.shape[1], len(split.classes))
     lengths = sorted({max(1, round(share * budget.round_generations)) for share in _SHARES})
     for length, method in product(lengths, _METHODS):
         labels = {"against": "generations", "at": length, "method": method}
-        yield replicate.trial(labels, rules=settings.rules, method=method, round_generations=length)
+        yield Trial(labels, settings.changed(method=method, round_generations=length))
 
 
 def _read(runs: Sequence[FinishedTrial]) -> Iterator[Observation]:
