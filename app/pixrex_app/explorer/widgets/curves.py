@@ -13,6 +13,7 @@ from pixrex_app.render.plots import legend, line_plot
 from pixrex_app.render.text import fitted
 from pixrex_app.views.curves import Curve, history_curve
 
+_LOW_PANEL = 6  # lines; with no more, the curves take the line of the x labels
 _WHOLE_SPAN = 256  # generations; a run of no more is plotted to its end from the start
 
 
@@ -38,10 +39,11 @@ class CurvePlot(Panel):
             if split and not split.validation.any():
                 return self.wrapped(Text("This run keeps no rows for validation.", "dim"))
         self.set_titles(self.shortened(curve.title), self._remark(curve))
+        has_x_labels = self.size.height > _LOW_PANEL
         plot = line_plot(
             [series._replace(name="") for series in curve.series],
             self.room,
-            self.size.height - 1,
+            self.size.height - has_x_labels,
             ascii=self.appearance.ascii,
             y_format=curve.y_format,
             x_label=curve.x_name,
@@ -51,7 +53,7 @@ class CurvePlot(Panel):
             cursor=past.number if past else None,
         ).split()
         self._margin = len(plot[-2].plain) - len(plot[-2].plain.lstrip()) + 1 if plot[1:] else 0
-        return [self._readout(curve), *plot]
+        return [self._readout(curve), *plot][: self.size.height]
 
     async def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):

@@ -14,7 +14,7 @@ Places = dict[str, Region]
 
 _FRAME = Size(3, 2)  # with the column of the scroll bar
 _PLOT_WIDTH = 33  # at least
-_PLOT_HEIGHT, _LIST_HEIGHT, _POPULATION_WIDTH = 8, 7, 36  # likewise
+_PLOT_HEIGHT, _LIST_HEIGHT, _POPULATION_WIDTH = 8, 7, 38  # likewise
 _WORDS_HEIGHT = 2
 _USUAL_SHAPE = (8, 8)  # until the data has been read
 
@@ -60,7 +60,7 @@ def roomy_views(stage: Region, contents: Contents) -> list[Places]:
         top, bottom = stage.split_horizontal(max(wanted.height + _WORDS_HEIGHT, top.height))
         plot, images = top.split_vertical(-max(wanted.width, stage.width // 2))
         shared = {"validation": plot, **_under_words(images)}
-    rest, population = bottom.split_vertical(-max(_POPULATION_WIDTH, bottom.width * 3 // 10))
+    rest, population = bottom.split_vertical(-max(_POPULATION_WIDTH, bottom.width * 5 // 16))
     bank, plots = rest.split_horizontal(-max(_PLOT_HEIGHT, rest.height * 4 // 9))
     first = {"bank": bank, "population": population}
     if contents.has_regions:

@@ -13,6 +13,8 @@ from textual.containers import Horizontal
 from textual.screen import ModalScreen
 
 from pixrex.arrays import Array, Bools, Floats
+from pixrex.data.normalizer import ImageNormalizer
+from pixrex.data.schema import InputSchema
 from pixrex_app.explorer.state.image_subset import Case
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.tabs.results.canvas import Canvas
@@ -85,7 +87,7 @@ class DrawingSheet(ModalScreen[None]):
         model = self._model
         margin = 2 if model.schema.finds_ink else 0  # shows which tone is the background
         pixels = np.kron(np.pad(ink, margin), np.full((ZOOM, ZOOM), 255)).astype(np.uint8)
-        rows = rows_from(Image.fromarray(pixels), model.schema)
+        rows = rows_from(Image.fromarray(pixels), _untrimmed(model.schema))
         if model.is_scorecard:
             card = model.card()
             tally = card.tally(rows[0])
@@ -151,3 +153,11 @@ class DrawingSheet(ModalScreen[None]):
         )
         lines = (fitted(coloured_points(term), self._verdict.room) for term in terms)
         return [Text(f"The points of {name}:", "dim"), *lines]
+
+
+def _untrimmed(schema: InputSchema) -> InputSchema:
+    """The canvas around a straight stroke is no margin around a photograph."""
+    if not isinstance(schema.normalizer, ImageNormalizer):
+        return schema
+    normalizer = schema.normalizer.model_copy(update={"trims_margin": False})
+    return schema.model_copy(update={"normalizer": normalizer})
