@@ -25,7 +25,8 @@ def answers(run):
     """For each test row, the probability that was stated, and whether the label was right."""
     test = RunFolder(run).split().test
     labels, _, stated = load_model(run).answer(test)
-    return stated, labels == test.labels
+    is_answered = ~np.isnan(stated)  # a blank has no probability
+    return stated[is_answered], (labels == test.labels)[is_answered]
 
 
 def report(name, runs):

@@ -10,11 +10,13 @@ from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.lines.cutting import Cuts, find_cuts
 from pixrex.lines.finding import ROWS, TextLine
 from pixrex.lines.framing import Lettering
+from pixrex.parallel import blocks
 from pixrex.preprocessing.ink import INKED
 
 # Lengths are in heights of the line's band, and masses in its square.
 WIDEST = 1.45
 _MOST_CUTS = 24  # within a character
+_DRAWN_AT_ONCE = 512
 _MOST_SHARED = 0.01  # of ink between two cuts where they have crossed
 _FOR_CROSSING, _FOR_GAP, _FOR_DUST = 2.5, 9.0, 700.0  # what a length or a mass costs a score
 _HAIRLINE, _FOR_PARTING = 0.06, 0.7  # to part a stroke costs this besides, however fine it is
@@ -62,7 +64,7 @@ class Lattice:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def take(self, which: Array) -> Self:
+    def take(self, which: Array | slice) -> Self:
         fields = ("starts", "stops", "boxes", "masses", "gaps")
         return replace(self, **{name: getattr(self, name)[which] for name in fields})
 
@@ -109,7 +111,8 @@ class Lattice:
 
     def rows(self, lettering: Lettering) -> Array:
         """The same, drawn as a model's training images were."""
-        return lettering.draw(self.inks(), self.line.band)
+        parts = [self.take(some) for some in blocks(len(self), _DRAWN_AT_ONCE)] or [self]
+        return np.concatenate([lettering.draw(part.inks(), self.line.band) for part in parts])
 
 
 def _shifts(line: TextLine) -> Integers:

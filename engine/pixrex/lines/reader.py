@@ -23,7 +23,7 @@ _LINES_AT_ONCE = 32
 _SURE = 0.5  # a slanted line that is read with less than this is read again
 _SLANTED = 0.12
 _SETTLED = -0.1  # a score
-_SHORTEST, _FOR_SHORTNESS = 0.6, 20.0  # of the band, for a digit or a capital that is cropped
+_FOR_SHORTNESS = 20.0  # what it costs a score to lack the height of the band
 
 
 class Opinions(NamedTuple):
@@ -123,11 +123,8 @@ class LineReader:
         texts = [self.classes[target] for target in opinions.probabilities.argmax(axis=1)]
         scores = opinions.scores + lattice.scores
         if self.lettering.box is not None:  # which hides from the model how small a piece is
-            is_tall = np.array([text.isalnum() and not text.islower() for text in texts])
             heights = lattice.boxes[:, 1] - lattice.boxes[:, 0]
-            lacking = (
-                np.where(is_tall, _SHORTEST, _SHORTEST / 2 * np.strings.isalnum(texts)) - heights
-            )
+            lacking = np.array(list(map(_least_height, texts))) - heights
             scores -= _FOR_SHORTNESS * np.maximum(lacking, 0)
         steps = list(map(Step, range(len(texts)), texts, scores.tolist()))
         marks = self._mark_steps(lattice)
@@ -167,6 +164,11 @@ class LineReader:
         spaces = self.spacing.spaces(texts, boxes) if self.spacing else guess_spaces(boxes)
         probabilities = (chances.get(step, 1.0) for step in steps)
         return tuple(map(Character, texts, probabilities, [False, *spaces.tolist()]))
+
+
+def _least_height(text: str) -> float:
+    """As a share of the band. Punctuation may have any height."""
+    return 0 if not text.isalnum() else 0.3 if text.islower() else 0.6
 
 
 def _unsettled(every: Lattice, free: Lattice, opinions: Opinions) -> Lattice:
