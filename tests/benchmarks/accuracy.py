@@ -33,23 +33,24 @@ def peers(settings):
 
 
 def compare(name, seeds, **values):
-    figures = []
+    figures, sizes = [], []
     for seed in range(seeds):
         settings = EvolveSettings.checked(values | {"seed": seed})
         with tempfile.TemporaryDirectory() as scratch:
             result = start_run(settings, scratch).as_json()
         keys = "test_accuracy", "random_accuracy", "baseline_accuracy", "seconds"
         figures.append([*peers(settings), *(result[key] for key in keys)])
+        sizes.append(len(result["patterns"]))
     svm, hog_svm, evolved, chance, raw, seconds = np.mean(np.array(figures, float), axis=0)
     print(
         f"{name:38} {evolved:8.2%} {chance:8.2%} {raw:8.2%} {svm:8.2%} {hog_svm:8.2%} "
-        f"{(1 - evolved) / (1 - max(svm, hog_svm)):11.2f} {seconds:7.1f}",
+        f"{(1 - evolved) / (1 - max(svm, hog_svm)):11.2f} {seconds:7.1f}  {sizes}",
         flush=True,
     )
 
 
 def run(data: Path) -> None:
-    print(f"{'':38}  evolved   random      raw  raw SVM  HOG SVM error ratio seconds")
+    print(f"{'':38}  evolved   random      raw  raw SVM  HOG SVM error ratio seconds  patterns")
     compare("digits", 5)
     compare("digits --threshold 8", 5, thresholds=[8])
     compare("digits --threshold 8 --patterns 4", 5, thresholds=[8], patterns=4)

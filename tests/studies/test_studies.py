@@ -113,7 +113,8 @@ def test_regex_steps_lead_from_the_post_to_the_default(tmp_path):
     base = with_preset(EvolveSettings, study.defaults)
     steps = [trial.settings for trial in study.plan(Replicate(base, tmp_path, []))]
     assert steps[0] == with_preset(EvolveSettings, {"preset": "blog", "baselines": False})
-    assert steps[-1] == EvolveSettings(stratify=False, validation_share=0, baselines=False)
+    split = {"stratify": False, "group_copies": False, "validation_share": 0}
+    assert steps[-1] == EvolveSettings(**split, baselines=False)
     assert len(set(steps)) == len(steps)
 
 
