@@ -63,7 +63,7 @@ def write_measures(path, rows, columns, marks=".,"):
 
 
 def write_people(path, rows):
-    """An ID, names with commas in them, categories and gaps, as in a survey."""
+    """An ID, names with commas in them, categories and gaps, as in a sample."""
     random = np.random.default_rng(0)
     ages = random.integers(18, 90, rows)
     table = {

@@ -6,7 +6,7 @@ from pixrex.matching.counting import count_matches
 from pixrex.matching.scans import Pattern
 from pixrex.patterns.feature_map import FeatureMap
 from pixrex.patterns.preparation import choose_feature_map, choose_normalizer
-from pixrex.preprocessing.fitting import Survey
+from pixrex.preprocessing.fitting import ImageSample
 from pixrex.preprocessing.normalize import normalize
 from pixrex.preprocessing.warping import warp
 from pixrex.settings.evolve import EvolveSettings
@@ -19,7 +19,7 @@ GLYPHS, DIGITS = enlarged_digits(COUNT, side=14, margin=3)
 
 def chosen(images, targets, **values):
     settings = EvolveSettings.checked(values)
-    shape, normalizer = choose_normalizer(Survey.of_stack(images, targets, 0), settings)
+    shape, normalizer = choose_normalizer(ImageSample.of_stack(images, targets, 0), settings)
     rows = normalize(images, shape, normalizer)
     return normalizer, choose_feature_map(rows, targets, settings, normalizer)
 

@@ -7,7 +7,7 @@ from pixrex.data.colour import without_channels
 from pixrex.io.pictures import read_pixels
 from pixrex.preprocessing.contrast import local_contrast
 from pixrex.preprocessing.copies import fingerprints, near_copies
-from pixrex.preprocessing.fitting import Survey
+from pixrex.preprocessing.fitting import ImageSample
 from pixrex.preprocessing.normalize import normalize, normalize_each
 from pixrex.preprocessing.pixels import look_like_pixels
 from tests.io.samples import digits, enlarged_digits
@@ -17,7 +17,7 @@ PAGES, LABELS = enlarged_digits(100, side=40, margin=12)
 
 @pytest.fixture(scope="module")
 def cropping():
-    return Survey.of_stack(PAGES, LABELS, 0).normalizer(True, "ink")
+    return ImageSample.of_stack(PAGES, LABELS, 0).normalizer(True, "ink")
 
 
 def with_lines(page, *places, tone=0):
@@ -68,7 +68,7 @@ def test_glyphs_that_fit_keep_their_pixels_as_negatives_and_with_margins(side):
     images = digits(100)[0].reshape(-1, 8, 8)
     if side > 8:
         images = 255 * (enlarged_digits(100, side, margin=0)[0] < 128).astype(np.uint8)
-    fitted = Survey.of_stack(images, LABELS, 0).normalizer(True, "ink")
+    fitted = ImageSample.of_stack(images, LABELS, 0).normalizer(True, "ink")
     for given in images, images.max() - images, np.pad(images, ((0, 0), (3, 3), (5, 5))):
         assert (normalize(given, *fitted) == images).all(axis=(1, 2)).mean() >= 0.9
 
@@ -81,7 +81,7 @@ def test_an_answer_does_not_depend_on_the_other_images(cropping):
 
 def test_pictures_are_left_alone_but_for_scale_and_margin():
     pictures = np.random.default_rng(0).integers(0, 256, (20, 12, 16)).astype(np.uint8)
-    fitted = Survey.of_stack(pictures, np.arange(20) % 2, 0).normalizer(False, "keep")
+    fitted = ImageSample.of_stack(pictures, np.arange(20) % 2, 0).normalizer(False, "keep")
     for given in pictures, pictures / 255, np.pad(pictures, ((0, 0), (2, 5), (4, 1))):
         np.testing.assert_array_equal(normalize(given, *fitted), pictures)
     assert normalize(PAGES[:1], *fitted)[0, [0, -1]].min() == 255

@@ -11,7 +11,7 @@ from pixrex.data.normalizer import ImageNormalizer
 from pixrex.data.schema import InputSchema, Size
 from pixrex.data.splits import Split, choose_validation
 from pixrex.io.loading import load_split
-from pixrex.preprocessing.fitting import Survey
+from pixrex.preprocessing.fitting import ImageSample
 from pixrex.settings.common import DataSettings
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.wording import listed
@@ -84,22 +84,22 @@ def inspect(
         from pixrex.training.lines import load_line_split
 
         return Inspection.of(load_line_split(settings)), None
-    surveys: list[Survey] = []
+    samples: list[ImageSample] = []
 
-    def choose(survey: Survey) -> tuple[Size, ImageNormalizer]:
+    def choose(sample: ImageSample) -> tuple[Size, ImageNormalizer]:
         from pixrex.patterns.preparation import choose_normalizer  # which a table can spare
 
-        surveys.append(survey)
-        return choose_normalizer(survey, search)
+        samples.append(sample)
+        return choose_normalizer(sample, search)
 
     split = load_split(settings, choose)
-    if not surveys:
+    if not samples:
         return Inspection.of(split), None
     from pixrex_app.views.preparation import PreparationView
 
     train = split.train
     held = choose_validation(train.labels, train.groups, search.validation_share, search.seed)
-    view = PreparationView.of(replace(split, validation=held), surveys[0], search)
+    view = PreparationView.of(replace(split, validation=held), samples[0], search)
     return Inspection.of(split), view
 
 

@@ -11,7 +11,7 @@ from pixrex.data.splits import Split
 from pixrex.errors import DataError
 from pixrex.patterns.feature_map import FeatureMap
 from pixrex.patterns.preparation import choose_feature_map
-from pixrex.preprocessing.fitting import Survey
+from pixrex.preprocessing.fitting import ImageSample
 from pixrex.preprocessing.normalize import as_levels, normalize
 from pixrex.preprocessing.placing import fit_whole
 from pixrex.settings.evolve import EvolveSettings
@@ -32,16 +32,16 @@ class PreparationView:
     """The choices that `pixrex evolve` would make on a split."""
 
     split: Split
-    survey: Survey
+    sample: ImageSample
     normalizer: ImageNormalizer
     feature_map: FeatureMap
 
     @classmethod
-    def of(cls, split: Split, survey: Survey, settings: EvolveSettings) -> "PreparationView":
+    def of(cls, split: Split, sample: ImageSample, settings: EvolveSettings) -> "PreparationView":
         normalizer, searched = split.train.schema.normalizer, ~split.validation
         assert isinstance(normalizer, ImageNormalizer)
         rows = split.train.images[searched], split.targets[searched]
-        return cls(split, survey, normalizer, choose_feature_map(*rows, settings, normalizer))
+        return cls(split, sample, normalizer, choose_feature_map(*rows, settings, normalizer))
 
     def as_json(self) -> Json:
         """Under the names of the settings that would fix each choice."""
@@ -66,12 +66,12 @@ class PreparationView:
 
     def examples(self, each: int, most_classes: int, only: str | None) -> list[BeforeAndAfter]:
         """Some images of each class in turn."""
-        labels = self.split.classes.astype(str)[self.survey.targets]
-        names = self.split.classes.astype(str)[np.unique(self.survey.targets)].tolist()
+        labels = self.split.classes.astype(str)[self.sample.targets]
+        names = self.split.classes.astype(str)[np.unique(self.sample.targets)].tolist()
         if only is not None and only not in names:
             raise DataError(f"There is no class {only} to draw. There are {listed(names, 10)}.")
         return [
-            self._example(name, self.survey.images[row])
+            self._example(name, self.sample.images[row])
             for name in (names[:most_classes] if only is None else [only])
             for row in np.flatnonzero(labels == name)[:each]
         ]

@@ -15,14 +15,14 @@ from pixrex.errors import DataError
 from pixrex.io.pictures import Picture, read_grey, read_pixels
 from pixrex.io.source import ImageFiles, SourceRows
 from pixrex.preprocessing import copies
-from pixrex.preprocessing.fitting import Survey, reduced, surveyed_rows
+from pixrex.preprocessing.fitting import ImageSample, reduced, sampled_rows
 from pixrex.preprocessing.format_1 import normalize_as_format_1
 from pixrex.preprocessing.normalize import normalize, normalize_each, stacks
 from pixrex.settings.common import DataSettings
 from pixrex.wording import sized
 
 # Given some training images, the size that all images are brought to, and how.
-Chooser = Callable[[Survey], tuple[Size, ImageNormalizer]]
+Chooser = Callable[[ImageSample], tuple[Size, ImageNormalizer]]
 
 # What tools add to the name of a copy: 7_aug2.png, 7 - Copy.png, 7_jpg.rf.3f9a.jpg.
 _COPY_SUFFIX = re.compile(
@@ -36,12 +36,12 @@ def fit_normalizer(
     """The size and the normalizer for training rows that are images."""
     targets = np.unique(rows.labels, return_inverse=True)[1]
     if isinstance(rows, Dataset):
-        survey = Survey.of_stack(rows.images, targets, settings.seed)
+        sample = ImageSample.of_stack(rows.images, targets, settings.seed)
     else:
-        some = surveyed_rows(targets, settings.seed)
+        some = sampled_rows(targets, settings.seed)
         images = [reduced(read_pixels(path)) for path in rows.paths[some]]
-        survey = Survey(images, targets[some], 0, 255, True, settings.shape, from_files=True)
-    return choose(survey) if choose else survey.untried(settings.crop, settings.polarity, "files")
+        sample = ImageSample(images, targets[some], 0, 255, True, settings.shape, from_files=True)
+    return choose(sample) if choose else sample.untried(settings.crop, settings.polarity, "files")
 
 
 def read_pictures(name: str, pictures: Sequence[Picture] | Array, schema: InputSchema) -> Array:

@@ -19,7 +19,7 @@ from pixrex.matching.scans import GREY, PLANES
 from pixrex.patterns.feature_map import FeatureMap
 from pixrex.patterns.trials import GAIN, LeftOut, try_features
 from pixrex.preprocessing.binarize import spread_thresholds
-from pixrex.preprocessing.fitting import Survey, surveyed_rows
+from pixrex.preprocessing.fitting import ImageSample, sampled_rows
 from pixrex.preprocessing.normalize import normalize_each
 from pixrex.preprocessing.warping import SMALLEST_SIDE, background_value
 from pixrex.settings.evolve import EvolveSettings
@@ -37,19 +37,21 @@ class _Way(NamedTuple):
     trial: LeftOut
 
 
-def choose_normalizer(survey: Survey, settings: EvolveSettings) -> tuple[Size, ImageNormalizer]:
+def choose_normalizer(
+    sample: ImageSample, settings: EvolveSettings
+) -> tuple[Size, ImageNormalizer]:
     """Whether glyphs are cropped, and what is done about their polarity."""
     if not settings.normalize:
-        return survey.untried(settings.crop, settings.polarity, "files")
-    options = survey.options(settings.crop, settings.polarity)
+        return sample.untried(settings.crop, settings.polarity, "files")
+    options = sample.options(settings.crop, settings.polarity)
     if settings.thresholds and settings.polarity is None:  # a negative would add other levels
         options = [option for option in options if option[1] != "either"]
-    own_tones = bool(settings.thresholds) and not survey.from_files  # in which those are given
+    own_tones = bool(settings.thresholds) and not sample.from_files  # in which those are given
 
     def normalizer(crop: bool, polarity: Polarity) -> tuple[Size, ImageNormalizer]:
-        return survey.normalizer(crop, polarity, "all", own_tones)
+        return sample.normalizer(crop, polarity, "all", own_tones)
 
-    if survey.shape is not None and min(survey.shape) < SMALLEST_SIDE:
+    if sample.shape is not None and min(sample.shape) < SMALLEST_SIDE:
         return normalizer(bool(settings.crop), settings.polarity or "keep")
     if len(options) == 1:
         return normalizer(*options[0])
@@ -57,17 +59,17 @@ def choose_normalizer(survey: Survey, settings: EvolveSettings) -> tuple[Size, I
     @cache
     def way(option: tuple[bool, Polarity]) -> _Way:
         shape, chosen = normalizer(*option)
-        images = normalize_each(survey.images, shape, chosen)
+        images = normalize_each(sample.images, shape, chosen)
         usual = usual_feature_map(images, settings, chosen)
         # A texture looks the same everywhere, and is judged unfairly on a grid.
         is_open = settings.regions is None and settings.grid is None
         whole = [(replace(usual, layout="image"), usual.planes[0])] * is_open
         tried, packed = [(usual, plane) for plane in usual.planes] + whole, usual.pack(images)
-        trials = (try_features(each, plane, packed, survey.targets) for each, plane in tried)
+        trials = (try_features(each, plane, packed, sample.targets) for each, plane in tried)
         return _Way(shape, chosen, min(trials, key=lambda trial: trial.error))
 
     pictures = [option for option in options if not option[0] and option[1] != "ink"]
-    best = options[0] if survey.has_plain_backgrounds else (pictures or options)[0]
+    best = options[0] if sample.has_plain_backgrounds else (pictures or options)[0]
     for rival in options:
         if np.count_nonzero(~way(best).trial.right) < _FEWEST_ERRORS:
             break
@@ -85,7 +87,7 @@ def choose_feature_map(
     _check_thresholds(images, best)
     if min(best.shape) < SMALLEST_SIDE:
         return replace(best, planes=settings.planes or (GREY,))
-    rows = surveyed_rows(targets, settings.seed)
+    rows = sampled_rows(targets, settings.seed)
 
     @cache
     def trial(feature_map: FeatureMap, plane: str) -> LeftOut:

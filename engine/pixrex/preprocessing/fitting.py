@@ -30,10 +30,10 @@ from pixrex.preprocessing.placing import is_right_size
 from pixrex.preprocessing.ruling import find_rulings
 from pixrex.preprocessing.shading import without_shading
 
-SURVEYED = 600  # images
+SAMPLED = 600  # images
 MEASURED = 200  # of those, whose ink is measured
 MOST_CLASSES = 100
-SURVEYED_SIDE = 128  # larger images are reduced to between this and twice this
+SAMPLED_SIDE = 128  # larger images are reduced to between this and twice this
 USUAL_SIDE = 28
 KEPT_SIDE = 32  # files that all have one size up to this keep it
 PLAIN = 0.6  # of the border is bare background, in the median image of a set of glyphs
@@ -43,21 +43,21 @@ _MOST_SLACK = 1.5  # pixels
 _BYTES_FROM = 32  # whole numbers that reach beyond this are taken to run from 0 to 255
 
 
-def surveyed_rows(targets: Integers, seed: int) -> Integers:
+def sampled_rows(targets: Integers, seed: int) -> Integers:
     """The rows to learn from, in random order: of few enough classes that each has several."""
     rng = np.random.default_rng(seed)
     rows = np.flatnonzero(np.isin(targets, rng.permutation(np.unique(targets))[:MOST_CLASSES]))
-    return np.asarray(rng.permutation(rows[stratified_sample(targets[rows], SURVEYED, seed)]))
+    return np.asarray(rng.permutation(rows[stratified_sample(targets[rows], SAMPLED, seed)]))
 
 
 def reduced(image: Floats) -> Floats:
-    """An image that is small enough to be kept in a survey."""
-    factor = min(max(image.shape) // SURVEYED_SIDE, *image.shape)
+    """An image that is small enough to be kept in a sample."""
+    factor = min(max(image.shape) // SAMPLED_SIDE, *image.shape)
     return np.asarray(Image.fromarray(image).reduce(factor)) if factor > 1 else image
 
 
 @dataclass(frozen=True)
-class Survey:
+class ImageSample:
     """Some training images, in random order, and the normalizers that could be made of them."""
 
     images: Sequence[Array]
@@ -70,8 +70,8 @@ class Survey:
 
     @classmethod
     def of_stack(cls, images: Array, targets: Integers, seed: int) -> Self:
-        """A survey of images that came as numbers, which keep their size and range."""
-        rows = surveyed_rows(targets, seed)
+        """A sample of images that came as numbers, which keep their size and range."""
+        rows = sampled_rows(targets, seed)
         some, low, high = images[rows], float(images.min()), float(images.max())
         whole = bool((some == some.round()).all())
         if whole and low >= 0 and _BYTES_FROM < high <= 255:

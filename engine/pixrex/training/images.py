@@ -12,7 +12,7 @@ def chooser_for(settings: DataSettings) -> Chooser | None:
     """None for a model of columns, which takes numbers as they are."""
     if isinstance(settings, RuleSettings):
         # A card prepares images of its own size itself, in steps that an export can copy.
-        return lambda survey: survey.untried(settings.crop, settings.polarity, "other sizes")
+        return lambda sample: sample.untried(settings.crop, settings.polarity, "other sizes")
     if not isinstance(settings, EvolveSettings):
         return None
     from pixrex.patterns.preparation import choose_normalizer  # the matcher is slow to import

@@ -18,7 +18,7 @@ from pixrex.lines.finding import TextLine, find_line
 from pixrex.lines.framing import LINE_LETTERING
 from pixrex.lines.packing import pack_lines
 from pixrex.parallel import serial_blas, thread_map
-from pixrex.preprocessing.fitting import Survey
+from pixrex.preprocessing.fitting import ImageSample
 from pixrex.settings.common import DataSettings
 from pixrex.training.alignment import Aligner, Alignment, LabelledLine, fit_their_texts
 
@@ -128,8 +128,8 @@ def _characters(aligned: _Aligned, schema: InputSchema) -> Dataset:
 def _schema(rows: Dataset, seed: int) -> InputSchema:
     """Rows are used as they are, since a character's size and height tell . from -."""
     images = rows.values.reshape(len(rows), *LINE_LETTERING.shape)
-    survey = Survey.of_stack(images, np.unique(rows.labels, return_inverse=True)[1], seed)
-    shape, normalizer = survey.normalizer(False, "ink", "other sizes")
+    sample = ImageSample.of_stack(images, np.unique(rows.labels, return_inverse=True)[1], seed)
+    shape, normalizer = sample.normalizer(False, "ink", "other sizes")
     learnt = {"shape": shape, "normalizer": normalizer, "text_labels": True}
     return rows.schema.model_copy(update=learnt)
 
