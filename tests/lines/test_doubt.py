@@ -25,6 +25,14 @@ def test_doubt_changes_neither_labels_nor_the_order_of_classes(model):
     assert np.array_equal(model.answer(images).labels, trusting.predict(images))
 
 
+def test_a_close_call_between_columns_is_not_junk(model):
+    two_classes = replace(model, classes=model.classes[:2])
+    assert (two_classes.doubtful_below, replace(two_classes, detector=None).doubtful_below) == (
+        0.75,
+        0.5,
+    )
+
+
 def test_predict_counts_the_doubtful_and_can_leave_them_unanswered(run, tmp_path):
     for name, image in {"a": REAL[0], "b": JUNK[0], "c": JUNK[1]}.items():
         image.save(tmp_path / f"{name}.png")

@@ -34,24 +34,22 @@ reject_option = click.option(
 )
 
 
-def note_doubt(probabilities: Sequence[float], reject: float) -> "Bools":
+def note_doubt(probabilities: Sequence[float], level: float, reject: float) -> "Bools":
     """Say how many inputs are doubtful, and how many were left unanswered. Marks the doubtful."""
     import numpy as np
 
-    from pixrex.models.doubt import DOUBTFUL
-
     chances, inputs = np.array(probabilities), counted(len(probabilities), "input")
-    if count := np.count_nonzero(chances < DOUBTFUL):
-        advice = "" if reject else f" To leave those unanswered, add --reject {DOUBTFUL}."
+    if count := np.count_nonzero(chances < level):
+        advice = "" if reject else f" To leave those unanswered, add --reject {level}."
         say(
             f"note: {count:,} of {inputs} {'is' if count == 1 else 'are'} doubtful, with a "
-            f"probability below {DOUBTFUL}.{advice}",
+            f"probability below {level}.{advice}",
             err=True,
         )
     if reject:
         rejected = np.count_nonzero(chances < reject)
         say(f"note: Left {rejected:,} of {inputs} unanswered (--reject {reject:g}).", err=True)
-    return chances < DOUBTFUL
+    return chances < level
 
 
 def point_to_read(

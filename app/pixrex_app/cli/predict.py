@@ -71,7 +71,7 @@ def _write_predictions(model: "Model", rows: "Dataset", reject: float) -> list[s
     write_csv(rows, (["prediction", "score"], ["probability"]), classify)
     if blanks := int(model.schema.blanks(rows.values).sum()):
         say(f"note: Found {counted(blanks, 'blank image')}. A blank gets no class.", err=True)
-    doubtful = note_doubt(chances, reject)
+    doubtful = note_doubt(chances, model.doubtful_below, reject)
     if len(rows.labels):
         labels, stand_ins = labels_like(rows.labels, model.classes)
         known = labels.astype(str)

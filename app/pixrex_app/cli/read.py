@@ -61,6 +61,7 @@ def _files(sources: Sequence[str]) -> "ImageFiles":
 def _write_readings(files: "ImageFiles", readings: Sequence["Reading"], reject: float) -> None:
     from pixrex.csv_text import csv_cells, csv_line
     from pixrex.lines.edits import character_error_rate
+    from pixrex.models.doubt import DOUBTFUL
 
     truths = files.labels.tolist()
     texts = ["" if probability < reject else text for text, probability in readings]
@@ -68,7 +69,7 @@ def _write_readings(files: "ImageFiles", readings: Sequence["Reading"], reject: 
     columns = [files.ids, texts, [f"{chance:.6g}" for chance in chances], *[truths] * bool(truths)]
     names = ("id", "text", "probability", "label")[: len(columns)]
     print_data(csv_line(csv_cells(*row)) for row in [names, *zip(*columns, strict=True)])
-    note_doubt(chances, reject)
+    note_doubt(chances, DOUBTFUL, reject)
     if truths:
         right = sum(text == truth for text, truth in zip(texts, truths, strict=True))
         say(

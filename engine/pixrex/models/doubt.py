@@ -17,7 +17,7 @@ from pixrex.models.rbf import Rbf, precision_for
 from pixrex.parallel import blocks, serial_blas, thread_map
 from pixrex.preprocessing.edges import edge_histograms
 
-DOUBTFUL = 0.8  # an answer that is less probable than this is worth a look
+DOUBTFUL = 0.5  # an answer that is less probable than this is more likely wrong than right
 PLAIN_JUNK = -1.1  # a lead below this
 # How a line's cuts are chosen. Doubt counts for less there, as some cut has to be taken.
 _FOR_LEAD, _EVEN_LEAD, _FOR_PROBABILITY = 2.0, -0.2, 2

@@ -15,7 +15,7 @@ from pixrex.io.inputs import rows_from
 from pixrex.io.lines import is_one_image, line_images
 from pixrex.lines.reader import LineReader, Opinions, Reading
 from pixrex.lines.spacing import Spacing
-from pixrex.models.doubt import PLAIN_JUNK, JunkDetector
+from pixrex.models.doubt import DOUBTFUL, PLAIN_JUNK, JunkDetector
 from pixrex.models.explanation import Explanation, explain
 from pixrex.models.parts import Classifier, Decision, Features
 from pixrex.models.probabilities import Calibration
@@ -83,6 +83,14 @@ class Model:
         """[input, class]: probabilities, in the order of `classes`."""
         calibration, rows = self.need_calibration(), rows_from(inputs, self.schema)
         return self._doubted(calibration.probabilities(self._scores(rows, n_jobs)), rows, n_jobs)
+
+    @property
+    def doubtful_below(self) -> float:
+        """The probability of an answer that is as likely wrong as right.
+
+        An answer for junk is never right, but its probability keeps an even share of the doubt.
+        """
+        return round(DOUBTFUL + bool(self.detector) * (1 - DOUBTFUL) / len(self.classes), 2)
 
     def need_calibration(self) -> Calibration:
         """Raises RunError for a model that has no probabilities."""
