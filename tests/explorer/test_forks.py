@@ -104,7 +104,7 @@ async def test_f_forks_the_generation_in_view_and_plots_both(finished, tmp_path,
         assert f"was {diversity:.0%}" in user.panel("#diversity")[0] and "best was" in user.text
         assert list(map(str, user.session.run.settings.schedule)) == ["10:population=21"]
 
-        await user.press("ctrl+s")
+        await user.press("ctrl+g")
         assert "population=21" in ElementTree.parse("pixrex-1.svg").getroot().itertext()
 
 

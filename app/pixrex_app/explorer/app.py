@@ -50,7 +50,7 @@ class Explorer(App[None]):
         Binding("z", "toggle_look('zoomed')", "Large images compact, or at full size", show=False),
         Binding("A", "toggle_look('ascii')", "ASCII only, or Unicode", show=False),
         Binding("ctrl+t", "next_theme", "Next theme: dark, light, terminal", show=False),
-        Binding("ctrl+s", "save_figure", "Save the screen as SVG", show=False, priority=True),
+        Binding("ctrl+g", "save_figure", "Save the screen as SVG", show=False, priority=True),
         Binding("question_mark", "help", "Help"),
         Binding("ctrl+p", "command_palette", "Commands", priority=True),
         Binding("q,ctrl+c", "quit", "Quit"),
