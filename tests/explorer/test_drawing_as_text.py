@@ -6,12 +6,12 @@ from rich.color import Color
 
 from pixrex.matching.scans import Pattern
 from pixrex_app.explorer.state.appearance import Appearance
-from pixrex_app.explorer.widgets.wording import paraphrase
 from pixrex_app.render.grids import Look, as_text, gallery, grid, grid_lines, shade_lines
 from pixrex_app.render.palettes import DARK, LIGHT
 from pixrex_app.render.plots import bars, line_plot
 from pixrex_app.views.curves import Series
 from pixrex_app.views.matches import IN_BOX, INK, ODD_MATCH, mark
+from pixrex_app.views.paraphrase import paraphrase
 
 
 def drawn(regex, row, look):

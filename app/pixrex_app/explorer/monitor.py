@@ -14,6 +14,7 @@ from pixrex_app.explorer.host import host_of
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.background import Background
 from pixrex_app.explorer.widgets.dialogs import Question
+from pixrex_app.views.kinds import run_view
 
 RESUME = "Resume"
 _WAYS_OUT = {"Other data": "runs", "Parameters": "parameters", "Select instead": "select"}
@@ -53,12 +54,10 @@ class Monitor:
 
     def _load_overlay(self) -> None:
         is_first = "numba" not in sys.modules
-        from pixrex_app.views.overlay import overlay_of
-
         run = self._session.run
         assert run.split and run.setup
         with blaming(run.folder.path / SETUP):
-            self._session.overlay = overlay_of(run.split, run.setup)
+            self._session.overlay = run_view(run.settings, run.setup).overlay(run.split)
         if is_first:  # or a collection would go through all of numba, and hold up a key
             gc.freeze()
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -10,14 +10,17 @@ from pixrex.arrays import Array, Bools, Floats, Integers
 from pixrex.data.splits import Split, rank_in_class
 from pixrex.matching.scans import GREY, Pattern, scan_lines
 from pixrex.matching.spans import Matches
+from pixrex.models.card.table import SHORT_SCANS
 from pixrex.patterns.feature_map import FeatureMap
 from pixrex.rules.marks import box_pixels
 from pixrex.rules.preparation import FULL_INK
 from pixrex.rules.rule import Rule
-from pixrex.training.findings import RuleSetup, Setup
+from pixrex.rules.sentences import sentence
+from pixrex.training.findings import RuleSetup
 from pixrex_app.views.binarizer import Binarizer
 from pixrex_app.views.card import rule_codes
 from pixrex_app.views.matches import Threshold, example_count, is_matched, pixel_codes
+from pixrex_app.views.paraphrase import paraphrase, scan_words
 
 THRESHOLD_STEPS = 16  # from the lowest value to the highest
 CONTRAST_RANGE = (-1.6, 1.6)
@@ -57,6 +60,18 @@ class Overlay(ABC, Generic[Marked]):
     @abstractmethod
     def level(self, pattern: Marked | None, threshold: Threshold | None) -> float:
         """The value above which a pixel is shown as ink."""
+
+    @abstractmethod
+    def in_words(self, pattern: Marked) -> str:
+        """What it looks for."""
+
+    @abstractmethod
+    def place(self, pattern: Marked) -> str:
+        """Where it is matched."""
+
+    @abstractmethod
+    def how_often(self, counts: Integers) -> tuple[str, str]:
+        """A figure for some images with these counts of matches, and a word to follow it."""
 
     def lines(self, pattern: Marked | None) -> list[Integers]:
         """The pixels of each string that the regex is matched against."""
@@ -152,6 +167,15 @@ class PatternOverlay(Overlay[Pattern]):
     def greys(self, values: Array, pattern: Pattern | None) -> Floats:
         return self.binarizer.shades(values, pattern)
 
+    def in_words(self, pattern: Pattern) -> str:
+        return paraphrase(pattern.regex)
+
+    def place(self, pattern: Pattern) -> str:
+        return scan_words(pattern)
+
+    def how_often(self, counts: Integers) -> tuple[str, str]:
+        return f"{counts.mean():.1f}", "each"
+
     def where_it_counts(self, pattern: Pattern) -> Floats:
         """[row, column], from 0 to 1: how much the matches near a pixel tell the classes apart.
 
@@ -200,6 +224,15 @@ class RuleOverlay(Overlay[Rule]):
             return int(threshold.level)
         return (pattern or self.usual).threshold
 
+    def in_words(self, pattern: Rule) -> str:
+        return sentence(pattern, self.shape)
+
+    def place(self, pattern: Rule) -> str:
+        return f"{SHORT_SCANS[pattern.scan]} {pattern.box}"
+
+    def how_often(self, counts: Integers) -> tuple[str, str]:
+        return f"{(counts > 0).mean():.0%}", "yes"
+
     def lines(self, pattern: Rule | None) -> list[Integers]:
         _, scan, box, _ = pattern or self.usual
         pixels = np.arange(math.prod(self.shape)).reshape(self.shape)[box_pixels(box)]
@@ -223,9 +256,3 @@ class RuleOverlay(Overlay[Rule]):
         """It answers as most of its class do."""
         is_usual = 2 * np.bincount(targets, has_match) >= np.bincount(targets)
         return np.asarray(has_match == is_usual[targets])
-
-
-def overlay_of(split: Split, setup: Setup) -> Overlay[Any]:
-    if isinstance(setup, RuleSetup):
-        return RuleOverlay(split, setup)
-    return PatternOverlay(split, setup.load_feature_map())

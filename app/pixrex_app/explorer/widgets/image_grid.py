@@ -13,7 +13,7 @@ from textual.strip import Strip
 
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.panel import Lines, Panel, spaced
-from pixrex_app.explorer.widgets.wording import in_words, pattern_title
+from pixrex_app.explorer.widgets.wording import pattern_title
 from pixrex_app.render.grids import GAP, Line, Look, legend, rule_legend
 from pixrex_app.render.text import fitted
 from pixrex_app.views.matches import Sought
@@ -61,10 +61,10 @@ class ImageGrid(Panel):
 
     def read_aloud(self, pattern: Sought) -> Text:
         """A title for images on which a pattern is marked."""
-        overlay = self.session.overlay
-        upright = " (set upright)" if overlay and overlay.is_upright else ""
-        words = f": {in_words(pattern, self.shape)}{upright}"
-        return Text.assemble(pattern_title(pattern), (words, "not bold"))
+        if (overlay := self.session.overlay) is None:
+            return Text("Images")
+        words = f": {overlay.in_words(pattern)}{' (set upright)' * overlay.is_upright}"
+        return Text.assemble(pattern_title(pattern, overlay.place(pattern)), (words, "not bold"))
 
     @property
     def legend(self) -> Text:

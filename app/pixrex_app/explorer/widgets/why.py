@@ -58,7 +58,8 @@ class Why(Panel, can_focus=True):
         model = self._session.model
         self._is_wanted = case is not None
         if model and case:
-            self._worker.submit(lambda: (case, _explained(model, case.values)))
+            work = _summed if self._session.view.has_card else _weighed
+            self._worker.submit(lambda: (case, work(model, case.values)))
 
     def inputs(self) -> Hashable:
         return id(self._shown), self._is_wanted, self._session.overlay, self.appearance
@@ -148,9 +149,11 @@ class Why(Panel, can_focus=True):
         self.redraw()
 
 
-def _explained(model: "Model", values: Array) -> _Margins | _Sum:
-    if model.is_scorecard:
-        return _Sum(model.card(), model.card().tally(values))
+def _summed(model: "Model", values: Array) -> _Sum:
+    return _Sum(model.card(), model.card().tally(values))
+
+
+def _weighed(model: "Model", values: Array) -> _Margins:
     why, places = model.explain(already_read(values[None], model.schema)), {}
     for label, side in zip((why.label, why.rival), sides(why, 1), strict=True):
         for _, weight, pattern in side.evidence:

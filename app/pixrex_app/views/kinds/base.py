@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from pixrex.arrays import Floats, Json
+from pixrex.data.splits import Split
 from pixrex.evolution.generation import Generation
 from pixrex.runs.store.result import Result
 from pixrex.settings.common import RunSettings
@@ -15,6 +16,9 @@ from pixrex.training.findings import BankPattern, Findings, FrontPoint, Setup
 from pixrex_app.views.blocks import Block
 from pixrex_app.views.card import CardView
 from pixrex_app.views.matches import Sought
+
+if TYPE_CHECKING:
+    from pixrex_app.views.overlay import Overlay
 
 Kept = TypeVar("Kept", bound=Findings, covariant=True)
 
@@ -168,6 +172,13 @@ class RunView(ABC, Generic[Kept]):
             return self.empty_json
         bank = {"patterns": [member.model_dump() for member in self.bank]} if self.bank else {}
         return self.findings.model_dump(mode="json", exclude_unset=True) | bank
+
+    def overlay(self, split: Split) -> "Overlay[Any]":
+        """Its images as its regexes see them. This is slow, and needs the setup."""
+        from pixrex_app.views.overlay import PatternOverlay
+
+        assert self.setup is not None
+        return PatternOverlay(split, self.setup.load_feature_map())
 
     def regex_settings(self, now: RunSettings) -> EvolveSettings:
         """Those under which a user's regex is scored, given the run's own."""

@@ -1,21 +1,25 @@
 """A search for a scorecard."""
 
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import numpy as np
 
 from pixrex.arrays import Json
+from pixrex.data.splits import Split
 from pixrex.models.card.table import KEY, SHORT_SCANS, CardTable
 from pixrex.rules.rule import Box, Rule
 from pixrex.runs.store.result import Result
 from pixrex.settings.common import RunSettings
 from pixrex.settings.rules import RuleSettings
-from pixrex.training.findings import Findings, RuleFindings, Setup
+from pixrex.training.findings import Findings, RuleFindings, RuleSetup, Setup
 from pixrex.wording import counted
 from pixrex_app.views.blocks import Block, Paragraph, Preformatted
 from pixrex_app.views.card import CardView
 from pixrex_app.views.kinds.base import GenomeView, RunView
+
+if TYPE_CHECKING:
+    from pixrex_app.views.overlay import Overlay
 
 
 class RuleRunView(RunView[RuleFindings]):
@@ -83,3 +87,8 @@ class RuleRunView(RunView[RuleFindings]):
     @property
     def fitness_words(self) -> tuple[str, str]:
         return "Fitness: what a rule adds", "falls as the card fills up"
+
+    def overlay(self, split: Split) -> "Overlay[Rule]":
+        from pixrex_app.views.overlay import RuleOverlay
+
+        return RuleOverlay(split, cast(RuleSetup, self.setup))

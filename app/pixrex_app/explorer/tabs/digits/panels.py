@@ -15,7 +15,7 @@ from pixrex_app.explorer.widgets.background import Background
 from pixrex_app.explorer.widgets.gallery import Browser
 from pixrex_app.explorer.widgets.image_grid import Captioned, ImageGrid
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.explorer.widgets.wording import how_often, in_words, matches_text, pattern_title
+from pixrex_app.explorer.widgets.wording import matches_text
 from pixrex_app.render.grids import GAP, Line, grid_lines, shade_legend, shade_lines
 from pixrex_app.render.text import fitted
 from pixrex_app.views.escapes import escaped
@@ -66,21 +66,16 @@ class HeatMaps(ImageGrid, can_focus=True):
                     for target in stale
                 }
             )
-        return [
-            (
-                Text.assemble(
-                    (escaped(overlay.split.classes[target]), "bold"),
-                    (
-                        " …"
-                        if target in stale
-                        else f" {how_often(pattern, heat.counts, self.card_size[0] < 12)}",
-                        "dim",
-                    ),
-                ),
-                shade_lines(heat.shares, self.look, heat.greys),
+        cards = []
+        for target, heat in maps.items():
+            figure, word = ("…", "") if target in stale else overlay.how_often(heat.counts)
+            label = escaped(overlay.split.classes[target])
+            has_room = len(f"{label} {figure} {word}") <= self.card_size[0]
+            caption = Text.assemble(
+                (label, "bold"), (f" {figure} {word * has_room}".rstrip(), "dim")
             )
-            for target, heat in maps.items()
-        ]
+            cards.append((caption, shade_lines(heat.shares, self.look, heat.greys)))
+        return cards
 
     def _take(self, maps: dict[int, _Heat]) -> None:
         self._maps |= maps
@@ -123,9 +118,7 @@ class Figure(ImageGrid, can_focus=True):
         return cards
 
     def captions(self, grid_row: int, cards: Sequence[Captioned]) -> Text:
-        pattern = self.session.bank[grid_row]
-        words = (f": {in_words(pattern, self.shape)}", "dim")
-        title = Text.assemble(f"{grid_row + 1}. ", pattern_title(pattern), words)
+        title = Text(f"{grid_row + 1}. ") + self.read_aloud(self.session.bank[grid_row])
         return fitted(title, self.across * (self.card_size[0] + GAP))
 
 

@@ -10,11 +10,11 @@ from rich.text import Text
 from pixrex.evolution.generation import Member
 from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.panel import Lines, Panel, spaced
-from pixrex_app.explorer.widgets.wording import paraphrase
 from pixrex_app.render.grids import GAP, Line, Look, grid_lines, legend, rule_legend
 from pixrex_app.render.text import fitted
 from pixrex_app.views.ancestry import compare
 from pixrex_app.views.matches import Sought
+from pixrex_app.views.paraphrase import paraphrase
 
 _FAMILY_GAP = 3  # columns between one image's drawings and the next one's
 _CAPTION_LINES = 2

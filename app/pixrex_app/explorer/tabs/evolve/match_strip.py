@@ -8,7 +8,7 @@ from pixrex_app.explorer.state.session import Session
 from pixrex_app.explorer.widgets.gallery import ExampleGallery
 from pixrex_app.explorer.widgets.introduction import introduction
 from pixrex_app.explorer.widgets.panel import Lines, Panel
-from pixrex_app.explorer.widgets.wording import in_words, pattern_title
+from pixrex_app.explorer.widgets.wording import pattern_title
 
 
 class MatchStrip(ExampleGallery):
@@ -29,7 +29,7 @@ class MatchStrip(ExampleGallery):
         if overlay is None or pattern is None:
             return super().titles()
         upright = (" (set upright)" * overlay.is_upright, "not bold dim")
-        return Text.assemble(pattern_title(pattern), upright), self.legend
+        return Text.assemble(pattern_title(pattern, overlay.place(pattern)), upright), self.legend
 
 
 class PatternWording(Panel):
@@ -51,6 +51,6 @@ class PatternWording(Panel):
         if pattern in session.bank:
             kind = "Rule" if session.view.has_card else "Pattern"
             name = f"{kind} {session.bank.index(pattern) + 1}"
-        words = in_words(pattern, session.overlay.shape)
+        words = session.overlay.in_words(pattern)
         lines = self.wrapped(Text.assemble((name, "bold yellow"), f": {words}."))
         return lines[: self.size.height], 0

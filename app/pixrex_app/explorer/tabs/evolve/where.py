@@ -29,8 +29,9 @@ class WhereItCounts(Panel):
         return self._session.pattern, self._session.overlay, id(self._shares), self.appearance
 
     def draw(self) -> Lines:
-        overlay, pattern = cast("PatternOverlay", self._session.overlay), self._session.pattern
-        if overlay and isinstance(pattern, Pattern) and pattern != self._asked:
+        overlay = cast("PatternOverlay | None", self._session.overlay)
+        pattern = cast(Pattern | None, self._session.pattern)
+        if overlay and pattern and self._session.view.has_regions and pattern != self._asked:
             self._asked = pattern
             self._worker.submit(lambda: overlay.where_it_counts(pattern))
         if self._shares is None:

@@ -74,7 +74,7 @@ class RulePlaygroundTab(RunTab):
         yield Toolbar(self._hints)
 
     def on_screen_resume(self) -> None:
-        if isinstance(chosen := self.session.chosen, Rule) and chosen != self._rule:
+        if (chosen := cast(Rule | None, self.session.chosen)) and chosen != self._rule:
             self._become(chosen)
 
     def on_mount(self) -> None:

@@ -20,7 +20,7 @@ from pixrex_app.explorer.widgets.bars import Toolbar, stepper
 from pixrex_app.explorer.widgets.gallery import ExampleGallery
 from pixrex_app.explorer.widgets.panel import Note, link
 from pixrex_app.explorer.widgets.text_box import TextBox
-from pixrex_app.explorer.widgets.wording import paraphrase
+from pixrex_app.views.paraphrase import paraphrase
 
 if TYPE_CHECKING:
     from pixrex.patterns.evaluator import PatternEvaluator, PatternScore

@@ -55,6 +55,7 @@ class DrawingSheet(ModalScreen[None]):
     def __init__(self, session: Session, model: "Model", overlay: "Overlay[Any]") -> None:
         super().__init__(classes="sheet")
         self._session, self._model, self._overlay = session, model, overlay
+        self._has_card = session.view.has_card
         self._canvas = Canvas()
         self._verdict = Note("The model reads", self._verdict_lines, id="verdict")
         self._guess: _Guess | None = None
@@ -88,7 +89,7 @@ class DrawingSheet(ModalScreen[None]):
         margin = 2 if model.schema.finds_ink else 0  # shows which tone is the background
         pixels = np.kron(np.pad(ink, margin), np.full((ZOOM, ZOOM), 255)).astype(np.uint8)
         rows = rows_from(Image.fromarray(pixels), _untrimmed(model.schema))
-        if model.is_scorecard:
+        if self._has_card:
             card = model.card()
             tally = card.tally(rows[0])
             winner, points = tally.ranking[0], card.scorecard.points
@@ -126,7 +127,7 @@ class DrawingSheet(ModalScreen[None]):
 
     def _score_lines(self, guess: _Guess, width: int) -> list[Text]:
         """A bar for each leading class. They keep their order, so that they can be watched."""
-        scores, has_points = guess.scores, self._model.is_scorecard
+        scores, has_points = guess.scores, self._has_card
         shown = np.sort(np.argsort(-scores, kind="stable")[:SHOWN_CLASSES])
         names = [escaped(self._model.classes[each]) for each in shown]
         longest = min(width // 3, max(map(cell_len, names)))
@@ -142,7 +143,7 @@ class DrawingSheet(ModalScreen[None]):
 
     def _sum_lines(self, guess: _Guess, name: str) -> list[Text]:
         """How a scorecard's winner came by its points."""
-        if not self._model.is_scorecard:
+        if not self._has_card:
             return []
         start = int(guess.scores[guess.target]) - sum(points for _, points, _ in guess.yeses)
         terms = [f" {start:+2} to start with"]
