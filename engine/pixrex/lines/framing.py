@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pixrex.arrays import Array, Floats
+from pixrex.arrays import Array, Bools, Floats
 from pixrex.data.dataset import compact
 from pixrex.data.normalizer import GlyphBox, ImageNormalizer
 from pixrex.data.schema import Size
@@ -51,9 +51,7 @@ class Lettering:
             tones = np.median([some.min(axis=(1, 2)), some.max(axis=(1, 2))], axis=1).tolist()
         background, ink = tones[::-1] if is_dark else tones
         strengths = (some - background) / (ink - background or 1)
-        rows = np.asarray((strengths > 0.5).any(axis=2))
-        tops, bottoms = rows.argmax(axis=1), rows.shape[1] - rows[:, ::-1].argmax(axis=1)
-        band = Band(float(np.quantile(tops, 0.3)), float(np.quantile(bottoms, 0.6)))
+        band = _usual_band(strengths > 0.5)
         return cls(images.shape[1:], background, ink, normalizer.whole, normalizer.box, band)
 
     def inks(self, images: Array) -> Floats:
@@ -98,7 +96,23 @@ class Lettering:
 LINE_LETTERING = Lettering((28, 28), 0, 255, True, None, Band(4, 23))
 
 
-def extents(inks: Floats) -> Array:
+def _usual_band(solid: Bools) -> Band:
+    """Where most glyphs stand free, ink that reaches an image's edge is a rim or a shadow."""
+    from scipy.ndimage import binary_propagation
+
+    is_edge = np.pad(
+        np.zeros(np.subtract(solid.shape, (0, 2, 2)), bool),
+        [(0, 0), (1, 1), (1, 1)],
+        constant_values=True,
+    )
+    within_image = np.pad(np.ones((1, 3, 3), bool), [(1, 1), (0, 0), (0, 0)])
+    free = solid & ~binary_propagation(solid & is_edge, within_image, solid)
+    has_glyph = 4 * free.sum(axis=(1, 2)) > solid.sum(axis=(1, 2))
+    tops, bottoms = extents(free[has_glyph] if has_glyph.mean() > 1 / 3 else solid)[:, :2].T
+    return Band(float(np.quantile(tops, 0.3)), float(np.quantile(bottoms, 0.6)))
+
+
+def extents(inks: Array) -> Array:
     """[piece, (top, bottom, left, right)]: the rectangle that holds each one's ink."""
     inked = inks > INKED
     lines = (np.asarray(inked.any(axis=axis)) for axis in (2, 1))
