@@ -123,7 +123,8 @@ async def test_a_birth_is_shown_step_by_step(card):
         await user.press("a", *["down"] * place, "w")
         await user.sees("A birth in generation 1")
         losers = Life.of(session.generation, child).tournaments[0][1:]
-        assert len(losers) == 7 and all(f"{each.fitness:.4f}" in user.text for each in losers)
+        assert len(losers) == session.run.settings.tournament - 1
+        assert all(f"{each.fitness:.4f}" in user.text for each in losers)
         assert re.search(r"mother .*│.*\n.*father .*│.*\n.*child .*│", user.text)
         await user.press("right")
         assert re.search("mother +father +child", user.text)
