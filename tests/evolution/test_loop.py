@@ -8,7 +8,7 @@ import pytest
 from deap import algorithms, base, tools
 
 from pixrex.evolution.breeding import share_fitness
-from pixrex.evolution.generation import generations
+from pixrex.evolution.generation import generations, run_to_end
 from pixrex.evolution.lineage import Birth, Edit, splice
 from pixrex.evolution.loop import Evolution
 from pixrex.evolution.mating import MatingPool
@@ -89,6 +89,14 @@ def test_without_elite_it_is_deaps_simple_algorithm():
     search = evolution(seed=7, elite=0, crossover_attempts=1)
     assert [generation.number for generation in generations(search)] == list(range(13))
     assert [list(member.genome) for member in search.population] == expected
+
+
+def test_a_search_that_nobody_watches_ends_the_same_and_takes_no_snapshot():
+    watched, unwatched = evolution(seed=3), evolution(seed=3)
+    list(generations(watched))
+    unwatched.problem.details = lambda: pytest.fail("a snapshot was taken")
+    run_to_end(unwatched)
+    assert unwatched.state() == watched.state()
 
 
 def test_searches_share_no_randomness_with_the_caller_or_each_other():

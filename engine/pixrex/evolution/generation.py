@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -80,8 +79,11 @@ class Search(Protocol):
     def stop_reason(self) -> str | None:
         """Why there is no next generation, if there is none."""
 
+    def advance(self) -> None:
+        """Go on by one generation, after the changes that are scheduled for it."""
+
     def step(self) -> Generation:
-        """Advance by one generation, after the changes that are scheduled for it."""
+        """Advance, and take a snapshot of the new generation."""
 
     def reschedule(self, schedule: tuple[Change, ...]) -> None:
         """Replace the schedule with one that differs only in generations yet to come."""
@@ -95,12 +97,19 @@ class Search(Protocol):
 
 def generations(search: Search, time_limit: float | None = None) -> Iterator[Generation]:
     """Run a search to its end, or for about so many seconds after its first generation."""
-    deadline = math.inf
-    while search.stop_reason is None and time.monotonic() < deadline:
+    for _ in _turns(search, time_limit):
         yield search.step()
-        deadline = min(deadline, time.monotonic() + (time_limit or math.inf))
 
 
 def run_to_end(search: Search, time_limit: float | None = None) -> None:
-    """As `generations`, for a caller that wants only what the search ends with."""
-    deque(generations(search, time_limit), maxlen=0)
+    """As `generations`, without the snapshots, which take long beside a small search."""
+    for _ in _turns(search, time_limit):
+        search.advance()
+
+
+def _turns(search: Search, time_limit: float | None) -> Iterator[None]:
+    """Yields whenever another generation is due."""
+    deadline = math.inf
+    while search.stop_reason is None and time.monotonic() < deadline:
+        yield
+        deadline = min(deadline, time.monotonic() + (time_limit or math.inf))

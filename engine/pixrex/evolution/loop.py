@@ -62,8 +62,8 @@ class Evolution(Generic[Genome]):
     def stop_reason(self) -> str | None:
         return self._stop_rules.reason(self.upcoming, self.problem.planned_generations)
 
-    def step(self) -> Generation:
-        """Breed, score and record one generation."""
+    def advance(self) -> None:
+        """Breed and score one generation."""
         with serial_blas():
             injected = self._apply_changes()
             offspring = self._initialize() if self._landscape is Landscape.NEW else self._breed()
@@ -74,6 +74,9 @@ class Evolution(Generic[Genome]):
             self._landscape = self.problem.observe(self.population, self.upcoming)
         self._stop_rules.note(self.problem.progress, self.upcoming)
         self.upcoming += 1
+
+    def step(self) -> Generation:
+        self.advance()
         return self._snapshot()
 
     @property

@@ -30,4 +30,4 @@ class BlindControl:
 
     def _catch_up(self, generations: int) -> None:
         while self._search.upcoming < generations:
-            self._search.step()
+            self._search.advance()

@@ -46,6 +46,7 @@ class StepwiseSearch:
         self._strategy = strategy
         self._genes = objective.genes
         self._method = settings.method
+        self._scored: dict[Genome, float] = {}  # in the latest generation
         ends = strategy.steps_left is not None
         self._stop_rules = StopRules(settings.changed(generations=None) if ends else settings)
         self.reschedule(settings.schedule)
@@ -56,7 +57,7 @@ class StepwiseSearch:
             return "complete"
         return self._stop_rules.reason(self.upcoming, self._planned)
 
-    def step(self) -> Generation:
+    def advance(self) -> None:
         with serial_blas():
             scored = self._strategy.advance(self._stop_rules.plan.at(self.upcoming))
             self.archive.note(scored)
@@ -67,7 +68,11 @@ class StepwiseSearch:
         self._stop_rules.note(self.archive.best.fitness, self.upcoming)
         self.evaluations += len(scored)
         self.upcoming += 1
-        return self._snapshot(scored)
+        self._scored = scored
+
+    def step(self) -> Generation:
+        self.advance()
+        return self._snapshot(self._scored)
 
     def reschedule(self, schedule: tuple[Change, ...]) -> None:
         if self._strategy.steps_left is not None:
