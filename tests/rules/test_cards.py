@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis.extra.numpy import arrays
+from PIL import Image
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pixrex import PixrexError, RuleClassifier, load_model
@@ -99,6 +100,31 @@ def test_a_warm_start_goes_on_from_the_last_card():
     assert {(rule.regex, rule.scan) for rule in classifier.rules_} < before
 
 
+def on_paper(side):
+    """Dark glyphs with a margin, and their classes."""
+    images, targets = strokes(60)
+    glyphs = 255 - 255 * np.pad(images > 4, [(0, 0), (4, 4), (4, 4)])
+    places = np.arange(side) * glyphs.shape[1] // side
+    return glyphs[:, places][:, :, places].astype(np.uint8), targets
+
+
+def test_an_image_that_happens_to_fit_is_normalized_as_the_training_files_were(tmp_path):
+    images, targets = on_paper(56)
+    for number, (image, target) in enumerate(zip(images, targets, strict=True)):
+        (folder := tmp_path / "scans" / str(target)).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(image).save(folder / f"{number}.png")
+    start_run(tiny("rules", tmp_path / "scans"), tmp_path / "run")
+    model = load_model(tmp_path / "run")
+    assert model.schema.shape == (28, 28)
+    assert np.mean(model.predict(on_paper(28)[0]) == model.predict(images)) > 0.8
+
+
+def test_a_negative_of_the_cards_own_size_gets_the_same_answers():
+    images, targets = on_paper(14)
+    classifier = quick().fit(images, targets)
+    assert np.array_equal(classifier.transform(255 - images), classifier.transform(images))
+
+
 def test_a_search_that_ends_early_still_fills_its_card_and_keeps_what_was_adopted(
     strokes_csv, tmp_path
 ):
@@ -121,6 +147,7 @@ def test_a_sweep_varies_the_number_of_rules(strokes_csv, tmp_path):
     [
         ("--rules 3 --classifier svm", "classifier has no effect with rules"),
         ("--polish 3", "polish has no effect without rules"),
+        ("--rules 3 --polarity either", "reads no negatives"),
         ("--rules 0", "from 1 to 512"),
         ("--rules 3 --scan flat", "antidiagonals"),
         ("--rules 3 --at 1:inject=1@rows:0-9,0-1", "inside the 6x6 image"),

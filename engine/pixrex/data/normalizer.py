@@ -40,6 +40,7 @@ class ImageNormalizer(Stored):
     blank_below: float = 0  # an image with no mark this strong, as a share of the range, is blank
     blank_is_a_class: bool = True
     trims_margin: bool = False  # no training picture has a flat margin, so one is foreign
+    turns_negatives: bool = False  # even of the right size: no training image has a border of ink
     scope: Scope = "all"  # the images that are normalized; the rest are used as they are
 
     @property

@@ -89,7 +89,8 @@ def copy_groups(rows: SourceRows) -> Array | None:
 def describe_normalizer(schema: InputSchema, from_files: bool) -> list[str]:
     """A note on what was done to the training images, if anything."""
     normalizer = schema.normalizer
-    if not isinstance(normalizer, ImageNormalizer) or not (from_files or normalizer.scope == "all"):
+    applied = ("all", "files") if from_files else ("all",)
+    if not isinstance(normalizer, ImageNormalizer) or normalizer.scope not in applied:
         return []
     place = "cropped to the ink" if normalizer.box else "kept whole"
     polarity = {

@@ -17,6 +17,7 @@ from pixrex.preprocessing.glyphs import GlyphFinder, as_prototype
 from pixrex.preprocessing.ink import (
     INKED,
     Extent,
+    border_ink,
     border_of,
     extent_of,
     ink_evidence,
@@ -39,6 +40,7 @@ KEPT_SIDE = 32  # files that all have one size up to this keep it
 PLAIN = 0.6  # of the border is bare background, in the median image of a set of glyphs
 FINEST_STROKE = 1.5  # pixels
 _MOST, _OFTEN = 2 / 3, 1 / 4
+_BARE = 0.4  # of full ink, on average over a border
 _MOST_SLACK = 1.5  # pixels
 _BYTES_FROM = 32  # whole numbers that reach beyond this are taken to run from 0 to 255
 
@@ -105,10 +107,8 @@ class ImageSample:
         Ink gets the high value, unless the images are to keep their `own_tones` or are left alone.
         """
         shape = self._frame(crop)
-        are_own_size = all(image.shape == shape for image in self.images)
-        left_alone = {"all": False, "other sizes": are_own_size, "files": not self.from_files}[
-            scope
-        ]
+        exempt = {"all": False, "other sizes": self.has_size(shape), "files": not self.from_files}
+        left_alone = exempt[scope]
         normalizer = ImageNormalizer(
             low=self.low,
             high=self.high,
@@ -125,6 +125,14 @@ class ImageSample:
             prototypes = self._prototypes(GlyphFinder(shape, normalizer))
             normalizer = normalizer.model_copy(update={"prototypes": prototypes})
         return shape, normalizer
+
+    def has_size(self, shape: Size) -> bool:
+        return all(image.shape == shape for image in self.images)
+
+    @cached_property
+    def has_bare_borders(self) -> bool:
+        """Whether every image, all of one size, is clearly told from its negative by its border."""
+        return bool(border_ink(np.stack(self._levels), self.has_dark_ink).max() < _BARE)
 
     @cached_property
     def has_plain_backgrounds(self) -> bool:

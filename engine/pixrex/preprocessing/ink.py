@@ -34,6 +34,12 @@ def border_of(image: Array) -> Array:
     return np.concatenate([image[0], image[-1], image[1:-1, 0], image[1:-1, -1]])
 
 
+def border_ink(levels: Floats, dark_ink: bool) -> Floats:
+    """For each image of a stack, the mean of its border: 0 for background, and 1 for full ink."""
+    means = border_of(np.moveaxis(levels, 0, -1)).mean(axis=0)
+    return np.asarray(1 - means if dark_ink else means)
+
+
 def ink_evidence(grey: Floats) -> tuple[float, float]:
     """By how much over half of the border is light, and of the image. Both suggest dark ink.
 

@@ -15,7 +15,7 @@ from pixrex.data.schema import Size
 from pixrex.parallel import blocks, serial_blas
 from pixrex.preprocessing.blanks import unclear_strength
 from pixrex.preprocessing.glyphs import GlyphFinder
-from pixrex.preprocessing.ink import border_of
+from pixrex.preprocessing.ink import border_ink, border_of
 from pixrex.preprocessing.placing import fit_whole
 
 WHITES = (1, 255, 65535)  # by custom
@@ -62,6 +62,10 @@ def _normalize(images: Array, shape: Size, normalizer: ImageNormalizer) -> Array
     levels, is_foreign = as_levels(images, normalizer.low, normalizer.high)
     own_size = images.shape[1:] == shape
     is_exempt = own_size and normalizer.scope == "other sizes"
+    if is_exempt and normalizer.turns_negatives:
+        is_negative = border_ink(levels, normalizer.dark_ink) > 0.5
+        levels[is_negative] = 1 - levels[is_negative]
+        is_foreign |= is_negative
     is_blank = unclear_strength(levels) < (0 if is_exempt else normalizer.blank_below)
     levels[is_blank] = 0
     as_they_are = is_exempt or (own_size and not normalizer.finds_ink)

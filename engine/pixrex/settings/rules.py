@@ -162,6 +162,8 @@ class RuleSettings(RunSettings):
             raise SettingsError(f"There are {len(self.thresholds)} thresholds. The limit is 16.")
         if not all(0 <= threshold < 255 for threshold in self.thresholds):
             raise SettingsError("Rules read pixels from 0 to 255. Give thresholds from 0 to 254.")
+        if self.polarity == "either":
+            raise SettingsError("A card reads no negatives. Give polarity ink or keep.")
         if self.contrast and self.straighten:
             raise SettingsError("contrast and straighten do not go together. Leave one out.")
         return self
