@@ -15,6 +15,7 @@ from pixrex.runs.store.folder import RunFolder
 from pixrex.runs.sweeps import Sweep
 from pixrex.settings.evolve import EvolveSettings
 from pixrex.settings.kinds import as_command, with_preset
+from pixrex.training.rules import RuleRecipe
 from tests.cli.calling import output, refusal
 from tests.rules.oracles import re_answer
 from tests.runs.samples import SIDE, TINY_RULES, outcome, strokes, tiny
@@ -98,6 +99,19 @@ def test_a_warm_start_goes_on_from_the_last_card():
     before = {(rule.regex, rule.scan) for rule in classifier.rules_}
     classifier.set_params(n_rules=2, random_state=1, settings={"polish": 0}).fit(images, targets)
     assert {(rule.regex, rule.scan) for rule in classifier.rules_} < before
+
+
+def test_a_warm_start_validates_on_no_row_that_the_last_card_was_found_on(monkeypatch):
+    held = []
+
+    def recipe(settings, rows, setup):
+        held.append(rows.held.tolist())
+        return RuleRecipe(settings, rows, setup=setup)
+
+    monkeypatch.setattr("pixrex.estimators.rule_classifier.RuleRecipe", recipe)
+    classifier = quick(2, warm_start=True).fit(*strokes(300))
+    classifier.set_params(random_state=1).fit(*strokes(300))
+    assert held[0] and held[0] == held[1]
 
 
 def on_paper(side):

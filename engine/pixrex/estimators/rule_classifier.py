@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from pixrex.arrays import Bools, Integers
 from pixrex.errors import DataError
 from pixrex.estimators.classifier import RecipeClassifier
 from pixrex.estimators.parameters import FOR_RUNS, estimator_settings, image_parameters
@@ -35,6 +38,7 @@ class RuleClassifier(RecipeClassifier):
         The size and length of the search. By default they follow from the size of the card.
     warm_start : bool, default False
         Start the next `fit` from the card of the last. With fewer `n_rules`, it is cut down.
+        Given the same rows again, it holds out the same ones for validation.
     settings : dict, optional
         Other settings of `pixrex evolve --rules`, such as {"polish": 200}.
     n_jobs : int, optional
@@ -96,9 +100,14 @@ class RuleClassifier(RecipeClassifier):
         return estimator_settings(self, RuleSettings, own, {"baselines": FOR_RUNS})
 
     def _recipe(self, settings: RuleSettings, rows: TrainingRows) -> RuleRecipe:
-        earlier = getattr(self, "findings_", None)
-        if not (self.warm_start and isinstance(earlier, RuleFindings)):
-            return RuleRecipe(settings, rows)
-        if (shape := self.model_.schema.shape) != rows.data.schema.shape:
-            raise DataError(f"A warm start needs images of the same shape as before, {shape}.")
-        return RuleRecipe(settings, rows, setup=earlier.continued(rows.classes.tolist()))
+        earlier, setup = getattr(self, "findings_", None), None
+        if self.warm_start and isinstance(earlier, RuleFindings):
+            if (shape := self.model_.schema.shape) != rows.data.schema.shape:
+                raise DataError(f"A warm start needs images of the same shape as before, {shape}.")
+            setup = earlier.continued(rows.classes.tolist())
+            # Another seed would hold out rows that the inherited rules were found on.
+            if rows.validation.any() and np.array_equal(rows.targets, self._targets):
+                rows = replace(rows, validation=self._validation)
+        self._targets: Integers = rows.targets
+        self._validation: Bools = rows.validation
+        return RuleRecipe(settings, rows, setup=setup)
