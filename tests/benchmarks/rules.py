@@ -17,9 +17,9 @@ from tests.benchmarks.interfaces import measure
 from tests.benchmarks.synthetic import write_sets
 
 SEEDS = 3
-FIGS_ROWS = {20: 20_000, 100: 5_000}  # its time grows with the rows and the square of the tests
+FIGS_ROWS = {20: 5_000, 100: 1_000}  # its time grows with the rows and the square of the tests
 # Clauses for each class, and the most literals in a clause.
-TSETLIN_SHAPES = {20: [(2, 8), (2, 12), (4, 4)], 100: [(8, 8), (12, 5), (16, 4), (20, 3)]}
+TSETLIN_SHAPES = {20: [(2, 8), (2, 12), (4, 4)], 100: [(12, 5), (16, 4)]}
 
 
 def evolve(data, out, *flags):
