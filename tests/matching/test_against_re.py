@@ -120,3 +120,8 @@ def test_a_regex_may_name_its_own_scan():
         for scans in lines
     ]
     assert count_matches(written, images, scan="rows").tolist() == expected
+
+
+@pytest.mark.parametrize("shape", [(1, 64), (64, 1), (2, 200), (5, 64), (28, 28)])
+def test_every_cell_of_a_grid_counts_in_some_region(shape):
+    assert Regions(shape, "grid", 5).weights().any(axis=0).all()

@@ -41,6 +41,8 @@ class Regions:
         region_centres = np.arange(count)[:, None] + 0.5
         cell_centres = (np.arange(cells) + 0.5) * side * count / length
         weights = np.exp(-2 * (cell_centres - region_centres) ** 2)  # sigma is half a region
+        if weights.max() < FAINTEST_WEIGHT:  # a strip so thin that its cell's centre lies outside
+            return np.ones_like(weights, np.float32)
         return np.where(weights < FAINTEST_WEIGHT, 0, weights).astype(np.float32)
 
     def cell_of_pixels(self) -> Integers:
