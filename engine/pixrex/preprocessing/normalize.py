@@ -48,9 +48,7 @@ def as_levels(images: Array, low: float, high: float) -> tuple[Floats, Bools]:
     Those that are far outside the training images' range, or lost in it, follow custom.
     """
     least, most = (end(axis=(1, 2)).astype(np.float64) for end in (images.min, images.max))
-    span = high - low or 1
-    is_foreign = (most > high + span) | (least < low - span)
-    is_foreign |= (high >= 10) & (least >= 0) & (most <= 1) & (most > 0)
+    span, is_foreign = high - low or 1, _on_another_scale(images, low, high)
     whites = np.select([most <= white for white in WHITES], WHITES, most)
     blacks = np.where(is_foreign, np.minimum(least, 0), low)
     spans = np.where(is_foreign, whites - blacks, span)
@@ -58,10 +56,29 @@ def as_levels(images: Array, low: float, high: float) -> tuple[Floats, Bools]:
     return levels.astype(np.float32), is_foreign
 
 
+def _on_another_scale(images: Array, low: float, high: float) -> Bools:
+    least, most = (end(axis=(1, 2)).astype(np.float64) for end in (images.min, images.max))
+    span = high - low or 1
+    is_far = (most > high + span) | (least < low - span)
+    is_foreign: Bools = is_far | ((high >= 10) & (least >= 0) & (most <= 1) & (most > 0))
+    return is_foreign
+
+
+def _are_all_usual(images: Array, normalizer: ImageNormalizer) -> bool:
+    """Whether none is on another scale or near to being a negative, which is quick to tell."""
+    low, high = normalizer.low, normalizer.high
+    borders = (border_ink(images, dark_ink=False) - low) / (high - low or 1)
+    inked = 1 - borders if normalizer.dark_ink else borders
+    may_turn = normalizer.turns_negatives and (inked > 0.49).any()
+    return not (may_turn or _on_another_scale(images, low, high).any())
+
+
 def _normalize(images: Array, shape: Size, normalizer: ImageNormalizer) -> Array:
-    levels, is_foreign = as_levels(images, normalizer.low, normalizer.high)
     own_size = images.shape[1:] == shape
     is_exempt = own_size and normalizer.scope == "other sizes"
+    if is_exempt and _are_all_usual(images, normalizer):
+        return compact(images)
+    levels, is_foreign = as_levels(images, normalizer.low, normalizer.high)
     if is_exempt and normalizer.turns_negatives:
         is_negative = border_ink(levels, normalizer.dark_ink) > 0.5
         levels[is_negative] = 1 - levels[is_negative]
