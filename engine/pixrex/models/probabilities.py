@@ -2,7 +2,9 @@
 
 Temperature scaling takes the softmax of the scores times a constant. That fits few classifiers at
 both ends of their range, so here the constant is a rising curve, of a few straight pieces. Every
-class has the same curve, which keeps the classes in the order of their scores.
+class has the same curve, which keeps the classes in the order of their scores. A win says less for
+some classes than for others, as for a 6 among features that cannot tell it from a 9. So the
+winner's lead is then scaled by a factor of its class.
 """
 
 from dataclasses import dataclass
@@ -15,6 +17,7 @@ from pixrex.arrays import Floats, Integers
 _MOST_PIECES = 4
 _ROWS_A_PIECE = 200
 _LEAST_SLOPE = 1e-3  # so that no two scores come out equally probable
+_TRUST_SPREAD = 0.3  # of the prior around a factor of 1
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Calibration:
     slopes: tuple[float, ...] = (1.0,)
     knots: tuple[float, ...] = ()  # the scores at which one piece ends and the next begins
     offsets: tuple[float, ...] = ()  # [class], for scores that take no heed of how common it is
+    trust: tuple[float, ...] = ()  # [class]: the factor of its lead, when it wins
 
     @classmethod
     def fit(cls, scores: Floats, targets: Integers, priors: Floats | None = None) -> Self:
@@ -53,12 +57,36 @@ class Calibration:
         start = np.ones(parts.shape[2])
         found = minimize(loss, start, jac=True, bounds=[(_LEAST_SLOPE, None)] * len(start))
         offsets = [] if priors is None else (np.log(priors) + (found.x[-1] - 1) * shares).tolist()
-        return cls(tuple(found.x[: len(knots) + 1].tolist()), tuple(knots.tolist()), tuple(offsets))
+        slopes = found.x[: len(knots) + 1]
+        trust = _fit_trust(_by_piece(scores, knots) @ slopes, parts @ found.x, belief)
+        return cls(*(tuple(map(float, each)) for each in (slopes, knots, offsets, trust)))
 
     def probabilities(self, scores: Floats) -> Floats:
         """[row, class]"""
         logits = (_by_piece(scores, np.array(self.knots)) * self.slopes).sum(axis=2)
+        if self.trust:
+            logits += (np.array(self.trust) - 1) * _leads(logits)
         return np.exp(_log_softmax(logits + (self.offsets or 0)))
+
+
+def _fit_trust(curved: Floats, logits: Floats, belief: Floats) -> Floats:
+    """[class]: its factor, given the curved scores, and the logits that they are part of."""
+    from scipy.optimize import minimize
+
+    leads = _leads(curved)
+
+    def loss(trust: Floats) -> tuple[float, Floats]:
+        logs, doubt = _log_softmax(logits + (trust - 1) * leads), (trust - 1) / _TRUST_SPREAD
+        slope = ((np.exp(logs) - belief) * leads).sum(axis=0)
+        return doubt @ doubt / 2 - np.vdot(belief, logs), doubt / _TRUST_SPREAD + slope
+
+    start, bounds = np.ones(leads.shape[1]), [(_LEAST_SLOPE, None)] * leads.shape[1]
+    return np.asarray(minimize(loss, start, jac=True, bounds=bounds).x)
+
+
+def _leads(logits: Floats) -> Floats:
+    """[row, class]: how far the winner is ahead of the runner-up, and 0 for the others."""
+    return np.asarray(np.maximum(logits - np.partition(logits, -2)[:, -2, None], 0))
 
 
 def _by_piece(scores: Floats, knots: Floats) -> Floats:

@@ -112,7 +112,7 @@ def _describe(schema: Mapping[str, Any]) -> str:
     nouns = {"integer": "a whole number", "number": "a number", "boolean": "true or false"}
     noun = nouns.get(schema["type"], "text")
     if "minimum" in schema and "maximum" in schema:
-        return f"{noun} from {schema['minimum']:,} to {schema['maximum']:,}"
+        return f"{noun} from {schema['minimum']:,.12g} to {schema['maximum']:,.12g}"
     bounds = {"minimum": "of at least", "exclusiveMinimum": "above", "maximum": "at most"}
-    limits = [f"{words} {schema[key]:,}" for key, words in bounds.items() if key in schema]
+    limits = [f"{words} {schema[key]:,.12g}" for key, words in bounds.items() if key in schema]
     return f"{noun} {' and '.join(limits)}".strip()
