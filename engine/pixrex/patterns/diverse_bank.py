@@ -24,7 +24,7 @@ _FEWEST_TRIALS, _MOST_TRIALS = 8, 16
 _SLIGHT_ERROR = 0.01  # below which there is nothing worth saving
 
 
-class _Record(NamedTuple):
+class _BestSoFar(NamedTuple):
     """The best that a growing bank has been."""
 
     cost: float
@@ -52,7 +52,7 @@ class DiverseBank:
         self.progress: float | None = None
         self._sample, self._jobs = sample, jobs
         self._given_size = self._size = size  # None while the bank is finding it
-        self._record = _Record(math.inf, 0, 0)
+        self._record = _BestSoFar(math.inf, 0, 0)
         self._plan(INTERVAL * (size or UNFINISHED_SIZE), size or UNFINISHED_SIZE)
         self.residual_model = ResidualModel.of(sample)
 
@@ -92,7 +92,7 @@ class DiverseBank:
         self.entries = [BankEntry.from_json(entry) for entry in state["entries"]]
         self._size = self._given_size or state["size"]
         self.planned_generations = state["planned"] or self.planned_generations
-        self._record = _Record(*state["record"]) if state["record"] else self._record
+        self._record = _BestSoFar(*state["record"]) if state["record"] else self._record
         self._refit()
 
     def _hold_contest(self, finalists: Sequence[BankEntry], may_close: bool) -> float:
@@ -125,7 +125,7 @@ class DiverseBank:
         """End the growth once it has stopped paying, and go back to the size that was best."""
         count = len(self.entries)
         if cost < self._record.cost or self._record.size < min(count, FEWEST):
-            self._record = _Record(cost, count, generation)
+            self._record = _BestSoFar(cost, count, generation)
         _, best_size, _ = record = self._record
         if generation < record.deadline and count < MOST:
             self._plan(record.deadline, best_size)

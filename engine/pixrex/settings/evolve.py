@@ -1,5 +1,6 @@
 """The settings of the regex search, and the post's experiments as presets."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import model_validator
@@ -41,6 +42,14 @@ _BLOG_ROWS = _BLOG | {
     "row_generations": 10,
     "generations": None,
 }
+
+
+def check_scanning(scans: Sequence[str], thresholds: Sequence[float]) -> None:
+    """What any search of regexes needs."""
+    if not scans:
+        raise SettingsError("scans is empty. Give at least one, such as rows.")
+    if len(thresholds) > 16:
+        raise SettingsError(f"There are {len(thresholds)} thresholds. The limit is 16.")
 
 
 class EvolveSettings(RunSettings):
@@ -160,10 +169,7 @@ class EvolveSettings(RunSettings):
 
     @model_validator(mode="after")
     def _check_search(self) -> Self:
-        if not self.scans:
-            raise SettingsError("scans is empty. Give at least one, such as rows.")
-        if len(self.thresholds) > 16:
-            raise SettingsError(f"There are {len(self.thresholds)} thresholds. The limit is 16.")
+        check_scanning(self.scans, self.thresholds)
         if self.row_generations is not None and self.bank != "hall-of-fame":
             raise SettingsError("row_generations works only with bank = hall-of-fame.")
         return self

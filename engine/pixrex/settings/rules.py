@@ -7,6 +7,7 @@ from pydantic import model_validator
 from pixrex.errors import SettingsError
 from pixrex.settings.common import CrossoverRate, MutationRate, RunSettings
 from pixrex.settings.declaration import about
+from pixrex.settings.evolve import check_scanning
 from pixrex.settings.schedule import ADOPT, FINISH, INJECT
 
 RuleScan = Literal["rows", "columns", "diagonals", "antidiagonals"]
@@ -156,10 +157,7 @@ class RuleSettings(RunSettings):
 
     @model_validator(mode="after")
     def _check_search(self) -> Self:
-        if not self.scans:
-            raise SettingsError("scans is empty. Give at least one, such as rows.")
-        if len(self.thresholds) > 16:
-            raise SettingsError(f"There are {len(self.thresholds)} thresholds. The limit is 16.")
+        check_scanning(self.scans, self.thresholds)
         if not all(0 <= threshold < 255 for threshold in self.thresholds):
             raise SettingsError("Rules read pixels from 0 to 255. Give thresholds from 0 to 254.")
         if self.polarity == "either":

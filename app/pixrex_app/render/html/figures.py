@@ -24,7 +24,7 @@ _CHARACTER_WIDTH, _TITLE_CHARACTER_WIDTH = 6.7, 8.5
 _MOST_ACROSS = 10  # pictures
 
 
-class _Cell(NamedTuple):
+class _TableCell(NamedTuple):
     text: str
     heat: float = 0  # from -1 (against) to 1 (for)
 
@@ -69,11 +69,11 @@ def _card(card: CardView) -> str:
     rules, start, points, labels = card.table
     most = max(1, np.abs(points).max())
 
-    def cells(words: Sequence[object], earned: Sequence[int]) -> list[_Cell]:
+    def cells(words: Sequence[object], earned: Sequence[int]) -> list[_TableCell]:
         figures = (
-            _Cell(f"{each:+}" if each else "·", np.clip(each / most, -1, 1)) for each in earned
+            _TableCell(f"{each:+}" if each else "·", np.clip(each / most, -1, 1)) for each in earned
         )
-        return [*(_Cell(str(word)) for word in words), *figures]
+        return [*(_TableCell(str(word)) for word in words), *figures]
 
     rows = [
         cells(["#", "in words", "regex", "scan", "box", "ink", *labels], []),
@@ -92,16 +92,16 @@ def _confusion(confusion: Confusion) -> str:
     if len(labels) > page.MATRIX_CLASSES:
         return _gallery(title, [(Picture.shaded(shares, ACCENT), "")], 500)
 
-    def cell(row: int, column: int) -> _Cell:
+    def cell(row: int, column: int) -> _TableCell:
         heat = shares[row, column] * (1 if row == column else -1)
-        return _Cell(str(confusion.counts[row, column] or "·"), heat)
+        return _TableCell(str(confusion.counts[row, column] or "·"), heat)
 
     places = range(len(labels))
-    rows = [[_Cell(labels[row]), *(cell(row, column) for column in places)] for row in places]
-    return _table(title, [list(map(_Cell, ["", *labels])), *rows], text_columns=1)
+    rows = [[_TableCell(labels[row]), *(cell(row, column) for column in places)] for row in places]
+    return _table(title, [list(map(_TableCell, ["", *labels])), *rows], text_columns=1)
 
 
-def _table(title: str, rows: list[list[_Cell]], text_columns: int) -> str:
+def _table(title: str, rows: list[list[_TableCell]], text_columns: int) -> str:
     """The first columns are aligned left, and the rest right."""
     widths = (
         round(_CHARACTER_WIDTH * max(2, *(cell_len(escaped(cell.text)) for cell in column))) + 10

@@ -50,7 +50,7 @@ class ExhaustiveSearch:
         self._lattice = None
         scorer = objective.scorer
         if isinstance(scorer, NeighbourScorer) and _suits_lattice(scorer, genes):
-            self._lattice = _Lattice(scorer, genes)
+            self._lattice = _SubsetLattice(scorer, genes)
             self._subsets = list(_subsets(genes, range(self._lattice.varied, len(genes)), 0))
             self._steps = len(self._subsets)
         else:
@@ -80,7 +80,7 @@ class ExhaustiveSearch:
         self._done = state["done"]
 
 
-class _Lattice:
+class _SubsetLattice:
     """Exact margins or 1-NN accuracies of all subsets of the first genes, plus some later ones."""
 
     def __init__(self, scorer: NeighbourScorer, genes: Genes) -> None:

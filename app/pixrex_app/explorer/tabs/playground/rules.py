@@ -61,7 +61,7 @@ class RulePlaygroundTab(RunTab):
         first = self._frame.regex if self._frame else "10+1"
         self._box = TextBox(first, "a regex, such as 10+1", select=False)
         self._gallery = BoxEditor(self.session, lambda: self._rule, self._place)
-        self._answers = _Answers()
+        self._answers = _YesShares()
         self._worker: Background[Shares] = Background(self, self._answers.show)
         with Vertical(id="regex", classes="framed") as frame:
             frame.border_title, frame.border_subtitle = "Your rule's regex", _SYNTAX
@@ -172,7 +172,7 @@ class RulePlaygroundTab(RunTab):
         return [Text("Drag on an image to draw the box, or press esc and use the arrows.", "dim")]
 
 
-class _Answers(Panel, can_focus=True):
+class _YesShares(Panel, can_focus=True):
     """A bar for each class."""
 
     def __init__(self) -> None:

@@ -40,12 +40,12 @@ class ComparisonSheet(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         with Horizontal():
-            yield _Overlay(self._runs, "Best fitness", "best", ".3f")
-            yield _Overlay(self._runs, "Validation accuracy", "validation", ".1%")
+            yield _SharedPlot(self._runs, "Best fitness", "best", ".3f")
+            yield _SharedPlot(self._runs, "Validation accuracy", "validation", ".1%")
         yield _Differences(*self._runs.values())
 
 
-class _Overlay(Panel):
+class _SharedPlot(Panel):
     def __init__(self, runs: dict[str, Follower], title: str, field: str, y_format: str) -> None:
         super().__init__(title)
         self._series = [series_of(run.curves.records, name, field) for name, run in runs.items()]
