@@ -37,7 +37,7 @@ def search(settings, split, scorer=None):
     start = time.perf_counter()
     rows = split.train.images, split.targets, settings
     problem = RegexProblem(draw_sample(choose_feature_map(*rows), *rows), settings)
-    problem.scorer = scorer or problem.scorer
+    problem.objective = scorer or problem.objective
     list(generations(Evolution(problem, settings)))
     return time.perf_counter() - start, [entry.pattern for entry in problem.bank.entries]
 

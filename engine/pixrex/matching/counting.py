@@ -84,7 +84,7 @@ def _read_pattern(regex: object, scan: str) -> Pattern:
         return regex
     if not isinstance(regex, str):
         raise SettingsError(f"A regex must be a string, such as '10+1', and {regex!r} is not.")
-    return Pattern.read(regex, scan)
+    return Pattern.read(regex, scan) if "@" in regex else Pattern(regex, scan)
 
 
 def _binary_stack(images: ArrayLike) -> Array:

@@ -64,14 +64,19 @@ def _sequence(nodes: tuple[Node, ...], regex: str) -> list[int]:
 
 
 def _loop(repeat: Repeat, regex: str, room: int) -> list[int]:
-    body = _sequence((repeat.body,), regex)
-    optional = 1 if repeat.most is None else repeat.most - repeat.least
+    node, least, most, lazy, position = repeat
+    body = (
+        _alternatives(node.branches, regex)
+        if isinstance(node, Group)
+        else _sequence((node,), regex)
+    )
+    optional = 1 if most is None else most - least
     span = len(body) + 3  # of one optional iteration
-    if repeat.least * (len(body) or 1) + optional * span > room:
-        raise RegexError(f"this repeat is too large: {_TOO_LONG}", regex, repeat.position)
-    program = body * repeat.least
-    fork = LAZY_FORK if repeat.lazy else FORK
-    again = [JUMP | -span << JUMP_SHIFT] if repeat.most is None else []
+    if least * (len(body) or 1) + optional * span > room:
+        raise RegexError(f"this repeat is too large: {_TOO_LONG}", regex, position)
+    program = body * least
+    fork = LAZY_FORK if lazy else FORK
+    again = [JUMP | -span << JUMP_SHIFT] if most is None else []
     for remaining in range(optional, 0, -1):
         to_exit = remaining * span + len(again)
         leave = LEAVE | (to_exit - span + 1) << JUMP_SHIFT

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-BYTES_A_SECOND = 24_000
+BYTES_A_SECOND = 21_000
 BURST_SECONDS = 0.75  # of traffic that may be sent ahead
 KEY_SECONDS = 0.35  # for which live updates stay out of the way of a next key
 LONGEST_WAIT_SECONDS = 1.0  # that keys can put them off
