@@ -78,7 +78,8 @@ def _fit_trust(curved: Floats, logits: Floats, belief: Floats) -> Floats:
     def loss(trust: Floats) -> tuple[float, Floats]:
         logs, doubt = _log_softmax(logits + (trust - 1) * leads), (trust - 1) / _TRUST_SPREAD
         slope = ((np.exp(logs) - belief) * leads).sum(axis=0)
-        return doubt @ doubt / 2 - np.vdot(belief, logs), doubt / _TRUST_SPREAD + slope
+        cost = doubt @ doubt / 2 - np.vdot(belief, logs)
+        return float(cost), doubt / _TRUST_SPREAD + slope
 
     start, bounds = np.ones(leads.shape[1]), [(_LEAST_SLOPE, None)] * leads.shape[1]
     return np.asarray(minimize(loss, start, jac=True, bounds=bounds).x)
