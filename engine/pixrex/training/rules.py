@@ -54,7 +54,7 @@ class RuleRecipe:
             examples = Examples.of(
                 prepared, targets, classes, thresholds, self._budget.copies, settings
             )
-            self._held = BinaryImages.of(self._preparation(rows.data.images[rows.held]), thresholds)
+            self._held = self._binarized(rows.data.images[rows.held])
             start = self._first_draft(examples)
             self._problem = RuleProblem(start, self._budget, settings)
         self._control = BlindControl(start, self._budget, settings) if settings.control else None
@@ -87,16 +87,15 @@ class RuleRecipe:
         return Validation(own, self._validate(blind) if blind else None)
 
     def finalize(self, report: Announce) -> tuple[Model, RuleFindings]:
-        rows, seed = self._rows, self._settings.seed
         with serial_blas():
             report("fitting the points")
             draft = self._problem.result(self.search.population)
             draft = with_small_boxes(draft, self._problem.pinned)
-            card = finish(draft, _FINAL_ROWS * self._budget.sample, seed)
+            card = self._final_card(draft)
             if not card.rules:
                 raise DataError("No rule that was tried tells these images apart.")
             report("scoring smaller cards")
-            by_size = self._by_size(draft, card) if len(rows.held) else []
+            by_size = self._by_size(draft, card) if len(self._rows.held) else []
             model = self._model(card)
         validation = by_size[-1].validation_accuracy if by_size else None
         figures = {"validation_accuracy": validation, "by_size": by_size}
@@ -121,6 +120,9 @@ class RuleRecipe:
         draft = draft.refitted(rows, seed).refitted(rows, seed)
         return [draft, *cut_down(draft, self._settings.rules, rows, seed)][-1]
 
+    def _final_card(self, draft: Draft) -> Card:
+        return finish(draft, _FINAL_ROWS * self._budget.sample, self._settings.seed)
+
     def _by_size(self, draft: Draft, card: Card) -> list[SizedCard]:
         rows, seed = _SIZING_ROWS * self._budget.sample, self._settings.seed
         cards = [finish(smaller, rows, seed) for smaller in cut_down(draft, 1, rows, seed)]
@@ -137,25 +139,24 @@ class RuleRecipe:
         features = RuleFeatures.fit(self._preparation, card.rules, prepared, rows.targets)
         calibration = Calibration((card.points.log_odds,))
         if len(rows.held):
-            calibration = Calibration.fit(self._held_totals(card), rows.targets[rows.held])
+            calibration = Calibration.fit(_totals(card, self._held), rows.targets[rows.held])
         means = mean_features(features, rows.data.values, jobs)
         model = Model(
             rows.data.schema, rows.classes, features, _scorecard(card), means, calibration
         )
         return with_doubt(model, rows, self._settings)
 
-    def _held_totals(self, card: Card) -> Floats:
-        return _scorecard(card).decide(self._held.answer(card.rules).T).scores
+    def _binarized(self, images: Array) -> BinaryImages:
+        return BinaryImages.of(self._preparation(images), self.setup.thresholds)
 
     def _validate(self, card: Card) -> float:
-        return accuracy(self._rows.targets[self._rows.held], self._held_totals(card).argmax(axis=1))
+        predicted = _totals(card, self._held).argmax(axis=1)
+        return accuracy(self._rows.targets[self._rows.held], predicted)
 
     def _predict_blindly(self, control: BlindControl, inputs: Dataset) -> Array:
         with serial_blas():
-            draft = with_small_boxes(control.result_after(self.search.upcoming))
-            card = finish(draft, _FINAL_ROWS * self._budget.sample, self._settings.seed)
-        images = BinaryImages.of(self._preparation(inputs.images), self.setup.thresholds)
-        targets, _ = _scorecard(card).decide(images.answer(card.rules).T)
+            card = self._final_card(with_small_boxes(control.result_after(self.search.upcoming)))
+        targets = _totals(card, self._binarized(inputs.images)).argmax(axis=1)
         labels: Array = self._rows.classes[targets]
         return labels
 
@@ -180,6 +181,10 @@ def _set_up(settings: RuleSettings, rows: TrainingRows, images: Array) -> RuleSe
         classes=rows.classes.tolist(),
         inherited=[],
     )
+
+
+def _totals(card: Card, images: BinaryImages) -> Floats:
+    return _scorecard(card).decide(images.answer(card.rules).T).scores
 
 
 def _scorecard(card: Card) -> Scorecard:
